@@ -1,0 +1,181 @@
+// Package config turns the worktreeCare.* keys of git config into typed settings.
+package config
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/text"
+)
+
+// Section starts every key.
+const Section = "worktreeCare."
+
+// Settings is the config that applies to one repository or worktree.
+type Settings struct {
+	Base, Keep, BuildOutput Globs
+	Root, StateHome         []string
+
+	KeepRecent, KeepPushed, KeepLocal, KeepBuildOutput Waits
+	HighPressure, CriticalPressure                     float64
+
+	MaxArchiveSize                int64
+	ArchiveExpiry, SoleCopyExpiry time.Duration
+	ArchiveDir                    string // "" for the default
+	DeleteBranch                  bool
+	PreRemove                     string
+	ProbeTimeout                  time.Duration
+}
+
+// Defaults is the config of a user who has set nothing.
+func Defaults() Settings {
+	const hour = time.Hour
+	return Settings{
+		KeepRecent:       Waits{24 * hour, 12 * hour, 6 * hour},
+		KeepPushed:       Waits{72 * hour, 24 * hour, 6 * hour},
+		KeepLocal:        Waits{7 * day, 72 * hour, 24 * hour},
+		KeepBuildOutput:  Waits{72 * hour, 12 * hour, 6 * hour},
+		HighPressure:     80,
+		CriticalPressure: 90,
+		MaxArchiveSize:   512 << 20,
+		ArchiveExpiry:    14 * day,
+		SoleCopyExpiry:   90 * day,
+		ProbeTimeout:     git.DefaultTimeout,
+	}
+}
+
+// key ties a name to the field that it sets.
+type key struct {
+	name string
+	set  func(git.Setting) error
+	many bool
+}
+
+func (s *Settings) keys() []key {
+	return []key{
+		many("base", &s.Base, parseGlob),
+		many("keep", &s.Keep, parseGlob),
+		many("buildOutput", &s.BuildOutput, parseGlob),
+		many("root", &s.Root, parseFolder),
+		many("stateHome", &s.StateHome, parseFolder),
+		one("keepRecent", &s.KeepRecent, parseWaits),
+		one("keepPushed", &s.KeepPushed, parseWaits),
+		one("keepLocal", &s.KeepLocal, parseWaits),
+		one("keepBuildOutput", &s.KeepBuildOutput, parseWaits),
+		one("highPressure", &s.HighPressure, parsePercent),
+		one("criticalPressure", &s.CriticalPressure, parsePercent),
+		one("maxArchiveSize", &s.MaxArchiveSize, ParseSize),
+		one("archiveExpiry", &s.ArchiveExpiry, parseDuration),
+		one("soleCopyExpiry", &s.SoleCopyExpiry, parseDuration),
+		one("archiveDir", &s.ArchiveDir, parseFolder),
+		flag("deleteBranch", &s.DeleteBranch),
+		one("preRemove", &s.PreRemove, parseCommand),
+		one("probeTimeout", &s.ProbeTimeout, parseTimeout),
+	}
+}
+
+// Keys lists the name of every key.
+func Keys() (names []string) {
+	for _, k := range new(Settings).keys() {
+		names = append(names, Section+k.name)
+	}
+	return names
+}
+
+var errNoValue = errors.New("give it a value")
+
+func one[T any](name string, field *T, parse func(string) (T, error)) key {
+	return key{name: name, set: func(s git.Setting) (err error) {
+		if s.NoValue {
+			return errNoValue
+		}
+		*field, err = parse(strings.TrimSpace(s.Value))
+		return err
+	}}
+}
+
+// many collects values. An empty one clears those before it, as with git's own lists.
+func many[T any, List ~[]T](name string, field *List, parse func(string) (T, error)) key {
+	return key{name: name, many: true, set: func(s git.Setting) error {
+		if s.NoValue {
+			return errNoValue
+		}
+		if strings.TrimSpace(s.Value) == "" {
+			*field = nil
+			return nil
+		}
+		value, err := parse(strings.TrimSpace(s.Value))
+		*field = append(*field, value)
+		return err
+	}}
+}
+
+func flag(name string, field *bool) key {
+	return key{name: name, set: func(s git.Setting) error {
+		var valid bool
+		if *field, valid = s.Bool(); !valid {
+			return errors.New("write true or false")
+		}
+		return nil
+	}}
+}
+
+func parseTimeout(value string) (time.Duration, error) {
+	d, err := parseDuration(value)
+	if err == nil && (d < time.Second || d > day) {
+		err = errors.New("write a duration from 1s to 24h")
+	}
+	return d, err
+}
+
+// Parse reads the settings, and names the key, the value and the file of a bad one.
+func Parse(c git.Config) (Settings, error) {
+	s := Defaults()
+	for _, k := range s.keys() {
+		values := c.All(Section + k.name)
+		if !k.many && len(values) > 1 {
+			values = values[len(values)-1:]
+		}
+		for _, setting := range values {
+			if err := k.set(setting); err != nil {
+				return s, badValue(k, setting, err)
+			}
+		}
+	}
+	return s, nil
+}
+
+func badValue(k key, s git.Setting, cause error) error {
+	err := fault.Usage("config", "bad value %q for %s%s in %s: %w", s.Value, Section, k.name, s.Origin, cause)
+	switch {
+	case !strings.HasPrefix(s.Origin, "/"):
+		return err.Next("correct the -c option or GIT_CONFIG_* variable that sets it")
+	case k.many:
+		return err.Next("git config --file %s --edit", text.Word(s.Origin))
+	}
+	return err.Next("git config --file %s %s%s VALUE", text.Word(s.Origin), Section, k.name)
+}
+
+// Global reads the settings that apply outside any repository.
+func Global(ctx context.Context) (Settings, error) {
+	c, err := git.GlobalConfig(ctx)
+	if err != nil {
+		return Defaults(), err
+	}
+	return Parse(c)
+}
+
+// PressureAt names the level for a disk that is so many percent full.
+func (s Settings) PressureAt(usedPercent float64) Pressure {
+	switch {
+	case usedPercent >= s.CriticalPressure:
+		return Critical
+	case usedPercent >= s.HighPressure:
+		return High
+	}
+	return Normal
+}

@@ -1,0 +1,165 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"worktree-care/internal/text"
+)
+
+// Never is a wait that does not end.
+const Never = time.Duration(math.MaxInt64)
+
+const day = 24 * time.Hour
+
+// Pressure is how full a disk is.
+type Pressure string
+
+// The levels of pressure.
+const (
+	Normal   Pressure = "normal"
+	High     Pressure = "high"
+	Critical Pressure = "critical"
+)
+
+// Pressures lists the levels, lowest first.
+var Pressures = []Pressure{Normal, High, Critical}
+
+// Waits holds a duration for each level of pressure, lowest first.
+type Waits [3]time.Duration
+
+// At picks the wait for a level.
+func (w Waits) At(p Pressure) time.Duration { return w[max(slices.Index(Pressures, p), 0)] }
+
+// After returns when a wait that began at start is over, or the zero time for Never.
+func After(start time.Time, wait time.Duration) time.Time {
+	if wait == Never {
+		return time.Time{}
+	}
+	return start.Add(wait)
+}
+
+func durationUnit(word string) (time.Duration, bool) {
+	for _, unit := range []struct {
+		length time.Duration
+		words  string
+	}{
+		{time.Second, "s sec secs second seconds"},
+		{time.Minute, "m min mins minute minutes"},
+		{time.Hour, "h hr hrs hour hours"},
+		{day, "d day days"},
+		{7 * day, "w wk wks week weeks"},
+		{30 * day, "mo month months"},
+		{365 * day, "y yr year years"},
+	} {
+		if slices.Contains(strings.Fields(unit.words), word) {
+			return unit.length, true
+		}
+	}
+	return 0, false
+}
+
+var errDuration = errors.New("write a duration such as 90m, 36h, 7d, 2 weeks, 0 or never")
+
+// durationTerm matches the next of: "never", or a number with its unit, if any.
+var durationTerm = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([\s,]*)(?:never|(\d+(?:\.\d+)?)(?:[\s.]*([a-z]+)(?:[\s.]ago)?)?)`)
+})
+
+// parseDurations reads durations apart by spaces or commas. Terms that touch, as in 1h30m, add up.
+func parseDurations(value string) (found []time.Duration, err error) {
+	for rest := strings.Trim(strings.ToLower(value), " \t\r,"); rest != ""; {
+		m := durationTerm().FindStringSubmatch(rest)
+		if m == nil {
+			return nil, errDuration
+		}
+		matched, touching, number, word := m[0], m[1] == "" && len(found) > 0, m[2], m[3]
+		if word == "never" { // "0 never": the word is the next term, not a unit
+			matched, word = m[1]+number, ""
+		}
+		rest = rest[len(matched):]
+		n, _ := strconv.ParseFloat(number, 64)
+		unit, known := durationUnit(word)
+		length := n * float64(unit)
+		if touching {
+			length += float64(found[len(found)-1])
+			found = found[:len(found)-1]
+		}
+		switch {
+		case word == "" && n != 0:
+			return nil, fmt.Errorf("%s needs a unit, as in %[1]sh or %[1]sd", number)
+		case (word != "" && !known) || (touching && word == ""):
+			return nil, errDuration
+		case number == "":
+			found = append(found, Never)
+		case length > float64(100*365*day):
+			return nil, errors.New("the limit is 100 years; write never for no limit")
+		default:
+			found = append(found, time.Duration(length))
+		}
+	}
+	return found, nil
+}
+
+func parseDuration(value string) (time.Duration, error) {
+	found, err := parseDurations(value)
+	if err != nil || len(found) != 1 {
+		return 0, cmp.Or(err, errDuration)
+	}
+	return found[0], nil
+}
+
+func parseWaits(value string) (Waits, error) {
+	found, err := parseDurations(value)
+	switch {
+	case err != nil:
+		return Waits{}, err
+	case len(found) == 1:
+		return Waits{found[0], found[0], found[0]}, nil
+	case len(found) == 3:
+		return Waits(found), nil
+	}
+	return Waits{}, errors.New("give one duration, or three for normal, high and critical pressure")
+}
+
+// ParseSize reads a size such as 512m or 1.5 GiB. Every unit is 1024-based, as in git.
+func ParseSize(value string) (int64, error) {
+	value = strings.ToLower(strings.TrimSpace(value))
+	unit := strings.TrimLeft(value, "0123456789.")
+	n, err := strconv.ParseFloat(strings.TrimSuffix(value, unit), 64)
+	unit = strings.TrimSpace(unit)
+	for _, prefix := range []string{"", "k", "m", "g", "t"} {
+		if err == nil && n < 1<<62 && (unit == prefix || unit == prefix+"b" || unit == prefix+"ib") {
+			return int64(n), nil
+		}
+		n *= 1024
+	}
+	return 0, errors.New("write a size such as 512m or 20g")
+}
+
+func parsePercent(value string) (float64, error) {
+	n, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(value, "%")), 64)
+	if err != nil || !(n >= 0 && n <= 100) {
+		return 0, errors.New("write a percentage from 0 to 100")
+	}
+	return n, nil
+}
+
+func parseFolder(value string) (string, error) {
+	// A relative path would mean another folder wherever a command happens to run.
+	if !filepath.IsAbs(text.ExpandHome(value)) {
+		return "", errors.New("write an absolute path, or one that starts with ~/")
+	}
+	return text.RealPath(value), nil
+}
+
+func parseCommand(value string) (string, error) { return value, nil }

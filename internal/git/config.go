@@ -1,0 +1,209 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/text"
+)
+
+// Setting is one line of config. As read, its section and name are in lower case.
+type Setting struct {
+	Key     string
+	Value   string
+	NoValue bool   // a key with no "=", which git reads as true
+	Origin  string // a file, or "command line"
+}
+
+// Config is every setting that applies, weakest first.
+type Config []Setting
+
+// GlobalConfig reads the config that applies outside any repository.
+func GlobalConfig(ctx context.Context) (Config, error) {
+	c, err := Client{Timeout: DefaultTimeout}.Configured(ctx)
+	return c.Config, err
+}
+
+// Configured returns c with the config of its own git folder.
+func (c Client) Configured(ctx context.Context) (Client, error) {
+	// ORIGIN NUL KEY [LF VALUE] NUL, here without the settings that we add to other calls.
+	fields, err := c.with(parameters(nil)).records(ctx, nil, "config", "--list", "--null", "--show-origin")
+	if proc.ExitedWith(err, 128) {
+		return c, badConfig(err)
+	}
+	c.Config = nil
+	for i := 0; i+1 < len(fields); i += 2 {
+		key, value, hasValue := strings.Cut(fields[i+1], "\n")
+		origin := strings.TrimSuffix(strings.TrimPrefix(fields[i], "file:"), ":")
+		c.Config = append(c.Config, Setting{Key: key, Value: value, NoValue: !hasValue, Origin: origin})
+	}
+	return c, err
+}
+
+func badConfig(err error) error {
+	return fault.Usage("config", "git cannot read its config: %w", err).Next("correct that file in an editor")
+}
+
+// All returns every value of a key.
+func (c Config) All(key string) (found []Setting) {
+	for _, s := range c {
+		if strings.EqualFold(s.Key, key) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// Last returns the setting that wins.
+func (c Config) Last(key string) (Setting, bool) {
+	if all := c.All(key); len(all) > 0 {
+		return all[len(all)-1], true
+	}
+	return Setting{}, false
+}
+
+// String returns the value that wins, or fallback.
+func (c Config) String(key, fallback string) string {
+	if s, ok := c.Last(key); ok {
+		return s.Value
+	}
+	return fallback
+}
+
+// Bool returns one of git's own boolean settings.
+func (c Config) Bool(key string, fallback bool) bool {
+	if s, ok := c.Last(key); ok {
+		if value, valid := s.Bool(); valid {
+			return value
+		}
+	}
+	return fallback
+}
+
+// Bool reads the setting by git's rules for booleans.
+func (s Setting) Bool() (value, valid bool) {
+	switch word := strings.ToLower(strings.TrimSpace(s.Value)); word {
+	case "true", "yes", "on":
+		return true, true
+	case "false", "no", "off", "":
+		return s.NoValue, true
+	default:
+		n, err := strconv.Atoi(word)
+		return n != 0, err == nil
+	}
+}
+
+// Subsections lists the NAMEs of the keys section.NAME.*.
+func (c Config) Subsections(section string) (names []string) {
+	for _, s := range c {
+		rest, ok := strings.CutPrefix(s.Key, section+".")
+		if end := strings.LastIndexByte(rest, '.'); ok && end >= 0 && !slices.Contains(names, rest[:end]) {
+			names = append(names, rest[:end])
+		}
+	}
+	return names
+}
+
+// Section returns the settings NAME.* that a file holds, such as those of "branch.main".
+func (c Config) Section(name, file string) (found []Setting) {
+	for _, s := range c {
+		if rest, ok := strings.CutPrefix(s.Key, name+"."); ok && !strings.Contains(rest, ".") && s.Origin == file {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// ConfigFile is a config file to edit.
+type ConfigFile string
+
+// editing makes our own edits take turns, since git does not wait for a config file's lock.
+var editing sync.Mutex
+
+func (f ConfigFile) edit(ctx context.Context, args ...string) error {
+	editing.Lock()
+	defer editing.Unlock()
+	return Client{Timeout: DefaultTimeout}.run(ctx, nil, append([]string{"config", "--file", string(f)}, args...)...)
+}
+
+// Set gives a key one value.
+func (f ConfigFile) Set(ctx context.Context, key, value string) error {
+	return f.edit(ctx, "--replace-all", "--", key, value)
+}
+
+// Update changes a key's value only if the file has the key.
+func (f ConfigFile) Update(ctx context.Context, key, value string) error {
+	if err := f.edit(ctx, "--get", "--", key); proc.ExitedWith(err, 1) {
+		return nil
+	}
+	return f.Set(ctx, key, value)
+}
+
+// Add gives a key one more value.
+func (f ConfigFile) Add(ctx context.Context, key, value string) error {
+	return f.edit(ctx, "--add", "--", key, value)
+}
+
+// RemoveSection deletes a section that exists.
+func (f ConfigFile) RemoveSection(ctx context.Context, name string) error {
+	return f.edit(ctx, "--remove-section", "--", name)
+}
+
+// ConfigFile is the config that all worktrees of the repository share.
+func (r *Repo) ConfigFile() ConfigFile { return ConfigFile(r.GitDir + "/config") }
+
+// EnableWorktreeConfig makes git read each worktree's config.worktree, which holds its sparse settings.
+func (r *Repo) EnableWorktreeConfig(ctx context.Context) error {
+	if r.Config.Bool("extensions.worktreeConfig", false) {
+		return nil
+	}
+	// With the extension on, these two would apply to every worktree; git moves them the same way.
+	var moved []string
+	for _, s := range r.Config.Section("core", string(r.ConfigFile())) {
+		if bare, _ := s.Bool(); (s.Key == "core.bare" && bare) || s.Key == "core.worktree" {
+			if err := (r.ConfigFile() + ".worktree").Set(ctx, s.Key, cmp.Or(s.Value, "true")); err != nil {
+				return err
+			}
+			moved = append(moved, s.Key)
+		}
+	}
+	err := r.ConfigFile().Set(ctx, "extensions.worktreeConfig", "true")
+	for _, key := range moved {
+		if err == nil {
+			err = r.ConfigFile().edit(ctx, "--unset-all", key)
+		}
+	}
+	return err
+}
+
+// PruneBefore returns the time before which git itself would forget a missing worktree.
+func (r *Repo) PruneBefore(ctx context.Context) (time.Time, error) {
+	out, err := r.line(ctx, nil, "config", "--type=expiry-date", "--default=3.months.ago", "gc.worktreePruneExpire")
+	if err != nil {
+		return time.Time{}, err
+	}
+	seconds, err := strconv.ParseUint(out, 10, 64)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("gc.worktreePruneExpire: %w", err)
+	}
+	if seconds > math.MaxInt64/2 { // "now" and "all"
+		return time.Now(), nil
+	}
+	return time.Unix(int64(seconds), 0), nil
+}
+
+// UserFile returns the file that a key such as core.excludesFile names, or its default in git's config folder.
+func (c Config) UserFile(key, name string) string {
+	dir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")
+	return text.ExpandHome(c.String(key, dir+"/git/"+name))
+}

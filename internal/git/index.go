@@ -1,0 +1,226 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Mode is the mode of an entry in a tree or an index.
+type Mode uint32
+
+// The modes.
+const (
+	ModeFile       Mode = 0o100644
+	ModeExecutable Mode = 0o100755
+	ModeSymlink    Mode = 0o120000
+	ModeSubmodule  Mode = 0o160000
+	ModeTree       Mode = 0o040000
+)
+
+// Entry is an entry of an index or a tree.
+type Entry struct {
+	Path            string
+	ID              OID
+	Mode            Mode
+	Stage           uint8 // not 0 in a conflict
+	AssumeUnchanged bool
+	SkipWorktree    bool
+}
+
+// Index lists the index. A sparse index is not expanded, since that would write objects:
+// a folder outside the checkout is one entry with ModeTree.
+func (c Client) Index(ctx context.Context) ([]Entry, error) {
+	records, err := c.records(ctx, nil, "ls-files", "--stage", "-v", "--sparse", "-z")
+	if err != nil {
+		return nil, err
+	}
+	return parseIndex(records)
+}
+
+// parseIndex reads records of the form TAG MODE ID STAGE TAB PATH.
+func parseIndex(records []string) ([]Entry, error) {
+	const idStart = len("H 100644 ")
+	entries := make([]Entry, len(records))
+	for i, record := range records {
+		meta, path, _ := strings.Cut(record, "\t")
+		if len(meta) < idStart+42 || path == "" {
+			return nil, fmt.Errorf("git ls-files printed %q", record)
+		}
+		mode, err := strconv.ParseUint(meta[2:idStart-1], 8, 32)
+		if err != nil {
+			return nil, fmt.Errorf("git ls-files printed %q", record)
+		}
+		entries[i] = Entry{
+			Path: strings.TrimSuffix(path, "/"), ID: OID(meta[idStart : len(meta)-2]), Mode: Mode(mode),
+			Stage: meta[len(meta)-1] - '0', AssumeUnchanged: meta[0] >= 'a', SkipWorktree: meta[0] == 'S' || meta[0] == 's',
+		}
+	}
+	return entries, nil
+}
+
+// Change is a tracked path that differs from HEAD.
+type Change struct {
+	Path string
+	// Staged and Unstaged are the two letters of `git status --short`, '.' for no change.
+	Staged, Unstaged byte
+	ModeChanged      bool // on disk, against the index
+	Conflict         bool
+}
+
+// Status is what `git status` finds, whatever the user has set it to show.
+type Status struct {
+	Changes   []Change
+	Untracked []string
+	Ignored   []string // the topmost paths that match a pattern
+}
+
+// Status compares HEAD, the index and the files. It does not look inside submodules.
+func (c Client) Status(ctx context.Context) (Status, error) {
+	// Inexact renames would need blobs that a partial clone may lack.
+	records, err := c.records(ctx, nil, "status", "--porcelain=v2", "-z", "--untracked-files=all",
+		"--ignored=matching", "--ignore-submodules=dirty", "--find-renames=100%")
+	if err != nil {
+		return Status{}, err
+	}
+	return parseStatus(records)
+}
+
+// parseStatus reads these records:
+//
+//	1 XY SUB MODE MODE MODE ID ID PATH
+//	2 XY SUB MODE MODE MODE ID ID SCORE PATH, then a record with the old path
+//	u XY SUB MODE MODE MODE MODE ID ID ID PATH
+//	? PATH
+//	! PATH
+func parseStatus(records []string) (status Status, err error) {
+	widths := map[string]int{"1": 8, "2": 9, "u": 10}
+	for i := 0; i < len(records); i++ {
+		kind, rest, _ := strings.Cut(records[i], " ")
+		switch kind {
+		case "#":
+		case "?":
+			status.Untracked = append(status.Untracked, strings.TrimSuffix(rest, "/"))
+		case "!":
+			status.Ignored = append(status.Ignored, strings.TrimSuffix(rest, "/"))
+		default:
+			f := strings.SplitN(rest, " ", widths[kind])
+			if len(f) == 0 || len(f) != widths[kind] || len(f[0]) != 2 {
+				return status, fmt.Errorf("git status printed %q", records[i])
+			}
+			status.Changes = append(status.Changes, Change{
+				Path: f[len(f)-1], Staged: f[0][0], Unstaged: f[0][1], ModeChanged: f[3] != f[4], Conflict: kind == "u",
+			})
+			if kind == "2" {
+				i++
+			}
+		}
+	}
+	return status, nil
+}
+
+// Filtered returns those of the paths that have a filter, by the attributes on disk or in the index.
+func (c Client) Filtered(ctx context.Context, paths []string) (map[string]bool, error) {
+	filtered := map[string]bool{}
+	if len(paths) == 0 {
+		return filtered, nil
+	}
+	for _, source := range [][]string{nil, {"--cached"}} {
+		// PATH NUL "filter" NUL VALUE NUL
+		f, err := c.records(ctx, feed(paths, "\x00"), append(append([]string{"check-attr", "-z", "--stdin"}, source...), "filter")...)
+		if err != nil {
+			return nil, err
+		}
+		for i := 0; i+2 < len(f); i += 3 {
+			if f[i+2] != "unspecified" && f[i+2] != "unset" {
+				filtered[f[i]] = true
+			}
+		}
+	}
+	return filtered, nil
+}
+
+// Stamp is how a file looked when git last read or wrote it.
+type Stamp struct {
+	Changed, Modified time.Time
+	Size              uint32
+}
+
+// Stamps returns the index's record of each file.
+func (c Client) Stamps(ctx context.Context) (map[string]Stamp, error) {
+	out, err := c.job(nil, "ls-files", "--debug", "--sparse", "-z").Output(ctx)
+	stamps := map[string]Stamp{}
+	for rest := string(out); rest != ""; {
+		// PATH NUL, then five lines
+		path, after, _ := strings.Cut(rest, "\x00")
+		lines := strings.SplitN(after, "\n", 6)
+		if len(lines) < 6 {
+			break
+		}
+		var t [4]int64
+		var size uint32
+		if _, err := fmt.Sscanf(lines[0]+lines[1]+lines[4], " ctime: %d:%d mtime: %d:%d size: %d", &t[0], &t[1], &t[2], &t[3], &size); err == nil {
+			stamps[path] = Stamp{Changed: time.Unix(t[0], t[1]), Modified: time.Unix(t[2], t[3]), Size: size}
+		}
+		rest = lines[5]
+	}
+	return stamps, err
+}
+
+// IndexedObjects lists the blobs and trees that the index keeps alive: entries, conflict stages,
+// cached trees and resolve-undo records.
+func (c Client) IndexedObjects(ctx context.Context) ([]OID, error) {
+	lines, err := c.lines(ctx, nil, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--single-worktree", "--indexed-objects")
+	return asOIDs(lines), err
+}
+
+// EditTree stores the tree that base becomes with the given entries put in, or, where their
+// Mode is 0, taken out. It works in a new index file at indexFile.
+func (c Client) EditTree(ctx context.Context, indexFile string, base OID, edits []Entry) (OID, error) {
+	if len(edits) == 0 {
+		return base, nil
+	}
+	// A split index would put its shared part in the admin folder.
+	c = c.with("GIT_INDEX_FILE="+indexFile, parameters(append(append(c.hooksOff(), quietSettings...),
+		Setting{Key: "core.splitIndex", Value: "false"}, Setting{Key: "core.sparseCheckout", Value: "false"},
+		Setting{Key: "index.sparse", Value: "false"}, Setting{Key: "core.ignoreCase", Value: "false"},
+		Setting{Key: "core.protectNTFS", Value: "false"})))
+	records := make([]string, len(edits))
+	for i, e := range edits {
+		if e.Mode == 0 {
+			e.ID = OID(strings.Repeat("0", len(base)))
+		}
+		records[i] = fmt.Sprintf("%o %s\t%s", e.Mode, e.ID, e.Path)
+	}
+	if err := c.run(ctx, nil, "read-tree", string(base)); err != nil {
+		return "", err
+	}
+	if err := c.run(ctx, feed(records, "\x00"), "update-index", "-z", "--add", "--replace", "--index-info"); err != nil {
+		return "", err
+	}
+	out, err := c.line(ctx, nil, "write-tree", "--missing-ok")
+	return OID(out), err
+}
+
+// StagedEdits returns the edits that turn a commit's tree into the index. Conflicts and
+// intent-to-add entries, which a tree cannot hold, are left as the commit has them.
+func (c Client) StagedEdits(ctx context.Context, commit OID) ([]Entry, error) {
+	// :MODE MODE ID ID LETTER NUL PATH NUL
+	f, err := c.records(ctx, nil, "diff-index", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames",
+		"--ita-invisible-in-index", "--ignore-submodules=none", string(commit), "--")
+	var edits []Entry
+	for i := 0; i+1 < len(f); i += 2 {
+		if meta := strings.Fields(f[i]); len(meta) == 5 && meta[4] != "U" {
+			mode, _ := strconv.ParseUint(meta[1], 8, 32)
+			edits = append(edits, Entry{Path: f[i+1], Mode: Mode(mode), ID: OID(meta[3])})
+		}
+	}
+	return edits, err
+}
+
+// CheckOutIndex writes the index's files into an empty worktree, through the user's filters.
+func (c Client) CheckOutIndex(ctx context.Context) error {
+	return c.bulk().with(parameters(append(c.hooksOff(), quietSettings...))).run(ctx, nil, "checkout-index", "--all")
+}

@@ -1,0 +1,179 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// Repo is a repository. Its GitDir is the folder that all its worktrees share.
+type Repo struct {
+	Client
+	Path string // the main worktree, or the git folder of a bare repository
+}
+
+// ErrNoRepository is returned for a folder that is in no repository.
+var ErrNoRepository = errors.New("not a git repository")
+
+// Locate returns the shared git folder of the repository that dir is in.
+func Locate(ctx context.Context, dir string) (string, error) {
+	return locate(ctx, dir)
+}
+
+// LocateCurrent is Locate for the folder we were started in, or for `git --git-dir`.
+func LocateCurrent(ctx context.Context) (string, error) {
+	cwd, err := os.Getwd()
+	if err != nil { // the folder was removed under the user's shell
+		return "", ErrNoRepository
+	}
+	if dir := os.Getenv("GIT_DIR"); dir != "" {
+		return locate(ctx, cwd, "GIT_DIR="+dir)
+	}
+	return locate(ctx, cwd)
+}
+
+func locate(ctx context.Context, dir string, env ...string) (string, error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", ErrNoRepository
+	}
+	job := Client{Timeout: DefaultTimeout, env: env}.job(nil, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	job.Dir = dir
+	out, err := job.Output(ctx)
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
+		switch {
+		case strings.Contains(exit.Stderr, "not a git repository"):
+			return "", ErrNoRepository
+		case strings.Contains(exit.Stderr, "safe.bareRepository") && IsGitDir(dir):
+			return locate(ctx, dir, "GIT_DIR="+dir)
+		case strings.Contains(exit.Stderr, "config line"), strings.Contains(exit.Stderr, "config value"):
+			return "", badConfig(err)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	return text.RealPath(strings.TrimSuffix(string(out), "\n")), nil
+}
+
+// Open reads the repository whose shared git folder is gitDir.
+func Open(ctx context.Context, gitDir string) (*Repo, error) {
+	if gitDir == "" || !IsGitDir(gitDir) {
+		return nil, ErrNoRepository
+	}
+	repo := &Repo{Client: Client{GitDir: gitDir, Timeout: DefaultTimeout}, Path: PathOf(gitDir)}
+	// Naming a git folder skips git's safe.directory check, and someone else's config can name commands.
+	var info syscall.Stat_t
+	if syscall.Stat(gitDir, &info) != nil || int(info.Uid) != os.Geteuid() {
+		if _, err := Locate(ctx, repo.Path); err != nil {
+			return nil, fault.Failed("repository", "%s belongs to another user: %w", repo.Path, err).
+				Next("run this as its owner, or add it to safe.directory")
+		}
+	}
+	var err error
+	repo.Client, err = repo.Configured(ctx)
+	return repo, err
+}
+
+// PathOf returns the path by which users know the repository with that git folder.
+func PathOf(gitDir string) string {
+	if filepath.Base(gitDir) == ".git" {
+		return filepath.Dir(gitDir)
+	}
+	return gitDir
+}
+
+// IsGitDir reports whether dir is the git folder of a repository.
+func IsGitDir(dir string) bool {
+	for _, name := range []string{"HEAD", "objects", "refs"} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// ObjectFormat is the hash that names objects.
+func (c Client) ObjectFormat() ObjectFormat {
+	return ObjectFormat(strings.ToLower(c.Config.String("extensions.objectFormat", string(SHA1))))
+}
+
+// RefFormat is how refs are stored.
+type RefFormat string
+
+// The ref formats.
+const (
+	Files    RefFormat = "files"
+	Reftable RefFormat = "reftable"
+)
+
+// RefFormat is how this repository stores refs.
+func (c Client) RefFormat() RefFormat {
+	return RefFormat(strings.ToLower(c.Config.String("extensions.refStorage", string(Files))))
+}
+
+// Bare reports whether the repository has no main worktree.
+func (r *Repo) Bare() bool { return r.Config.Bool("core.bare", false) }
+
+// Scratch makes the empty folder dir a repository that borrows r's objects and nothing else.
+// What git writes there never reaches r, and no config or attribute can name a merge driver.
+func (r *Repo) Scratch(dir string) (Client, error) {
+	return r.scratch(dir, "")
+}
+
+func (r *Repo) scratch(dir, extension string) (Client, error) {
+	config := "[core]\nbare = true\nrepositoryFormatVersion = 1\nattributesFile = " + os.DevNull + "\nfsync = none\n" +
+		"[extensions]\nobjectFormat = " + string(r.ObjectFormat()) + "\n" + extension
+	files := map[string]string{
+		"HEAD":                    "ref: refs/heads/none\n",
+		"config":                  config,
+		"objects/info/alternates": cQuote(r.GitDir+"/objects") + "\n",
+	}
+	if shallow, err := os.ReadFile(r.GitDir + "/shallow"); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	err := errors.Join(os.MkdirAll(dir+"/objects/info", 0o700), os.MkdirAll(dir+"/refs", 0o700))
+	for name, content := range files {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
+		}
+	}
+	return Client{GitDir: dir, Timeout: r.Timeout, Config: r.Config.All("extensions.objectFormat"), env: []string{
+		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
+		"GIT_CONFIG_PARAMETERS=", "GIT_CONFIG_COUNT=0",
+	}}, err
+}
+
+// cQuote spells a path for input that git reads by lines.
+func cQuote(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(path) + `"`
+}
+
+// FoldersWrittenSince lists the folders whose entries make new objects and the given refs
+// findable. Git syncs the files, but not these.
+func (r *Repo) FoldersWrittenSince(start time.Time, refs []string) []string {
+	dirs := []string{r.GitDir + "/objects", r.GitDir + "/reftable"}
+	entries, _ := os.ReadDir(dirs[0])
+	for _, entry := range entries {
+		dirs = append(dirs, r.GitDir+"/objects/"+entry.Name())
+	}
+	for _, ref := range refs {
+		for dir := filepath.Dir(ref); dir != "."; dir = filepath.Dir(dir) {
+			dirs = append(dirs, filepath.Join(r.GitDir, dir))
+		}
+	}
+	slices.Sort(dirs)
+	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool {
+		info, err := os.Stat(dir)
+		return err != nil || state.TickAfter(info.ModTime()).Before(start)
+	})
+}

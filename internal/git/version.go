@@ -1,0 +1,40 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/proc"
+)
+
+// Version is a release of git.
+type Version struct{ Major, Minor int }
+
+// Oldest is the first git with `merge-tree --write-tree`, which finds squash merges.
+var Oldest = Version{2, 38}
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+
+// AtLeast compares releases.
+func (v Version) AtLeast(other Version) bool {
+	return v.Major > other.Major || (v.Major == other.Major && v.Minor >= other.Minor)
+}
+
+// Installed returns the version of the git on PATH, or an error if it cannot be used.
+func Installed(ctx context.Context) (Version, error) {
+	var v Version
+	out, err := Client{Timeout: DefaultTimeout}.line(ctx, nil, "--version")
+	if errors.Is(err, proc.ErrNotFound) {
+		return v, fault.Failed("git-missing", "git was not found on PATH").Next("install git %s or newer, and put it on PATH", Oldest)
+	}
+	if err != nil {
+		return v, err
+	}
+	if _, err := fmt.Sscanf(out, "git version %d.%d", &v.Major, &v.Minor); err != nil || !v.AtLeast(Oldest) {
+		return v, fault.Failed("git-too-old", "git %s or newer is needed, and the one on PATH says %q", Oldest, out).
+			Next("upgrade git, or put a newer one first on PATH")
+	}
+	return v, nil
+}

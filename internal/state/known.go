@@ -1,0 +1,51 @@
+package state
+
+import (
+	"errors"
+	"path/filepath"
+
+	"worktree-care/internal/text"
+)
+
+// Places is a remembered set of folders, a file for each, so that writers need no lock.
+type Places struct{ dir string }
+
+type place struct {
+	Path text.Raw `toml:"path"`
+}
+
+var placeFormat = Format[place]{Name: "note", Version: 1}
+
+// Repositories holds the git folder of each repository that the hooks are installed in.
+func (d Dirs) Repositories() Places { return Places{filepath.Join(d.State, "repositories")} }
+
+// ArchiveDirs holds each folder that archives went to, so that they are found after archiveDir changes.
+func (d Dirs) ArchiveDirs() Places { return Places{filepath.Join(d.State, "archive-dirs")} }
+
+func (p Places) file(path string) string { return filepath.Join(p.dir, Key(path)+".toml") }
+
+// Has reports whether a folder is in the set.
+func (p Places) Has(path string) bool { return Exists(p.file(path)) }
+
+// Add remembers a folder.
+func (p Places) Add(path string) error {
+	if p.Has(path) {
+		return nil
+	}
+	return placeFormat.Write(p.file(path), place{text.Raw(path)})
+}
+
+// Forget takes a folder out.
+func (p Places) Forget(path string) error { return Remove(p.file(path)) }
+
+// List returns the folders that can be read, with an error for those that cannot.
+func (p Places) List() (paths []string, err error) {
+	files, err := Files(p.dir, ".toml")
+	for _, file := range files {
+		entry, readErr := placeFormat.Read(file)
+		if err = errors.Join(err, readErr); readErr == nil {
+			paths = append(paths, string(entry.Path))
+		}
+	}
+	return paths, err
+}

@@ -1,0 +1,77 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrBusy is returned for a lock that another process holds.
+var ErrBusy = errors.New("another git worktree-care is working on it")
+
+// Lock is held until Release, or until the process dies.
+type Lock struct{ file *flock.Flock }
+
+// TryLock takes the lock of that name, or returns ErrBusy.
+func (d Dirs) TryLock(name string) (*Lock, error) {
+	dir := filepath.Join(d.State, "locks")
+	if err := MakeDir(dir); err != nil {
+		return nil, err
+	}
+	for {
+		file := flock.New(filepath.Join(dir, name))
+		if locked, err := file.TryLock(); err != nil {
+			return nil, err
+		} else if !locked {
+			return nil, ErrBusy
+		}
+		// The last holder deletes the file, and may have done so after we opened it.
+		held, err := file.Stat()
+		if named, _ := os.Stat(file.Path()); err == nil && os.SameFile(held, named) {
+			return &Lock{file}, nil
+		}
+		if err = errors.Join(err, file.Unlock()); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Lock waits for the lock of that name.
+func (d Dirs) Lock(ctx context.Context, name string) (*Lock, error) {
+	for {
+		lock, err := d.TryLock(name)
+		if !errors.Is(err, ErrBusy) {
+			return lock, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+// Release gives the lock up. It does nothing to a nil Lock.
+func (l *Lock) Release() {
+	if l != nil {
+		_ = os.Remove(l.file.Path()) // a file left behind locks nothing
+		_ = l.file.Unlock()
+	}
+}
+
+// Sweep deletes what killed commands left in the state folder: lock files and half-written files.
+func (d Dirs) Sweep() {
+	entries, _ := Files(d.State, "")
+	for _, dir := range entries {
+		SweepDrafts(dir)
+	}
+	locks, _ := Files(filepath.Join(d.State, "locks"), "")
+	for _, path := range locks {
+		lock, _ := d.TryLock(filepath.Base(path))
+		lock.Release()
+	}
+}

@@ -1,0 +1,108 @@
+package state
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/text"
+)
+
+const (
+	logVersion = 1
+	// logLimit bounds each of the log's two files.
+	logLimit = 1 << 20
+)
+
+// Deed is what an event records.
+type Deed string
+
+// The deeds.
+const (
+	Trimmed  Deed = "trim"
+	Removed  Deed = "remove"
+	Archived Deed = "archive"
+	Restored Deed = "restore"
+	Expired  Deed = "expire"
+	Dropped  Deed = "drop"
+	Undone   Deed = "undo"
+	Failure  Deed = "error"
+)
+
+// Event is one line of the log.
+type Event struct {
+	Version    int       `json:"version"`
+	Time       time.Time `json:"time"`
+	Action     Deed      `json:"action"`
+	Path       *text.Raw `json:"path"`
+	Repository *text.Raw `json:"repository"`
+	Branch     *text.Raw `json:"branch"`
+	Reason     string    `json:"reason"`
+	Detail     text.Raw  `json:"detail"`
+	Trigger    text.Raw  `json:"trigger"`
+	Freed      int64     `json:"freed"`
+	Archive    *text.Raw `json:"archive"`
+}
+
+func (d Dirs) logFile() string { return filepath.Join(d.State, "log.jsonl") }
+
+// Log appends an event. A full file becomes log.jsonl.1, in place of the one before.
+func (d Dirs) Log(ctx context.Context, e Event) error {
+	e.Version, e.Time = logVersion, time.Now().UTC()
+	line, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	lock, err := d.Lock(context.WithoutCancel(ctx), "log")
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if info, err := os.Stat(d.logFile()); err == nil && info.Size()+int64(len(line)) > logLimit {
+		if err := os.Rename(d.logFile(), d.logFile()+".1"); err != nil {
+			return err
+		}
+	}
+	f, err := os.OpenFile(d.logFile(), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	// A full disk can leave half a line, which must not take this one with it.
+	last := []byte{'\n'}
+	if info, err := f.Stat(); err == nil && info.Size() > 0 {
+		_, _ = f.ReadAt(last, info.Size()-1)
+	}
+	if last[0] != '\n' {
+		line = append([]byte{'\n'}, line...)
+	}
+	_, err = f.Write(append(line, '\n'))
+	return errors.Join(err, f.Close())
+}
+
+// Events reads the log, oldest first. Torn lines are passed over. Lines of a newer format
+// are left out too, and reported in the error that comes with the rest.
+func (d Dirs) Events() (events []Event, newer error) {
+	for _, path := range []string{d.logFile() + ".1", d.logFile()} {
+		data, err := text.ReadFile(path, 4*logLimit)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for line := range bytes.Lines(text.Plain(data)) {
+			var e Event
+			switch err := json.Unmarshal(line, &e); {
+			case e.Version > logVersion:
+				newer = fault.Failed(NewerFormat, "%s has lines of format version %d, and this program reads up to version %d",
+					path, e.Version, logVersion).Next("upgrade git-worktree-care to see them")
+			case err == nil && e.Version > 0:
+				events = append(events, e)
+			}
+		}
+	}
+	return events, newer
+}

@@ -1,0 +1,63 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// unsafeRune reports whether a terminal would act on c, or reorder the text around it.
+func unsafeRune(c rune) bool {
+	return unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) || c == '\u2028' || c == '\u2029'
+}
+
+// Visible replaces whatever a terminal would act on with a backslash escape.
+func Visible(s string) string {
+	var out strings.Builder
+	for s != "" {
+		c, n := utf8.DecodeRuneInString(s)
+		switch {
+		case c == '\n':
+			out.WriteString(`\n`)
+		case c == '\t':
+			out.WriteString(`\t`)
+		case unsafeRune(c) || (c == utf8.RuneError && n == 1):
+			for _, b := range []byte(s[:n]) {
+				fmt.Fprintf(&out, `\%03o`, b)
+			}
+		default:
+			out.WriteString(s[:n])
+		}
+		s = s[n:]
+	}
+	return out.String()
+}
+
+// Quote makes s one word of a POSIX shell script.
+func Quote(s string) string {
+	special := func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-./:@+,", c)
+	}
+	if s != "" && !strings.ContainsFunc(s, special) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// Word makes s one word of a command that is shown for pasting: it is safe to print, too.
+func Word(s string) string {
+	if Visible(s) == s {
+		return Quote(s)
+	}
+	return "$'" + Visible(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s)) + "'"
+}
+
+// Command spells a call of this program for pasting.
+func Command(args ...string) string {
+	words := []string{"git worktree-care"}
+	for _, arg := range args {
+		words = append(words, Word(arg))
+	}
+	return strings.Join(words, " ")
+}

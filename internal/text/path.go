@@ -1,0 +1,67 @@
+package text
+
+import (
+	"os"
+	"os/user"
+	"path/filepath"
+	"strings"
+)
+
+// ExpandHome replaces a leading ~ or ~user, which reach us unexpanded from config files and quotes.
+func ExpandHome(path string) string {
+	if !strings.HasPrefix(path, "~") {
+		return path
+	}
+	name, rest, _ := strings.Cut(path[1:], "/")
+	home := os.Getenv("HOME")
+	if name != "" {
+		account, err := user.Lookup(name)
+		if err != nil {
+			return path
+		}
+		home = account.HomeDir
+	}
+	if home == "" {
+		return path
+	}
+	return filepath.Join(home, rest)
+}
+
+// RealPath gives one spelling to a path as people type it: absolute, clean, and with
+// symlinks resolved as far as the path exists.
+func RealPath(path string) string {
+	path = ExpandHome(path)
+	if !filepath.IsAbs(path) {
+		// Not filepath.Abs: it folds ".." into $PWD before symlinks are resolved.
+		if cwd, err := os.Getwd(); err == nil {
+			path = cwd + "/" + path
+		}
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	parent, name := filepath.Split(strings.TrimRight(path, "/"))
+	if parent == "" {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(RealPath(parent), name)
+}
+
+// Within reports whether path is dir or lies beneath it. Both must be clean.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// Tilde shortens a path under the home folder for display.
+func Tilde(path string) string {
+	if home := filepath.Clean(os.Getenv("HOME")); len(home) > 1 && Within(path, home) {
+		return "~" + path[len(home):]
+	}
+	return path
+}
+
+// MountPath undoes the escapes in a path from Linux's mount table.
+func MountPath(field string) string {
+	return strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace(field)
+}
