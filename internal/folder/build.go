@@ -1,0 +1,160 @@
+package folder
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"worktree-care/internal/step"
+)
+
+// Entry describes something to make.
+type Entry struct {
+	Path       string
+	Mode       uint32 // type and permissions, as in st_mode
+	UID, GID   int
+	Size       int64
+	Modified   time.Time
+	Target     string // of a symlink
+	LinkTo     string // the earlier entry of which this is a hard link
+	Attributes map[string]string
+}
+
+// Type returns one of the unix.S_IF* values.
+func (e Entry) Type() uint32 { return e.Mode & unix.S_IFMT }
+
+// Builder makes entries under a folder, and never replaces one.
+type Builder struct {
+	cursor *Cursor
+	dirs   []Entry
+	buf    []byte
+}
+
+// NewBuilder starts in dir, which must exist.
+func NewBuilder(dir string) (*Builder, error) {
+	cursor, err := OpenCursor(dir)
+	return &Builder{cursor: cursor, buf: make([]byte, 64<<10)}, err
+}
+
+// Add makes an entry, whose parent must be there. Content is read for a regular file.
+// A file that is already there gives fs.ErrExist; a folder is used as it is.
+func (b *Builder) Add(e Entry, content io.Reader) error {
+	step.Reached("create")
+	var err error
+	switch {
+	case e.LinkTo != "":
+		return b.link(e)
+	case e.Type() == unix.S_IFDIR:
+		return b.mkdir(e)
+	case e.Type() == unix.S_IFREG:
+		return b.file(e, content)
+	case e.Type() == unix.S_IFLNK:
+		err = b.cursor.at("symlink", e.Path, func(parent int, name string) error { return unix.Symlinkat(e.Target, parent, name) })
+	case e.Type() == unix.S_IFIFO || e.Type() == unix.S_IFSOCK:
+		err = b.cursor.at("make", e.Path, func(parent int, name string) error {
+			return makeSpecial(parent, name, b.cursor.root+"/"+e.Path, e.Mode)
+		})
+		if errors.Is(err, errors.ErrUnsupported) {
+			return nil
+		}
+	default:
+		err = fmt.Errorf("%q has the unknown mode %o", e.Path, e.Mode)
+	}
+	if err != nil {
+		return err
+	}
+	return b.cursor.at("finish", e.Path, func(parent int, name string) error {
+		_ = unix.Fchownat(parent, name, e.UID, e.GID, unix.AT_SYMLINK_NOFOLLOW) // only root may give files away
+		if e.Type() != unix.S_IFLNK {
+			if err := unix.Fchmodat(parent, name, e.Mode&0o7777, 0); err != nil {
+				return err
+			}
+		}
+		return setTime(parent, name, e)
+	})
+}
+
+func (b *Builder) mkdir(e Entry) error {
+	err := b.cursor.at("mkdir", e.Path, func(parent int, name string) error { return unix.Mkdirat(parent, name, 0o700) })
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	dir, openErr := b.cursor.open(e.Path, unix.O_RDONLY|unix.O_DIRECTORY)
+	if openErr != nil {
+		return cmp.Or(err, openErr)
+	}
+	defer dir.Close()
+	_ = dir.Chmod(0o700) // one that was already there may be read-only, or someone else's
+	b.dirs = append(b.dirs, e)
+	return nil
+}
+
+func (b *Builder) file(e Entry, content io.Reader) error {
+	f, err := b.cursor.open(e.Path, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL)
+	if err != nil {
+		return err
+	}
+	// The wrapper hides ReadFrom, which would allocate a buffer for each file.
+	if _, err = io.CopyBuffer(struct{ io.Writer }{f}, content, b.buf); err == nil {
+		err = b.finish(f, e)
+	}
+	if err = errors.Join(err, f.Close()); err != nil {
+		_ = b.cursor.at("delete", e.Path, func(parent int, name string) error { return unix.Unlinkat(parent, name, 0) })
+	}
+	return err
+}
+
+func (b *Builder) link(e Entry) error {
+	source, err := OpenCursor(b.cursor.root)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return source.at("link", e.LinkTo, func(oldParent int, oldName string) error {
+		return b.cursor.at("link", e.Path, func(parent int, name string) error { return unix.Linkat(oldParent, oldName, parent, name, 0) })
+	})
+}
+
+// finish gives an open file or folder its owner, attributes, mode and time, in the order in which none undoes another.
+func (b *Builder) finish(f *os.File, e Entry) error {
+	fd := int(f.Fd())
+	// Only root may give files away, and not every file system has attributes.
+	_ = unix.Fchown(fd, e.UID, e.GID)
+	for name, value := range e.Attributes {
+		if ownAttribute(name) {
+			_ = unix.Fsetxattr(fd, name, []byte(value), 0)
+		}
+	}
+	if err := b.cursor.at("set the time of", e.Path, func(parent int, name string) error { return setTime(parent, name, e) }); err != nil {
+		return err
+	}
+	return pathError("chmod", f.Name(), unix.Fchmod(fd, e.Mode&0o7777))
+}
+
+func setTime(parent int, name string, e Entry) error {
+	modified, err := unix.TimeToTimespec(e.Modified)
+	if err != nil {
+		return err
+	}
+	return unix.UtimesNanoAt(parent, name, []unix.Timespec{unix.NsecToTimespec(time.Now().UnixNano()), modified}, unix.AT_SYMLINK_NOFOLLOW)
+}
+
+// Close gives the folders their modes and times, which had to wait for their content.
+func (b *Builder) Close() (err error) {
+	defer b.cursor.Close()
+	for _, e := range slices.Backward(b.dirs) {
+		dir, failure := b.cursor.Open(e.Path)
+		if failure == nil {
+			failure = errors.Join(b.finish(dir, e), dir.Close())
+		}
+		err = cmp.Or(err, failure)
+	}
+	return err
+}

@@ -1,0 +1,44 @@
+package folder
+
+import (
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+)
+
+// Disk is a file system, measured as df does.
+type Disk struct {
+	Mount       string
+	Total, Free int64
+	UsedPercent float64
+	FreeInodes  int64 // -1 if it does not count them
+}
+
+// DiskOf measures the file system that holds path, or would hold it.
+func DiskOf(path string) (Disk, error) {
+	var here unix.Stat_t
+	for unix.Stat(path, &here) != nil && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+	}
+	var fs unix.Statfs_t
+	if err := unix.Statfs(path, &fs); err != nil {
+		return Disk{}, pathError("statfs", path, err)
+	}
+	for above := here; path != "/" && unix.Stat(filepath.Dir(path), &above) == nil && above.Dev == here.Dev; {
+		path = filepath.Dir(path)
+	}
+	disk := Disk{Mount: path, Total: int64(fs.Blocks) * blockSize(&fs), Free: int64(fs.Bavail) * blockSize(&fs), FreeInodes: -1}
+	// Blocks reserved for root count as neither used nor free.
+	if used := fs.Blocks - fs.Bfree; used+fs.Bavail > 0 {
+		disk.UsedPercent = float64((100*used + used + fs.Bavail - 1) / (used + fs.Bavail))
+	}
+	if fs.Files > 0 {
+		disk.FreeInodes = int64(fs.Ffree)
+	}
+	return disk, nil
+}
+
+// HasRoom reports whether the disk can take that many bytes, and the few files that come with them.
+func (d Disk) HasRoom(bytes int64) bool {
+	return d.Free > bytes+1<<20 && (d.FreeInodes < 0 || d.FreeInodes > 64)
+}

@@ -1,0 +1,37 @@
+package folder
+
+import "golang.org/x/sys/unix"
+
+// stat fills in n and returns its device.
+func stat(parent int, name string, n *Node) (uint64, error) {
+	st, err := fstatat(parent, name, n)
+	if err != nil {
+		return 0, err
+	}
+	n.Pinned = st.Flags&(unix.UF_IMMUTABLE|unix.UF_APPEND|unix.SF_IMMUTABLE|unix.SF_APPEND|unix.SF_NOUNLINK) != 0
+	return uint64(st.Dev), nil
+}
+
+// mountsUnder returns dir if it is itself a mount point. Beneath it, every mount has a device of its own.
+func mountsUnder(dir string) (map[string]bool, error) {
+	var fs unix.Statfs_t
+	if unix.Statfs(dir, &fs) == nil && unix.ByteSliceToString(fs.Mntonname[:]) == dir {
+		return map[string]bool{dir: true}, nil
+	}
+	return nil, nil
+}
+
+func renameNoReplace(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
+
+func blockSize(fs *unix.Statfs_t) int64 { return int64(fs.Bsize) }
+
+// ownAttribute leaves out the attribute that the system puts on each new file by itself.
+func ownAttribute(name string) bool { return name != "com.apple.provenance" }
+
+// makeSpecial cannot make a socket here. One that nobody listens on holds nothing.
+func makeSpecial(_ int, _, path string, mode uint32) error {
+	if mode&unix.S_IFMT == unix.S_IFSOCK {
+		return unix.ENOTSUP
+	}
+	return unix.Mkfifo(path, 0o600)
+}

@@ -1,0 +1,69 @@
+package folder
+
+import (
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
+
+	"worktree-care/internal/text"
+)
+
+// stat fills in n and returns its device.
+func stat(parent int, name string, n *Node) (uint64, error) {
+	var st unix.Statx_t
+	err := unix.Statx(parent, name, unix.AT_SYMLINK_NOFOLLOW|unix.AT_NO_AUTOMOUNT, unix.STATX_BASIC_STATS, &st)
+	if errors.Is(err, unix.ENOSYS) || errors.Is(err, unix.EPERM) { // an old kernel, or an old sandbox
+		old, err := fstatat(parent, name, n)
+		if err != nil {
+			return 0, err
+		}
+		return old.Dev, nil
+	}
+	*n = Node{
+		Size: int64(st.Size), Disk: int64(st.Blocks) * 512, Inode: st.Ino,
+		Changed: st.Ctime.Sec*1e9 + int64(st.Ctime.Nsec), Modified: unix.Timespec{Sec: st.Mtime.Sec, Nsec: int64(st.Mtime.Nsec)},
+		Links: st.Nlink, UID: st.Uid, GID: st.Gid, Mode: st.Mode,
+		Mount:  st.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0,
+		Pinned: st.Attributes&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0,
+	}
+	return unix.Mkdev(st.Dev_major, st.Dev_minor), err
+}
+
+// statxMarksMounts is true from Linux 5.8 on, and makes the mount table needless for a walk.
+var statxMarksMounts = sync.OnceValue(func() bool {
+	var st unix.Statx_t
+	return unix.Statx(unix.AT_FDCWD, "/", 0, unix.STATX_TYPE, &st) == nil && st.Attributes_mask&unix.STATX_ATTR_MOUNT_ROOT != 0
+})
+
+// mountsUnder returns the mount points at or beneath dir that stat would not mark.
+func mountsUnder(dir string) (map[string]bool, error) {
+	if statxMarksMounts() {
+		return nil, nil
+	}
+	table, err := procfs.GetMounts()
+	mounts := map[string]bool{}
+	for _, mount := range table {
+		if point := text.MountPath(mount.MountPoint); text.Within(point, dir) {
+			mounts[point] = true
+		}
+	}
+	return mounts, err
+}
+
+func renameNoReplace(from, to string) error {
+	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
+}
+
+func blockSize(fs *unix.Statfs_t) int64 { return fs.Frsize }
+
+// ownAttribute leaves out the attributes that the system puts on each new file by itself.
+func ownAttribute(name string) bool {
+	return strings.HasPrefix(name, "user.") || strings.HasPrefix(name, "system.posix_acl_") || name == "security.capability"
+}
+
+func makeSpecial(parent int, name, _ string, mode uint32) error {
+	return unix.Mknodat(parent, name, mode, 0)
+}

@@ -1,0 +1,57 @@
+package inventory
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/text"
+)
+
+// searchDepth is how many levels beneath a root are searched.
+const searchDepth = 6
+
+// Discover returns the shared git folder of each repository, ordinary or bare, that is under
+// one of the roots or has a worktree there. It does not search inside a checkout or follow symlinks.
+func Discover(ctx context.Context, roots []string) (gitDirs []string) {
+	var search func(dir string, depth int)
+	search = func(dir string, depth int) {
+		if gitDir := GitDirAt(dir); gitDir != "" {
+			gitDirs = append(gitDirs, gitDir)
+			if depth > 0 { // a root may itself be a repository, as a home folder often is
+				return
+			}
+		}
+		if depth == searchDepth || ctx.Err() != nil {
+			return
+		}
+		entries, _ := os.ReadDir(dir) // what cannot be read cannot be cleaned either
+		for _, entry := range entries {
+			if entry.IsDir() && entry.Name() != ".git" && entry.Name() != "node_modules" {
+				search(filepath.Join(dir, entry.Name()), depth+1)
+			}
+		}
+	}
+	for _, root := range roots {
+		search(text.RealPath(root), 0)
+	}
+	slices.Sort(gitDirs)
+	return slices.Compact(gitDirs)
+}
+
+// GitDirAt returns the shared git folder of the checkout or bare repository at dir, or "".
+func GitDirAt(dir string) string {
+	candidates := []string{filepath.Join(dir, ".git"), dir}
+	if own, err := git.DirOf(dir); err == nil {
+		common, _ := git.CommonDirOf(own)
+		candidates = []string{common, own}
+	}
+	for _, candidate := range candidates {
+		if candidate != "" && git.IsGitDir(candidate) {
+			return text.RealPath(candidate)
+		}
+	}
+	return ""
+}

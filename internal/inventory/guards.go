@@ -1,0 +1,87 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/text"
+)
+
+// OwnLock starts the reason of the locks that this program takes while it moves a worktree.
+const OwnLock = "git worktree-care is working on it"
+
+// LockFinding describes the worktree's lock, if it has one, and whether its holder has died.
+func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
+	reason, locked := w.LockReason()
+	if !locked {
+		return finding, false, false
+	}
+	finding = policy.Finding{Detail: strings.TrimSuffix("locked: "+reason, ": "), Next: "git worktree unlock " + text.Word(w.Path)}
+	if strings.HasPrefix(reason, OwnLock) {
+		finding.Next = "if that was interrupted, this settles it: " + text.Command("clean")
+	}
+	if match := regexp.MustCompile(`\(pid (\d+)`).FindStringSubmatch(reason); match != nil {
+		if pid, _ := strconv.Atoi(match[1]); !inuse.Alive(pid) {
+			finding.Detail, stale = fmt.Sprintf("stale lock: its process (pid %d) is gone", pid), true
+		}
+	}
+	return finding, true, stale
+}
+
+// findGuards adds the findings that need no look at the files.
+func (w *Worktree) findGuards(ctx context.Context) error {
+	findings := w.Facts.Findings
+	if glob, kept := w.Settings.Kept(w.Head.Branch, w.Path); kept {
+		findings[policy.Kept] = policy.Finding{Detail: "matches worktreeCare.keep " + string(glob), Next: "take that value out of worktreeCare.keep"}
+	}
+	if w.Branches.IsBase(w.Head.Branch) {
+		findings[policy.Base] = policy.Finding{
+			Detail: "has the base branch " + w.Head.Branch,
+			Next:   "git -C " + text.Word(w.Path) + " switch --detach",
+		}
+	}
+	if w.Head.Commit == "" {
+		findings[policy.Unborn] = policy.Finding{Detail: "its branch has no commit yet", Next: "make a first commit there"}
+	}
+	operation, err := w.Git.Operation(ctx)
+	abort := "finish it, or: git -C " + text.Word(w.Path) + " " + operation
+	switch operation {
+	case "":
+	case git.IndexLocked:
+		findings[policy.Operation] = policy.Finding{
+			Detail: "git is writing its index",
+			Next:   "if no git is running there: rm " + text.Word(w.Admin+"/index.lock"),
+		}
+	case "bisect":
+		findings[policy.Operation] = policy.Finding{Detail: "bisect under way", Next: abort + " reset"}
+	default:
+		findings[policy.Operation] = policy.Finding{Detail: operation + " under way", Next: abort + " --abort"}
+	}
+	return err
+}
+
+// UseFindings returns the session and process findings for the folders of one worktree.
+func UseFindings(users *inuse.Snapshot, dirs ...string) policy.Findings {
+	findings := policy.Findings{}
+	if open, _ := users.Sessions(dirs[0]); len(open) > 0 {
+		finding := policy.Finding{Detail: "open " + open[0].Agent + " session", Next: "close the session"}
+		for _, session := range open {
+			finding.Items = append(finding.Items, session.Agent+" session "+session.ID)
+		}
+		findings[policy.Session] = finding
+	}
+	if uses := users.Processes(dirs...); len(uses) > 0 {
+		finding := policy.Finding{Detail: "in use by " + uses[0].String(), Next: "end those processes, or cd out of the worktree in them"}
+		for _, use := range uses {
+			finding.Items = append(finding.Items, use.String()+": "+use.Path)
+		}
+		findings[policy.Process] = finding
+	}
+	return findings
+}

@@ -1,0 +1,168 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/proc"
+)
+
+// Landing is how a commit's work got into a base.
+type Landing string
+
+// The ways to land.
+const (
+	Merged   Landing = "merged"
+	Rebased  Landing = "rebased"
+	Squashed Landing = "squashed"
+)
+
+// Standing is where a commit stands against the bases and the remotes.
+type Standing struct {
+	Unpushed int     // commits that are in no base and on no remote
+	Landed   Landing // "" if its work is in no base
+	Into     string  // that base
+	Mainline bool    // it is on the first-parent line of a base
+	unsure   bool    // the search for a squash could not be completed
+}
+
+// topic is the commits of a head that are in no base.
+type topic struct {
+	head    git.Commit
+	commits []git.Commit
+	forks   []git.OID // where it leaves the bases
+}
+
+// standings asks git once for all heads, and only if that fails for each, so that one
+// damaged commit does not hide the others.
+func (r *Repository) standings(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]Standing, map[git.OID]error) {
+	found, err := r.judge(ctx, b, heads)
+	if err == nil {
+		return found, nil
+	}
+	found, failures := map[git.OID]Standing{}, map[git.OID]error{}
+	_, exited := errors.AsType[*proc.ExitError](err)
+	for _, head := range heads {
+		if failures[head] = err; exited && len(heads) > 1 {
+			var one map[git.OID]Standing
+			one, failures[head] = r.judge(ctx, b, []git.OID{head})
+			found[head] = one[head]
+		}
+	}
+	return found, failures
+}
+
+func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]Standing, error) {
+	tips := b.Tips(AnyBase)
+	outside, err := r.Commits(ctx, git.Range{From: heads, Not: tips})
+	if err != nil {
+		return nil, err
+	}
+	graph := map[git.OID]git.Commit{}
+	for _, commit := range outside {
+		graph[commit.ID] = commit
+	}
+	var inside, ahead []git.OID
+	for _, head := range heads {
+		if _, ok := graph[head]; ok {
+			ahead = append(ahead, head)
+		} else {
+			inside = append(inside, head)
+		}
+	}
+	found, err := r.judgeMerged(ctx, b, inside)
+	if err != nil {
+		return nil, err
+	}
+	unpushed, err := r.CommitIDs(ctx, git.Range{From: ahead, Not: tips, NotRemote: true})
+	if err != nil {
+		return nil, err
+	}
+	isUnpushed := setOf(unpushed)
+	var topics []topic
+	for _, head := range ahead {
+		t, s := topicOf(graph, head), Standing{}
+		for _, commit := range t.commits {
+			if isUnpushed[commit.ID] {
+				s.Unpushed++
+			}
+		}
+		if found[head] = s; len(t.forks) > 0 {
+			topics = append(topics, t)
+		}
+	}
+	// Work that cannot be shown to have landed only waits longer. So a full disk or a partial
+	// clone, where this search fails, does not stop a trim.
+	landed, err := r.findLanded(ctx, tips, topics)
+	for _, t := range topics {
+		s := found[t.head.ID]
+		if l, ok := landed[t.head.ID]; ok {
+			s.Landed, s.Into = l.how, b.nameOf(l.base)
+		}
+		s.unsure = err != nil
+		found[t.head.ID] = s
+	}
+	return found, ctx.Err()
+}
+
+// judgeMerged is for heads that some base contains.
+func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]Standing, error) {
+	found, tips := map[git.OID]Standing{}, b.Tips(AnyBase)
+	if len(heads) == 0 {
+		return found, nil
+	}
+	line := git.Range{From: tips}
+	if oldest, err := r.CommonAncestor(ctx, heads); err != nil {
+		return nil, err
+	} else if oldest != "" {
+		line.NotBefore = oldest
+	}
+	mainline, err := r.FirstParents(ctx, line)
+	if err != nil {
+		return nil, err
+	}
+	onMainline := setOf(mainline)
+	for i, tip := range tips {
+		var lacking []git.OID
+		if i < len(tips)-1 { // the last base must hold all that the others lack
+			if lacking, err = r.CommitIDs(ctx, git.Range{From: heads, Not: []git.OID{tip}}); err != nil {
+				return nil, err
+			}
+		}
+		lacks := setOf(lacking)
+		heads = slices.DeleteFunc(heads, func(head git.OID) bool {
+			found[head] = Standing{Landed: Merged, Into: b.nameOf(tip), Mainline: onMainline[head]}
+			return !lacks[head]
+		})
+	}
+	return found, nil
+}
+
+func topicOf(graph map[git.OID]git.Commit, head git.OID) topic {
+	t := topic{head: graph[head]}
+	seen := map[git.OID]bool{head: true}
+	for queue := []git.OID{head}; len(queue) > 0; queue = queue[1:] {
+		commit, own := graph[queue[0]]
+		if !own {
+			t.forks = append(t.forks, queue[0])
+			continue
+		}
+		t.commits = append(t.commits, commit)
+		for _, parent := range commit.Parents {
+			if !seen[parent] {
+				seen[parent], queue = true, append(queue, parent)
+			}
+		}
+	}
+	return t
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}

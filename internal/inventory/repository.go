@@ -1,0 +1,124 @@
+// Package inventory gathers the facts of worktrees. It changes nothing.
+package inventory
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/config"
+	"worktree-care/internal/git"
+)
+
+// Repository is a repository with its own settings.
+type Repository struct {
+	*git.Repo
+	Settings config.Settings
+}
+
+// Open reads a repository by its shared git folder.
+func Open(ctx context.Context, gitDir string) (*Repository, error) {
+	repo, err := git.Open(ctx, gitDir)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Parse(repo.Config)
+	if err != nil {
+		return nil, err
+	}
+	repo.Timeout = settings.ProbeTimeout
+	return &Repository{Repo: repo, Settings: settings}, nil
+}
+
+// Base is a branch that work is finished into.
+type Base struct {
+	Name   string // such as "main" or "origin/main"
+	Commit git.OID
+	Remote bool
+}
+
+// Branches is the branches of a repository at one moment.
+type Branches struct {
+	Refs  git.Refs
+	Bases []Base // local ones first
+}
+
+// Branches reads the branches, and picks out the bases.
+func (r *Repository) Branches(ctx context.Context) (Branches, error) {
+	refs, err := r.Refs(ctx, git.BranchPrefix, git.RemotePrefix)
+	if err != nil {
+		return Branches{}, err
+	}
+	remotes := r.Config.Subsections("remote")
+	usual, defaults := []string{"main", "master"}, map[string]bool{}
+	for name, ref := range refs {
+		if strings.HasPrefix(name, git.RemotePrefix) && strings.HasSuffix(name, "/HEAD") && ref.Target != "" {
+			defaults[ref.Target], defaults[git.BranchPrefix+branchOf(ref.Target, remotes)] = true, true
+		}
+	}
+	if r.Bare() {
+		head, err := r.Head(ctx, refs)
+		if err != nil {
+			return Branches{}, err
+		}
+		usual = append(usual, head.Branch)
+	}
+	b := Branches{Refs: refs}
+	for _, name := range slices.Sorted(maps.Keys(refs)) {
+		short, remote := strings.CutPrefix(strings.TrimPrefix(name, git.BranchPrefix), git.RemotePrefix)
+		branch := branchOf(name, remotes)
+		if branch != "HEAD" && (defaults[name] || slices.Contains(usual, branch) || r.Settings.Base.Match(name, short, branch)) {
+			b.Bases = append(b.Bases, Base{Name: short, Commit: refs[name].Commit, Remote: remote})
+		}
+	}
+	return b, nil
+}
+
+// branchOf gives "topic" for refs/heads/topic and for refs/remotes/origin/topic.
+func branchOf(ref string, remotes []string) string {
+	rest, ok := strings.CutPrefix(ref, git.RemotePrefix)
+	if !ok {
+		return strings.TrimPrefix(ref, git.BranchPrefix)
+	}
+	for _, remote := range remotes { // whose name may hold a slash
+		if branch, ok := strings.CutPrefix(rest, remote+"/"); ok {
+			return branch
+		}
+	}
+	_, branch, _ := strings.Cut(rest, "/")
+	return branch
+}
+
+// IsBase reports whether a local branch is a base.
+func (b Branches) IsBase(branch string) bool {
+	return slices.ContainsFunc(b.Bases, func(base Base) bool { return !base.Remote && base.Name == branch })
+}
+
+// Tips returns the commits of the bases that pass the test.
+func (b Branches) Tips(wanted func(Base) bool) (tips []git.OID) {
+	for _, base := range b.Bases {
+		if wanted(base) && !slices.Contains(tips, base.Commit) {
+			tips = append(tips, base.Commit)
+		}
+	}
+	return tips
+}
+
+// AnyBase is the test that every base passes.
+func AnyBase(Base) bool { return true }
+
+// nameOf names the first base at that commit.
+func (b Branches) nameOf(tip git.OID) string {
+	return b.Bases[slices.IndexFunc(b.Bases, func(base Base) bool { return base.Commit == tip })].Name
+}
+
+// Names returns what a worktree may be called besides its path: its folder's name and its branch.
+func (r *Repository) Names(ctx context.Context, w git.Worktree) []string {
+	names := []string{filepath.Base(w.Path)}
+	if branch := r.BranchOf(ctx, w); branch != "" {
+		names = append(names, branch, git.BranchPrefix+branch)
+	}
+	return names
+}

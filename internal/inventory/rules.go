@@ -1,0 +1,121 @@
+package inventory
+
+import (
+	"bytes"
+	_ "embed"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+
+	"worktree-care/internal/config"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/text"
+)
+
+//go:embed rules.toml
+var rulesTOML string
+
+type rule struct {
+	Folders, Beside []string
+	Inside          string
+}
+
+type ruleTable struct {
+	Rule []rule
+	Keys struct{ Suffixes, Names, Paths []string }
+}
+
+var builtIn = sync.OnceValue(func() (table ruleTable) {
+	if _, err := toml.Decode(rulesTOML, &table); err != nil {
+		panic(err) // the table is part of the program
+	}
+	return table
+})
+
+// prover decides which folders of one worktree have proof of being build output.
+type prover struct {
+	dir   string
+	root  *folder.Node
+	extra config.Globs
+}
+
+func (p prover) proven(rel string, dir *folder.Node) bool {
+	return p.extra.Match(dir.Name, rel) || p.tagged(rel, dir) ||
+		slices.ContainsFunc(builtIn().Rule, func(r rule) bool { return p.fits(r, rel, dir) })
+}
+
+func (p prover) fits(r rule, rel string, dir *folder.Node) bool {
+	if r.Inside != "" && dir.Child(r.Inside) == nil {
+		return false
+	}
+	for _, pattern := range r.Folders {
+		if last := path.Base(pattern); last != "*" && last != dir.Name {
+			continue
+		}
+		above := rel
+		for range strings.Count(pattern, "/") + 1 {
+			above = path.Dir(above)
+		}
+		parent, tail := p.root, rel
+		if above != "." {
+			parent, tail = p.root.Find(above), rel[len(above)+1:]
+		}
+		if matches(pattern, tail) && (len(r.Beside) == 0 || hasMarker(parent, r.Beside)) {
+			return true
+		}
+	}
+	return false
+}
+
+func matches(pattern, name string) bool {
+	ok, _ := path.Match(pattern, name)
+	return ok
+}
+
+func hasMarker(dir *folder.Node, patterns []string) bool {
+	for i := range dir.Children {
+		if n := &dir.Children[i]; !n.IsDir() && slices.ContainsFunc(patterns, func(p string) bool { return matches(p, n.Name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// tagged follows the Cache Directory Tagging Specification, by which the name alone is not enough.
+func (p prover) tagged(rel string, dir *folder.Node) bool {
+	const signature = "Signature: 8a477f597d28d172789f06886806bc55"
+	tag := dir.Child("CACHEDIR.TAG")
+	return tag != nil && tag.IsFile() && bytes.HasPrefix(text.Plain(p.read(rel+"/"+tag.Name, 256)), []byte(signature))
+}
+
+func (p prover) read(rel string, limit int64) []byte {
+	f, err := os.Open(p.dir + "/" + rel)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(io.LimitReader(f, limit))
+	return data
+}
+
+// isKey reports whether the file at rel, inside the build folder top, is data all the same.
+func (p prover) isKey(top, rel string, n *folder.Node) bool {
+	keys, name := builtIn().Keys, strings.ToLower(n.Name)
+	if !n.IsFile() {
+		return false
+	}
+	const largestBundle = 1 << 20
+	if strings.HasSuffix(name, ".pem") && n.Size <= largestBundle {
+		// Nearly every Python environment has a bundle of public certificates.
+		content := p.read(rel, largestBundle)
+		return bytes.Contains(content, []byte("PRIVATE")) || !bytes.Contains(content, []byte("BEGIN CERTIFICATE"))
+	}
+	return slices.Contains(keys.Names, name) ||
+		slices.ContainsFunc(keys.Suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
+		slices.ContainsFunc(keys.Paths, func(pattern string) bool { return matches(pattern, rel[len(top)+1:]) })
+}

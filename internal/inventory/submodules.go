@@ -1,0 +1,105 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/text"
+)
+
+// Submodule is a submodule that is checked out.
+type Submodule struct {
+	Path   string // in the worktree
+	GitDir string // in the admin folder
+}
+
+// absorb takes in what git says of the checkout at prefix and of its submodules, and returns its changed paths.
+func (s *sorter) absorb(ctx context.Context, prefix string, co checkout) (changed []string, err error) {
+	for _, change := range co.status.Changes {
+		changed = append(changed, change.Path)
+	}
+	for _, rel := range co.status.Ignored {
+		s.ignored[folder.Join(prefix, rel)] = true
+	}
+	for _, e := range co.index {
+		n := co.root.Find(e.Path)
+		if n == nil || s.tracked[n] {
+			continue
+		}
+		s.tracked[n] = true
+		if e.Mode != git.ModeSubmodule {
+			continue
+		}
+		dirty, err := s.absorbSubmodule(ctx, folder.Join(prefix, e.Path), n)
+		if err != nil {
+			return nil, fmt.Errorf("submodule %s: %w", e.Path, err)
+		}
+		if dirty && !slices.Contains(changed, e.Path) {
+			changed = append(changed, e.Path)
+		}
+	}
+	return changed, nil
+}
+
+func (s *sorter) absorbSubmodule(ctx context.Context, rel string, dir *folder.Node) (dirty bool, err error) {
+	if dir.Child(".git") == nil {
+		return len(dir.Children) > 0, nil // git shows nothing of files in one that is not checked out
+	}
+	gitDir, _ := git.DirOf(s.dir + "/" + rel)
+	inAdmin, ours := strings.CutPrefix(gitDir, text.RealPath(s.w.Admin)+"/")
+	if !ours {
+		return false, nil // a repository in its own right: nested
+	}
+	c, err := git.Client{GitDir: gitDir, WorkTree: s.dir + "/" + rel, Timeout: s.w.Git.Timeout}.Configured(ctx)
+	if err != nil {
+		return false, err
+	}
+	co, err := readCheckout(ctx, c, dir)
+	if err != nil {
+		return false, err
+	}
+	s.Submodules = append(s.Submodules, Submodule{Path: rel, GitDir: inAdmin})
+	changed, err := s.absorb(ctx, rel, co)
+	return len(changed)+len(co.status.Untracked) > 0, err
+}
+
+// readAdmin looks through the admin folder, which goes with the worktree and holds the
+// repositories of its submodules, even of those that are no longer checked out.
+func (s *sorter) readAdmin(ctx context.Context, admin *folder.Node) (err error) {
+	admin.Visit("", func(rel string, n *folder.Node) bool {
+		for i := range n.Children {
+			if child := &n.Children[i]; child.Mount {
+				s.find(policy.Mount, s.w.Admin+"/"+folder.Join(rel, child.Name))
+			} else if !n.CanDelete(child) || !child.Readable() {
+				s.find(policy.Undeletable, s.w.Admin+"/"+folder.Join(rel, child.Name))
+			}
+		}
+		name, inModules := strings.CutPrefix(rel, "modules/")
+		if inModules && n.IsFile() {
+			s.ArchiveSize += n.Size
+		}
+		if inModules && isGitDir(n) {
+			err = s.readModule(ctx, name, n)
+		}
+		return err == nil
+	})
+	return err
+}
+
+func (s *sorter) readModule(ctx context.Context, name string, dir *folder.Node) error {
+	c := git.Client{GitDir: s.w.Admin + "/modules/" + name, Timeout: s.w.Git.Timeout}.WithoutFiles()
+	if worktrees := dir.Child("worktrees"); (worktrees != nil && len(worktrees.Children) > 0) || git.OperationIn(c.GitDir) != "" {
+		s.find(policy.Submodule, name)
+	}
+	unpublished, err := c.HasUnpublished(ctx)
+	if unpublished {
+		s.UnpushedSubmodules++
+		s.notePaths(name)
+	}
+	return err
+}

@@ -1,0 +1,169 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"time"
+
+	"worktree-care/internal/config"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// RestoredMark is the file in an admin folder whose mtime tells when the worktree was restored.
+const RestoredMark = "worktree-care-restored"
+
+// Worktree is all that is known of a linked worktree.
+type Worktree struct {
+	git.Worktree
+	Repo     *Repository
+	Git      git.Client
+	Settings config.Settings
+	Branches Branches
+	Head     git.Head
+	Disk     folder.Disk
+	Contents
+	Standing
+	Sparse         bool
+	SparsePatterns []string
+	ActivitySource string // what Facts.LastActivity is the time of
+	Facts          policy.Facts
+	Files          *Files // set only by Inspect
+	Err            error  // why it is unreadable
+}
+
+// Has reports whether a row of the policy fits.
+func (w *Worktree) Has(reason policy.Reason) bool {
+	_, found := w.Facts.Findings[reason]
+	return found
+}
+
+func (w *Worktree) unreadable(err error) {
+	if err != nil && w.Err == nil {
+		w.Err = err
+		w.Facts.Findings[policy.Unreadable] = policy.Finding{Detail: err.Error(), Next: fault.From(err).Hint}
+	}
+}
+
+// start reads what takes no walk: the links, the config and HEAD.
+func (r *Repository) start(ctx context.Context, linked git.Worktree, branches Branches) *Worktree {
+	w := &Worktree{Worktree: linked, Repo: r, Settings: r.Settings, Branches: branches, Facts: policy.Facts{Findings: policy.Findings{}}}
+	if finding, locked, _ := LockFinding(linked); locked {
+		w.Facts.Findings[policy.Locked] = finding
+	}
+	repair := "git -C " + text.Word(r.Path) + " worktree repair "
+	if !state.Exists(w.Path) {
+		w.Facts.Findings[policy.Missing] = policy.Finding{
+			Detail: "its folder is gone",
+			Next:   "if it was moved: " + repair + "NEW-PATH; if not, it is archived and forgotten after gc.worktreePruneExpire",
+		}
+	} else if err := r.CheckLinks(linked); errors.Is(err, fs.ErrPermission) {
+		w.unreadable(err)
+	} else if err != nil {
+		w.Facts.Findings[policy.Broken] = policy.Finding{Detail: "not linked to its repository: " + err.Error(), Next: repair + text.Word(w.Path)}
+	}
+	var err error
+	w.Disk, err = folder.DiskOf(w.Path)
+	w.unreadable(err)
+	if w.Git, err = r.In(ctx, linked); err == nil && !slices.Equal(w.Git.Config, r.Config) {
+		w.Settings, err = config.Parse(w.Git.Config)
+	}
+	if err == nil {
+		w.Head, err = w.Git.Head(ctx, branches.Refs)
+	}
+	if err == nil {
+		w.SparsePatterns, w.Sparse = w.Git.SparsePatterns()
+		err = w.findGuards(ctx)
+	}
+	w.unreadable(err)
+	return w
+}
+
+// walk reads the worktree's folder and its admin folder, within the time of a probe.
+func (w *Worktree) walk(ctx context.Context) (root, admin *folder.Node, err error) {
+	trees, err := proc.Bounded(ctx, w.Settings.ProbeTimeout, func(ctx context.Context) (trees [2]*folder.Node, err error) {
+		if trees[1], err = folder.Walk(ctx, w.Admin); err == nil && !w.Has(policy.Missing) {
+			trees[0], err = folder.Walk(ctx, w.Path)
+		}
+		return trees, err
+	})
+	return trees[0], trees[1], err
+}
+
+// readFiles fills in what the walk and git's answers give.
+func (s Scanner) readFiles(ctx context.Context, w *Worktree) error {
+	root, admin, err := w.walk(ctx)
+	if err != nil {
+		return err
+	}
+	w.saw(admin.Child("index"), "its index")
+	w.saw(admin.Child(RestoredMark), "a restore")
+	if root == nil {
+		w.Files = &Files{Admin: admin}
+		left := &sorter{w: w, Contents: Contents{Findings: w.Facts.Findings}}
+		err := left.readAdmin(ctx, admin)
+		w.UnpushedSubmodules = left.UnpushedSubmodules
+		return err
+	}
+	if w.Contents, w.Files, err = w.readContents(ctx, root, admin); err != nil {
+		return err
+	}
+	w.active(w.NewestTime, w.NewestFile)
+	w.Facts.HasBuildOutput = len(w.BuildFolders) > 0
+	maps.Copy(w.Facts.Findings, w.Findings)
+	if !folder.CanMove(w.Path, root) || !folder.CanMove(w.Admin, admin) {
+		addFinding(w.Facts.Findings, policy.Undeletable, w.Path)
+	}
+	// The way back must not be inside what is removed.
+	for _, own := range []string{w.Repo.GitDir, s.Dirs.Archives(w.Settings.ArchiveDir), s.Dirs.State} {
+		if text.Within(own, w.Path) {
+			w.Facts.Findings[policy.Nested] = policy.Finding{Detail: "holds " + own + ", which a restore needs", Next: "move that folder out"}
+			w.Facts.HasBuildOutput = false
+		}
+	}
+	return nil
+}
+
+func (w *Worktree) saw(file *folder.Node, source string) {
+	if file != nil {
+		w.active(file.ModTime(), source)
+	}
+}
+
+func (w *Worktree) active(when time.Time, source string) {
+	if when.After(w.Facts.LastActivity) {
+		w.Facts.LastActivity, w.ActivitySource = when, source
+	}
+}
+
+// finish adds who is using it and where its work stands.
+func (w *Worktree) finish(ctx context.Context, users *inuse.Snapshot) error {
+	if users != nil {
+		maps.Copy(w.Facts.Findings, UseFindings(users, w.Path, w.Admin))
+		_, lastEvent := users.Sessions(w.Path)
+		w.active(lastEvent, "a session")
+	}
+	headLog, err := w.Git.HeadLog(ctx)
+	if err != nil {
+		return err
+	}
+	if len(headLog) > 0 {
+		w.active(headLog[len(headLog)-1].Time, "a move of HEAD")
+	}
+	return w.classify(ctx, headLog)
+}
+
+// Environ is the environment for a user's command that is about this worktree.
+func (w *Worktree) Environ() []string {
+	return append(git.Environ(), "PWD="+w.Path, "WORKTREE_CARE_PATH="+w.Path,
+		"WORKTREE_CARE_BRANCH="+w.Head.Branch, "WORKTREE_CARE_REPOSITORY="+w.Repo.Path)
+}

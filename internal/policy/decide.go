@@ -1,0 +1,106 @@
+package policy
+
+import (
+	"fmt"
+	"time"
+
+	"worktree-care/internal/config"
+	"worktree-care/internal/text"
+)
+
+var (
+	// untouchable rows forbid any change.
+	untouchable = []Reason{Missing, Broken, Unreadable, Locked, Kept, Base, Operation, Session, Process}
+	// unremovable rows allow a trim.
+	unremovable = []Reason{Nested, Submodule, Mount, Unborn, TooLarge, Undeletable}
+)
+
+// Rules are the settings and circumstances of a decision.
+type Rules struct {
+	Settings config.Settings
+	Pressure config.Pressure
+	Mode     Mode
+	Now      time.Time
+}
+
+// Decide applies the first row of the policy that fits.
+func (r Rules) Decide(f Facts) Verdict {
+	for _, reason := range untouchable {
+		if finding, found := f.Findings[reason]; found {
+			return Verdict{Action: Keep, Reason: reason, Finding: finding}
+		}
+	}
+	if wait := r.Settings.KeepRecent.At(r.Pressure); !r.byHand() && !r.over(f.LastActivity, wait) {
+		return r.recent(f, wait)
+	}
+	for _, reason := range unremovable {
+		if finding, found := f.Findings[reason]; found && (reason != TooLarge || r.Mode != Forced) {
+			return r.trimOrKeep(f, Verdict{Reason: reason, Finding: finding})
+		}
+	}
+	return r.byWork(f)
+}
+
+func (r Rules) byHand() bool { return r.Mode == ByHand || r.Mode == Forced }
+
+// over treats a start in the future, as after a clock was set back, as now.
+func (r Rules) over(start time.Time, wait time.Duration) bool {
+	return wait != config.Never && max(r.Now.Sub(start), 0) >= wait
+}
+
+func (r Rules) until(due time.Time) string {
+	if due.IsZero() {
+		return "kept for good"
+	}
+	return "kept for " + text.Span(due.Sub(r.Now)) + " more"
+}
+
+func (r Rules) recent(f Facts, wait time.Duration) Verdict {
+	due := config.After(f.LastActivity, wait)
+	used := "used " + text.Span(r.Now.Sub(f.LastActivity)) + " ago"
+	if f.LastActivity.After(r.Now.Add(time.Minute)) {
+		used = "has a time in the future"
+	}
+	return Verdict{Action: Keep, Reason: Recent, Due: due, Finding: Finding{
+		Detail: used + "; " + r.until(due),
+		Next:   "wait for worktreeCare.keepRecent, or remove it by hand",
+	}}
+}
+
+func (r Rules) byWork(f Facts) Verdict {
+	v := Verdict{Action: Remove, Reason: Reason(f.Work), Finding: Finding{Detail: f.WorkDetail, Items: f.LocalItems}}
+	var wait time.Duration
+	var key string
+	switch f.Work {
+	case Finished:
+	case Pushed, Empty:
+		wait, key = r.Settings.KeepPushed.At(r.Pressure), "keepPushed"
+	case Local:
+		wait, key = r.Settings.KeepLocal.At(r.Pressure), "keepLocal"
+	default:
+		return Verdict{Action: Keep, Reason: Unreadable, Finding: Finding{Detail: "the state of its work is not known"}}
+	}
+	switch {
+	case r.Mode == ByHand && f.Work == Local:
+		v.Action = Keep
+	case r.byHand():
+	case !r.over(f.LastActivity, wait):
+		v.Reason, v.Due = Waiting, config.After(f.LastActivity, wait)
+		v.Detail += "; " + r.until(v.Due)
+		v.Next = fmt.Sprintf("wait for worktreeCare.%s, or remove it by hand", key)
+		return r.trimOrKeep(f, v)
+	case r.Mode == TrimOnly:
+		return r.trimOrKeep(f, v)
+	default:
+		v.Detail += "; idle " + text.Span(r.Now.Sub(f.LastActivity))
+	}
+	return v
+}
+
+func (r Rules) trimOrKeep(f Facts, v Verdict) Verdict {
+	v.Action = Keep
+	if f.HasBuildOutput && !r.byHand() && r.over(f.LastActivity, r.Settings.KeepBuildOutput.At(r.Pressure)) {
+		v.Action = Trim
+	}
+	return v
+}
