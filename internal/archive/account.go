@@ -1,0 +1,98 @@
+package archive
+
+import (
+	"context"
+	"io"
+
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+)
+
+// tree is a walked folder, with the entries that the archive must hold.
+type tree struct {
+	area    Area
+	dir     string
+	root    *folder.Node // nil for a worktree whose folder is gone
+	dropped map[string]*folder.Node
+}
+
+// each visits every entry but build output, with a cursor to read it by.
+func (t tree) each(ctx context.Context, see func(c *folder.Cursor, rel string, n *folder.Node) error) error {
+	if t.root == nil {
+		return nil
+	}
+	c, err := folder.OpenCursor(t.dir)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	t.root.Visit("", func(rel string, n *folder.Node) bool {
+		if err == nil && t.dropped[rel] != n {
+			if err = ctx.Err(); err == nil {
+				err = see(c, rel, n)
+			}
+			return true
+		}
+		return false
+	})
+	return err
+}
+
+func treesOf(w *inventory.Worktree) (work, admin tree) {
+	return tree{InWorktree, w.Path, w.Files.Root, w.Files.Droppable}, tree{InAdmin, w.Admin, w.Files.Admin, nil}
+}
+
+// account says where the bytes of each file of the worktree will be.
+type account struct {
+	blobs     map[*folder.Node]git.OID // files that git already holds, byte for byte
+	differing []string                 // tracked files that it does not
+	stored    int64
+}
+
+// takeAccount hashes every tracked file, since no stat data and no index flag can be trusted with a deletion.
+func takeAccount(ctx context.Context, w *inventory.Worktree, indexed map[string]git.Entry) (account, error) {
+	a := account{blobs: map[*folder.Node]git.OID{}}
+	work, _ := treesOf(w)
+	links := map[uint64]int{}
+	err := work.each(ctx, func(_ *folder.Cursor, _ string, n *folder.Node) error {
+		if n.IsFile() && n.Links > 1 {
+			links[n.Inode]++
+		}
+		return nil
+	})
+	if err != nil {
+		return a, err
+	}
+	format, buf := w.Git.ObjectFormat(), make([]byte, 64<<10)
+	err = work.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error {
+		e, tracked := indexed[rel]
+		if !n.IsFile() {
+			return nil
+		}
+		if tracked && e.Mode != git.ModeTree && e.Mode != git.ModeSubmodule {
+			f, err := c.Open(rel)
+			if err != nil {
+				return err
+			}
+			defer f.Close()
+			h := format.Blob(n.Size)
+			if _, err := io.CopyBuffer(h, io.LimitReader(f, n.Size), buf); err != nil {
+				return err
+			}
+			attributes, err := folder.Attributes(f)
+			switch {
+			case err != nil:
+				return err
+			case git.Sum(h) != e.ID:
+				a.differing = append(a.differing, rel)
+			case len(attributes) == 0 && links[n.Inode] <= 1:
+				a.blobs[n] = e.ID
+				return nil
+			}
+		}
+		a.stored += n.Size
+		return nil
+	})
+	return a, err
+}

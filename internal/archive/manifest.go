@@ -1,0 +1,209 @@
+// Package archive writes, verifies, restores and expires archives of worktrees.
+//
+// One rule does the work: every entry of the folder is proven build output, or has the same raw
+// bytes as a blob that the archive's ref keeps alive, or is stored in the archive's folder.
+package archive
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// The files of an archive's folder, and its refs.
+const (
+	manifestName = "manifest.toml"
+	filesName    = "files.tar.zst"
+	bundleName   = "commits.bundle"
+
+	// RefPrefix starts every ref that this program makes.
+	RefPrefix  = "refs/worktree-care/"
+	mainPrefix = RefPrefix + "archive/"
+	keepPrefix = RefPrefix + "keep/"
+)
+
+// Manifest describes an archive. It is written last, so a folder without one is no archive.
+type Manifest struct {
+	ID      string        `toml:"id"`
+	Created time.Time     `toml:"created"`
+	Reason  policy.Reason `toml:"reason"`
+
+	Repository    text.Raw         `toml:"repository"`
+	GitDir        text.Raw         `toml:"git_dir"`
+	ObjectFormat  git.ObjectFormat `toml:"object_format"`
+	RefFormat     git.RefFormat    `toml:"ref_format"`
+	Path          text.Raw         `toml:"path"`
+	AdminName     text.Raw         `toml:"admin_name"`
+	FolderMissing bool             `toml:"folder_missing"` // only the admin folder was left to archive
+
+	Branch    text.Raw    `toml:"branch"`
+	Head      git.OID     `toml:"head"`
+	IndexTree git.OID     `toml:"index_tree"` // has the bytes of the files that are not stored
+	Work      policy.Work `toml:"work"`
+	Summary   text.Raw    `toml:"summary"`
+	Subjects  []text.Raw  `toml:"subjects"` // of the newest commits that are in no base
+	Dropped   []text.Raw  `toml:"dropped"`  // build output
+	Stored    int64       `toml:"stored_bytes"`
+
+	SoleCopy bool `toml:"sole_copy"`
+	// The settings of the time, for when the repository can no longer be asked.
+	Expiry         time.Duration `toml:"expiry"`
+	SoleCopyExpiry time.Duration `toml:"sole_copy_expiry"`
+
+	WorktreeConfig bool        `toml:"worktree_config"` // extensions.worktreeConfig was on
+	Needs          []git.OID   `toml:"needs"`           // commits that a repository must have for a restore
+	Refs           []Pair      `toml:"ref"`             // the archive's own
+	WorktreeRefs   []Pair      `toml:"worktree_ref"`
+	BranchConfig   []Pair      `toml:"branch_config"`
+	Submodules     []Submodule `toml:"submodule"`
+	Files          Part        `toml:"files"`
+	Bundle         *Part       `toml:"bundle"`
+}
+
+// Pair is a ref with its object, or a config key with its value.
+type Pair struct {
+	Name  text.Raw `toml:"name"`
+	Value text.Raw `toml:"value"`
+}
+
+// Submodule ties a folder of the worktree to one of the admin folder.
+type Submodule struct {
+	Path   text.Raw `toml:"path"`
+	GitDir text.Raw `toml:"git_dir"`
+}
+
+// Part identifies a file of the archive.
+type Part struct {
+	Size   int64  `toml:"size"`
+	SHA256 string `toml:"sha256"`
+}
+
+var manifestFormat = state.Format[Manifest]{Name: "manifest", Version: 1}
+
+// checksumLine ends a manifest, and covers all before it.
+func checksumLine(body []byte) string { return fmt.Sprintf("# sha256 %x\n", sha256.Sum256(body)) }
+
+// Archive is an archive on disk.
+type Archive struct {
+	Manifest
+	Dir string
+}
+
+// NewID makes the name of an archive, such as 20261225-4f9a01bc.
+func NewID() string { return time.Now().UTC().Format("20060102-") + state.RandomHex(8) }
+
+// IsID reports whether s has the form that NewID gives.
+func IsID(s string) bool {
+	return len(s) == 17 && s[8] == '-' && strings.Trim(s[:8]+s[9:], "0123456789abcdef") == ""
+}
+
+// Ref is the archive's stash-shaped commit.
+func (a *Archive) Ref() string { return mainPrefix + a.ID }
+
+func (a *Archive) file(name string) string { return filepath.Join(a.Dir, name) }
+
+// Bytes is the size of the archive's parts.
+func (a *Archive) Bytes() int64 {
+	if a.Bundle == nil {
+		return a.Files.Size
+	}
+	return a.Files.Size + a.Bundle.Size
+}
+
+func (a *Archive) writeManifest() error {
+	body, err := manifestFormat.Encode(a.Manifest)
+	if err != nil {
+		return err
+	}
+	return state.WriteFile(a.file(manifestName), append(body, checksumLine(body)...))
+}
+
+// Load reads the archive in dir.
+func Load(dir string) (*Archive, error) {
+	a := &Archive{Dir: dir}
+	data, err := text.ReadFile(a.file(manifestName), state.MaxRecord)
+	if err != nil {
+		return nil, err
+	}
+	a.Manifest, err = parseManifest(a.file(manifestName), data)
+	if err == nil && a.ID != filepath.Base(dir) {
+		err = errors.New("its id is not the name of its folder")
+	}
+	if err != nil && !fault.Is(err, state.NewerFormat) {
+		err = damaged(dir, manifestName, err)
+	}
+	return a, err
+}
+
+func parseManifest(path string, data []byte) (Manifest, error) {
+	m, err := manifestFormat.Decode(path, data)
+	data = bytes.TrimSpace(text.Plain(data))
+	end := bytes.LastIndexByte(data, '\n') + 1
+	switch {
+	case fault.Is(err, state.NewerFormat):
+		return m, err
+	case checksumLine(data[:end]) != string(data[end:])+"\n":
+		return m, errors.New("its checksum does not match")
+	case err != nil:
+		return m, err
+	}
+	return m, m.validate()
+}
+
+// validate checks each value that becomes a path, a ref or an argument of git.
+func (m Manifest) validate() error {
+	ok := IsID(m.ID) && m.Head.Valid() && m.IndexTree.Valid() && len(m.Refs) > 0 &&
+		filepath.IsAbs(string(m.Path)) && filepath.IsAbs(string(m.GitDir)) &&
+		filepath.IsLocal(string(m.AdminName)) && filepath.Base(string(m.AdminName)) == string(m.AdminName) && m.AdminName != "."
+	for _, id := range m.Needs {
+		ok = ok && id.Valid()
+	}
+	for _, ref := range m.Refs {
+		ok = ok && git.OID(ref.Value).Valid() && OwnerOf(string(ref.Name)) == m.ID
+	}
+	for _, ref := range m.WorktreeRefs {
+		ok = ok && git.OID(ref.Value).Valid() && git.IsOwnRef(string(ref.Name))
+	}
+	for _, s := range m.Submodules {
+		ok = ok && filepath.IsLocal(string(s.Path)) && filepath.IsLocal(string(s.GitDir))
+	}
+	if !ok {
+		return errors.New("it holds a value that no archive has")
+	}
+	return nil
+}
+
+// OwnerOf returns the id of the archive that a ref belongs to, or "".
+func OwnerOf(ref string) string {
+	id, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(ref, mainPrefix), keepPrefix), "+")
+	if !IsID(id) || id == ref || strings.Count(ref, "/") != strings.Count(mainPrefix, "/") {
+		return ""
+	}
+	return id
+}
+
+// Damaged is the code of the error for an archive that does not match its checksums.
+const Damaged = "archive-damaged"
+
+func damaged(dir, part string, cause error) error {
+	return fault.Failed(Damaged, "%s is damaged: %w", filepath.Join(dir, part), cause).
+		Next("put that file back from a backup; `git help worktree-care-archives` shows how to save the rest by hand")
+}
+
+func refMap(pairs []Pair) map[string]git.OID {
+	refs := map[string]git.OID{}
+	for _, ref := range pairs {
+		refs[string(ref.Name)] = git.OID(ref.Value)
+	}
+	return refs
+}

@@ -1,0 +1,102 @@
+package archive
+
+import (
+	"archive/tar"
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sys/unix"
+
+	"worktree-care/internal/folder"
+	"worktree-care/internal/step"
+)
+
+// writePart makes one file of the archive, durably and for its owner alone.
+func (a *Archive) writePart(name string, fill func(io.Writer) error) (Part, error) {
+	step.Reached("write " + name)
+	f, err := os.OpenFile(a.file(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return Part{}, err
+	}
+	defer f.Close()
+	h := sha256.New()
+	out := bufio.NewWriterSize(io.MultiWriter(f, h), 64<<10)
+	if err := fill(out); err != nil {
+		return Part{}, err
+	}
+	if err := errors.Join(out.Flush(), f.Sync()); err != nil {
+		return Part{}, err
+	}
+	size, err := f.Seek(0, io.SeekCurrent)
+	return Part{Size: size, SHA256: hex.EncodeToString(h.Sum(nil))}, errors.Join(err, f.Close())
+}
+
+// packer writes files.tar.zst.
+type packer struct {
+	tar       *tar.Writer
+	account   account
+	listed    []byte
+	firstLink map[uint64]string
+	buf       []byte
+}
+
+func pack(ctx context.Context, out io.Writer, acc account, trees ...tree) error {
+	zw, err := zstd.NewWriter(out, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+	if err != nil {
+		return err
+	}
+	p := packer{tar: tar.NewWriter(zw), account: acc, buf: make([]byte, 64<<10)}
+	for _, t := range trees {
+		p.firstLink = map[uint64]string{}
+		err := t.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error { return p.add(t.area, c, rel, n) })
+		if err != nil {
+			return err
+		}
+	}
+	if err := p.tar.WriteHeader(&tar.Header{Name: string(Listed), Mode: 0o600, Size: int64(len(p.listed))}); err != nil {
+		return err
+	}
+	if _, err := p.tar.Write(p.listed); err != nil {
+		return err
+	}
+	return errors.Join(p.tar.Close(), zw.Close())
+}
+
+func (p *packer) add(area Area, c *folder.Cursor, rel string, n *folder.Node) (err error) {
+	e := folder.Entry{Path: rel, Mode: uint32(n.Mode), UID: int(n.UID), GID: int(n.GID), Size: n.Size, Modified: n.ModTime()}
+	if p.account.blobs[n] != "" || n.Type() == unix.S_IFSOCK {
+		if area == InWorktree { // a socket in the admin folder is a dead fsmonitor's
+			p.listed = appendListed(p.listed, e)
+		}
+		return nil
+	}
+	if n.IsFile() && n.Links > 1 {
+		if e.LinkTo = p.firstLink[n.Inode]; e.LinkTo == "" {
+			p.firstLink[n.Inode] = rel
+		}
+	}
+	var f *os.File
+	switch {
+	case n.IsSymlink():
+		e.Target, err = c.Readlink(rel)
+	case n.IsDir() || (n.IsFile() && e.LinkTo == ""):
+		if f, err = c.Open(rel); err == nil {
+			defer f.Close()
+			e.Attributes, err = folder.Attributes(f)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	header := headerOf(area, e)
+	if err = p.tar.WriteHeader(header); err == nil && header.Size > 0 {
+		_, err = io.CopyBuffer(p.tar, io.LimitReader(f, header.Size), p.buf)
+	}
+	return err
+}

@@ -1,0 +1,183 @@
+package archive
+
+import (
+	"archive/tar"
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sys/unix"
+
+	"worktree-care/internal/folder"
+)
+
+// Area is a top-level name in files.tar.zst.
+type Area string
+
+// The areas.
+const (
+	InWorktree Area = "worktree"
+	InAdmin    Area = "admin"
+	// Listed is a file that names the worktree's entries which have no bytes in the tar: files that
+	// are blobs of the index tree, and sockets. Each record is "MODE UID GID SIZE SECONDS.NANOS PATH" NUL.
+	Listed Area = "listed"
+)
+
+const (
+	xattrPrefix = "SCHILY.xattr."
+	maxWindow   = 64 << 20 // of zstd, so that a hostile frame cannot take all memory
+	maxRecord   = 1 << 20
+)
+
+var tarTypes = map[uint32]byte{
+	unix.S_IFREG: tar.TypeReg, unix.S_IFDIR: tar.TypeDir, unix.S_IFLNK: tar.TypeSymlink, unix.S_IFIFO: tar.TypeFifo,
+}
+
+func headerOf(area Area, e folder.Entry) *tar.Header {
+	h := &tar.Header{
+		Format:   tar.FormatPAX, // the only one that keeps nanoseconds
+		Typeflag: tarTypes[e.Type()], Name: string(area) + "/" + e.Path, Linkname: e.Target,
+		Mode: int64(e.Mode & 0o7777), Uid: e.UID, Gid: e.GID, ModTime: e.Modified,
+		PAXRecords: map[string]string{},
+	}
+	switch {
+	case e.LinkTo != "":
+		h.Typeflag, h.Linkname = tar.TypeLink, string(area)+"/"+e.LinkTo
+	case e.Type() == unix.S_IFREG:
+		h.Size = e.Size
+	}
+	for name, value := range e.Attributes {
+		h.PAXRecords[xattrPrefix+name] = value
+	}
+	return h
+}
+
+func entryOf(h *tar.Header) (Area, folder.Entry, error) {
+	area, path, _ := strings.Cut(strings.TrimSuffix(h.Name, "/"), "/")
+	e := folder.Entry{Path: path, Mode: uint32(h.Mode & 0o7777), UID: h.Uid, GID: h.Gid, Size: h.Size, Modified: h.ModTime}
+	for fileType, flag := range tarTypes {
+		if flag == h.Typeflag {
+			e.Mode |= fileType
+		}
+	}
+	known := e.Type() != 0
+	switch h.Typeflag {
+	case tar.TypeLink:
+		e.Mode |= unix.S_IFREG
+		e.LinkTo, known = strings.CutPrefix(h.Linkname, area+"/")
+	case tar.TypeSymlink:
+		e.Target = h.Linkname
+	}
+	for key, value := range h.PAXRecords {
+		if name, ok := strings.CutPrefix(key, xattrPrefix); ok {
+			if e.Attributes == nil {
+				e.Attributes = map[string]string{}
+			}
+			e.Attributes[name] = value
+		}
+	}
+	if !known || (Area(area) != InWorktree && Area(area) != InAdmin) || (path == "" && e.Type() != unix.S_IFDIR) {
+		return "", e, fmt.Errorf("it holds the unexpected entry %q", h.Name)
+	}
+	return Area(area), e, nil
+}
+
+func appendListed(list []byte, e folder.Entry) []byte {
+	return fmt.Appendf(list, "%o %d %d %d %d.%09d %s\x00", e.Mode, e.UID, e.GID, e.Size, e.Modified.Unix(), e.Modified.Nanosecond(), e.Path)
+}
+
+func parseListed(record string) (folder.Entry, error) {
+	fields := strings.SplitN(record, " ", 6)
+	if len(fields) != 6 {
+		return folder.Entry{}, fmt.Errorf("it lists the malformed entry %q", record)
+	}
+	var failure error
+	number := func(s string, base int) int64 {
+		n, err := strconv.ParseInt(s, base, 64)
+		failure = cmp.Or(failure, err)
+		return n
+	}
+	seconds, nanos, _ := strings.Cut(fields[4], ".")
+	e := folder.Entry{
+		Mode: uint32(number(fields[0], 8)), UID: int(number(fields[1], 10)), GID: int(number(fields[2], 10)),
+		Size: number(fields[3], 10), Modified: time.Unix(number(seconds, 10), number(nanos, 10)), Path: fields[5],
+	}
+	if failure != nil || e.Path == "" || (e.Type() != unix.S_IFREG && e.Type() != unix.S_IFSOCK) {
+		return e, fmt.Errorf("it lists the malformed entry %q", record)
+	}
+	return e, nil
+}
+
+// Visitor is given each entry of an archive. Content is nil for a Listed one.
+type Visitor func(area Area, e folder.Entry, content io.Reader) error
+
+// Entries streams files.tar.zst, parents before their content.
+func (a *Archive) Entries(ctx context.Context, visit Visitor) error {
+	f, err := os.Open(a.file(filesName))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	zr, err := zstd.NewReader(f, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	if err != nil {
+		return err
+	}
+	defer zr.Close()
+	return readTar(ctx, zr, visit)
+}
+
+func readTar(ctx context.Context, r io.Reader, visit Visitor) error {
+	for tr := tar.NewReader(r); ctx.Err() == nil; {
+		h, err := tr.Next()
+		if errors.Is(err, io.EOF) {
+			_, err = io.Copy(io.Discard, r) // to reach the frame's checksum
+			return err
+		}
+		if err != nil {
+			return err
+		}
+		if Area(h.Name) == Listed {
+			err = readListed(tr, visit)
+		} else if area, e, bad := entryOf(h); bad != nil {
+			err = bad
+		} else {
+			err = visit(area, e, tr)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func readListed(r io.Reader, visit Visitor) error {
+	records := bufio.NewScanner(r)
+	records.Buffer(nil, maxRecord)
+	records.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if record, _, whole := bytes.Cut(data, []byte{0}); whole {
+			return len(record) + 1, record, nil
+		} else if atEOF && len(data) > 0 {
+			return 0, nil, io.ErrUnexpectedEOF
+		}
+		return 0, nil, nil
+	})
+	for records.Scan() {
+		e, err := parseListed(records.Text())
+		if err == nil {
+			err = visit(Listed, e, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return records.Err()
+}

@@ -1,0 +1,216 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
+	"worktree-care/internal/step"
+	"worktree-care/internal/text"
+)
+
+// maxSubjects bounds the commit subjects in a manifest.
+const maxSubjects = 200
+
+// ErrChanged is returned when the worktree is no longer as it was inspected.
+var ErrChanged = errors.New("the worktree changed while it was being archived")
+
+// TooLargeError is returned for a worktree with more data than one archive takes.
+type TooLargeError struct{ Size int64 }
+
+func (e TooLargeError) Error() string {
+	return text.Size(e.Size) + " of data is over the archive limit"
+}
+
+// Writer writes archives, and remembers what it checked for one so as not to check it for the next.
+type Writer struct {
+	soundBlobs  memo[[2]string, bool] // by git folder and id
+	foundations memo[string, []git.OID]
+}
+
+type memo[K comparable, V any] struct {
+	lock   sync.Mutex
+	values map[K]V
+}
+
+func (m *memo[K, V]) Load(key K) (V, bool) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	value, ok := m.values[key]
+	return value, ok
+}
+
+func (m *memo[K, V]) Store(key K, value V) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	if m.values == nil {
+		m.values = map[K]V{}
+	}
+	m.values[key] = value
+}
+
+// Request says what to archive and where.
+type Request struct {
+	Worktree  *inventory.Worktree // from Inspect
+	Dir       string              // the new folder, named by NewID
+	Reason    policy.Reason
+	Unlimited bool // take more than maxArchiveSize if the disk has room
+}
+
+// Write returns an archive that has been read back, compared with the worktree and synced.
+// After an error, the caller must Erase what was begun.
+func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
+	w, start := r.Worktree, time.Now()
+	a := &Archive{Dir: r.Dir, Manifest: describe(r)}
+	c := &committer{Worktree: w, scratch: a.file("scratch")}
+	if a.FolderMissing {
+		without := *w
+		without.Git = w.Git.WithoutFiles()
+		c.Worktree = &without
+	} else {
+		w.Files.Root.Settle()
+	}
+	if err := state.MakeDir(a.Dir); err != nil {
+		return nil, err
+	}
+	if err := os.Mkdir(c.scratch, 0o700); err != nil {
+		return nil, err
+	}
+	if err := c.readIndex(ctx); err != nil {
+		return nil, err
+	}
+	acc, err := takeAccount(ctx, w, c.indexed)
+	if err != nil {
+		return nil, err
+	}
+	a.IndexTree, a.Stored = c.tree, acc.stored
+	if err := r.checkSize(acc.stored); err != nil {
+		return nil, err
+	}
+	work, admin := treesOf(w)
+	if a.Files, err = a.writePart(filesName, func(out io.Writer) error { return pack(ctx, out, acc, work, admin) }); err != nil {
+		return nil, err
+	}
+	if err := wr.writeRefs(ctx, a, c, acc); err != nil {
+		return nil, err
+	}
+	step.Reached("verify")
+	if err := wr.compare(ctx, a, c, acc); err != nil {
+		return nil, fmt.Errorf("the archive does not verify: %w", err)
+	}
+	if err := folder.Discard(ctx, c.scratch); err != nil {
+		return nil, err
+	}
+	for _, dir := range w.Repo.FoldersWrittenSince(start, slices.Collect(maps.Keys(refMap(a.Refs)))) {
+		if err := state.Sync(dir); err != nil && !errors.Is(err, os.ErrNotExist) { // gc may have packed it
+			return nil, err
+		}
+	}
+	if err := a.writeManifest(); err != nil {
+		return nil, err
+	}
+	return Load(a.Dir)
+}
+
+func (r Request) checkSize(size int64) error {
+	if size <= r.Worktree.Settings.MaxArchiveSize {
+		return nil
+	}
+	if !r.Unlimited {
+		return TooLargeError{size}
+	}
+	disk, err := folder.DiskOf(r.Dir)
+	if err == nil && !disk.HasRoom(size) {
+		err = fmt.Errorf("%w, and %s has only %s free", TooLargeError{size}, disk.Mount, text.Size(disk.Free))
+	}
+	return err
+}
+
+func describe(r Request) Manifest {
+	w := r.Worktree
+	m := Manifest{
+		ID: filepath.Base(r.Dir), Created: time.Now().UTC(), Reason: r.Reason,
+		Repository: text.Raw(w.Repo.Path), GitDir: text.Raw(w.Repo.GitDir),
+		ObjectFormat: w.Repo.ObjectFormat(), RefFormat: w.Repo.RefFormat(),
+		Path: text.Raw(w.Path), AdminName: text.Raw(filepath.Base(w.Admin)), FolderMissing: w.Files.Root == nil,
+		Branch: text.Raw(w.Head.Branch), Head: w.Head.Commit, Work: w.Facts.Work, Summary: text.Raw(w.Facts.WorkDetail),
+		SoleCopy: w.Facts.Work == policy.Local || w.DataFiles > 0,
+		Expiry:   w.Settings.ArchiveExpiry, SoleCopyExpiry: w.Settings.SoleCopyExpiry,
+		WorktreeConfig: w.Files.Admin.Child("config.worktree") != nil && w.Repo.Config.Bool("extensions.worktreeConfig", false),
+	}
+	for _, build := range w.BuildFolders {
+		m.Dropped = append(m.Dropped, text.Raw(build.Path))
+	}
+	for _, s := range w.Submodules {
+		m.Submodules = append(m.Submodules, Submodule{text.Raw(s.Path), text.Raw(s.GitDir)})
+	}
+	for _, s := range w.Repo.Config.Section("branch."+w.Head.Branch, string(w.Repo.ConfigFile())) {
+		m.BranchConfig = append(m.BranchConfig, Pair{text.Raw(s.Key[strings.LastIndexByte(s.Key, '.')+1:]), text.Raw(s.Value)})
+	}
+	return m
+}
+
+// writeRefs keeps alive, in the repository and in the bundle, every object that a restore needs.
+func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, acc account) error {
+	edited, err := c.editedTree(ctx, acc.differing)
+	if err != nil {
+		return err
+	}
+	stash, err := c.stash(ctx, edited)
+	if err != nil {
+		return err
+	}
+	x, err := c.findExtras(ctx)
+	if err != nil {
+		return err
+	}
+	keep, err := c.keepRefs(ctx, a.ID, x)
+	if err != nil {
+		return err
+	}
+	a.Refs = append([]Pair{{text.Raw(a.Ref()), text.Raw(stash)}}, keep...)
+	if err := c.Repo.SetRefs(ctx, refMap(a.Refs)); err != nil {
+		return err
+	}
+	unedited := edited == c.headTree && c.tree == c.headTree
+	if err := a.describeHistory(ctx, c, x, unedited); err != nil {
+		return err
+	}
+	return wr.writeBundle(ctx, a, c.Worktree, unedited && len(keep) == 0)
+}
+
+func (a *Archive) describeHistory(ctx context.Context, c *committer, x extras, unedited bool) error {
+	own, err := c.Git.OwnRefs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(own)) {
+		a.WorktreeRefs = append(a.WorktreeRefs, Pair{text.Raw(name), text.Raw(own[name].Commit)})
+	}
+	if a.SoleCopy = a.SoleCopy || !unedited || len(own) > 0; !a.SoleCopy {
+		if a.SoleCopy, err = c.orphaned(ctx, x.commits); err != nil {
+			return err
+		}
+	}
+	if c.Landed == inventory.Merged {
+		return nil
+	}
+	commits, err := c.Repo.Commits(ctx, git.Range{From: []git.OID{a.Head}, Not: c.Branches.Tips(inventory.AnyBase)})
+	for _, commit := range commits[max(len(commits)-maxSubjects, 0):] {
+		a.Subjects = append(a.Subjects, text.Raw(commit.Subject[:min(len(commit.Subject), 1000)]))
+	}
+	return err
+}

@@ -1,0 +1,153 @@
+package reclaim
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
+	"worktree-care/internal/step"
+	"worktree-care/internal/text"
+)
+
+// beginArchive notes the intent and writes a verified archive. After an error nothing of it is left.
+func (e *Engine) beginArchive(ctx context.Context, it Item, unlimited bool) (*archive.Archive, intent, error) {
+	root := e.Dirs.Archives(it.Settings.ArchiveDir)
+	in := newIntent(archiving, it.Repo.GitDir, it.Worktree.Worktree)
+	in.Archive = text.Raw(filepath.Join(root, archive.NewID()))
+	if it.Settings.ArchiveDir != "" {
+		if err := e.Dirs.ArchiveDirs().Add(root); err != nil {
+			return nil, in, err
+		}
+	}
+	if err := e.note(in); err != nil {
+		return nil, in, err
+	}
+	a, err := e.writer.Write(ctx, archive.Request{Worktree: it.Worktree, Dir: string(in.Archive), Reason: it.Verdict.Reason, Unlimited: unlimited})
+	if err == nil {
+		return a, in, nil
+	}
+	if changed := unchanged(ctx, it, it.Path, in); errors.Is(err, archive.ErrChanged) {
+		err = changedError("HEAD")
+	} else if _, isGuard := errors.AsType[guardError](changed); isGuard {
+		err = changed
+	} else if _, tooLarge := errors.AsType[archive.TooLargeError](err); !tooLarge && ctx.Err() == nil {
+		err = fault.Failed("archive-failed", "no archive could be written, so the worktree stays: %w", err).
+			Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", root)
+	}
+	return nil, in, e.abort(ctx, in, err)
+}
+
+// abort undoes work that failed with cause.
+func (e *Engine) abort(ctx context.Context, in intent, cause error) error {
+	if err := e.settle(ctx, in); err != nil {
+		return fault.Failed("unsettled", "%s; undoing the work failed too: %w", cause.Error(), err).
+			Next("nothing is lost; mend the cause, and any command that changes something will settle it")
+	}
+	return cause
+}
+
+func (e *Engine) archiveAndDelete(ctx context.Context, it Item, unlimited bool) (*archive.Archive, error) {
+	a, in, err := e.beginArchive(ctx, it, unlimited)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.setAside(ctx, it, in); err != nil {
+		return nil, e.abort(ctx, in, err)
+	}
+	doomed := in
+	doomed.Phase = deleting
+	if err := e.note(doomed); err != nil {
+		return nil, e.abort(ctx, in, err)
+	}
+	if err := e.deleteAside(context.WithoutCancel(ctx), doomed, it.Files.Root); err != nil {
+		return nil, err
+	}
+	return a, e.strike(in)
+}
+
+// setAside renames the worktree, after which no path leads into it, and makes sure that nobody is
+// inside and nothing has changed. It looks for processes first: one that leaves has written by then.
+func (e *Engine) setAside(ctx context.Context, it Item, in intent) error {
+	if err := in.lockAdmin(); errors.Is(err, fs.ErrExist) {
+		finding, _, _ := inventory.LockFinding(in.worktree())
+		return guardError{policy.Locked, finding}
+	} else if err != nil {
+		return err
+	}
+	if it.Files.Root != nil {
+		if err := folder.Rename(it.Path, in.aside()); err != nil {
+			return err
+		}
+		if err := state.Sync(filepath.Dir(it.Path)); err != nil {
+			return err
+		}
+	}
+	step.Reached("aside")
+	users, err := e.scanner().Probe(it.Repo).Take(ctx)
+	if err != nil {
+		return err
+	}
+	findings := inventory.UseFindings(users, it.Path, in.aside(), it.Admin)
+	for _, reason := range []policy.Reason{policy.Session, policy.Process} {
+		if finding, found := findings[reason]; found {
+			return guardError{reason, finding}
+		}
+	}
+	if state.Exists(it.Path) {
+		return changedError("its folder")
+	}
+	return unchanged(ctx, it, in.aside(), in)
+}
+
+// unchanged walks the worktree, which is now at dir, and its admin folder once more.
+func unchanged(ctx context.Context, it Item, dir string, in intent) error {
+	if it.Files.Root != nil {
+		now, err := folder.Walk(ctx, dir)
+		if err != nil {
+			return err
+		}
+		if path := it.Files.Root.Difference(now); path != "" {
+			return changedError(path)
+		}
+	}
+	now, err := folder.Walk(ctx, it.Admin)
+	if err != nil {
+		return err
+	}
+	// Merely reading a split index touches its shared part.
+	matters := func(rel string, n *folder.Node) bool {
+		return rel != git.LockFile && rel != in.mark() && !strings.HasPrefix(n.Name, "sharedindex.")
+	}
+	if path := it.Files.Admin.Filter("", matters).Difference(now.Filter("", matters)); path != "" {
+		return changedError("git's " + path)
+	}
+	return nil
+}
+
+// deleteAside deletes the entries that were seen. If anything else turns up, the whole worktree goes back.
+func (e *Engine) deleteAside(ctx context.Context, in intent, seen *folder.Node) (err error) {
+	step.Reached("delete")
+	if seen != nil {
+		err = folder.Delete(in.aside(), seen)
+	}
+	if err == nil && !state.Exists(string(in.Path)) {
+		return in.dropAdmin(ctx)
+	}
+	if err == nil || errors.Is(err, folder.ErrLeftOver) {
+		err = changedError("its folder")
+	}
+	in.Phase = refilling
+	if noteErr := e.note(in); noteErr != nil {
+		e.Warn(noteErr)
+	}
+	return e.abort(ctx, in, err)
+}

@@ -1,0 +1,188 @@
+package reclaim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// phase tells the next command what to do with work that was cut short.
+type phase string
+
+const (
+	archiving phase = "archive" // nothing is deleted yet: undo
+	deleting  phase = "delete"  // the archive is verified and the folder checked: finish
+	refilling phase = "refill"  // something new turned up while deleting: undo
+	trimming  phase = "trim"    // delete the build output that was moved aside
+	restoring phase = "restore" // finish if the worktree is in place, else undo
+	erasing   phase = "erase"   // finish deleting an archive
+)
+
+// intent is a journal entry. It is written before the first change and deleted after the last,
+// and the lock of its path is held all that time.
+type intent struct {
+	Phase   phase      `toml:"phase"`
+	Token   string     `toml:"token"` // marks all that this piece of work makes
+	Path    text.Raw   `toml:"path"`
+	GitDir  text.Raw   `toml:"git_dir"`
+	Admin   text.Raw   `toml:"admin"`
+	Archive text.Raw   `toml:"archive"`
+	Trash   []text.Raw `toml:"trash"`
+}
+
+var journalFormat = state.Format[intent]{Name: "journal entry", Version: 1}
+
+func newIntent(p phase, gitDir string, w git.Worktree) intent {
+	return intent{Phase: p, Token: state.RandomHex(12), Path: text.Raw(w.Path), GitDir: text.Raw(gitDir), Admin: text.Raw(w.Admin)}
+}
+
+func (in intent) mark() string { return ".worktree-care-" + in.Token }
+
+// aside is where the worktree's folder is while it is being deleted or built.
+func (in intent) aside() string { return filepath.Join(filepath.Dir(string(in.Path)), in.mark()) }
+
+// adminAside is the same for its admin folder, out of git's sight.
+func (in intent) adminAside() string { return filepath.Join(string(in.GitDir), in.mark()) }
+
+func (in intent) lockReason() string { return inventory.OwnLock + " (" + in.Token + ")" }
+
+func (in intent) worktree() git.Worktree {
+	return git.Worktree{Path: string(in.Path), Admin: string(in.Admin)}
+}
+
+// ownsAdmin checks that the admin folder is still the one we locked: git gives freed names to new worktrees.
+func (in intent) ownsAdmin() bool {
+	reason, _ := in.worktree().LockReason()
+	return reason == in.lockReason()
+}
+
+// lockAdmin keeps `git gc` and `git worktree prune` from the admin folder while the worktree is aside.
+func (in intent) lockAdmin() error {
+	// By rename, so that the lock is never there without the reason that marks it as ours.
+	draft := filepath.Join(string(in.Admin), in.mark())
+	if err := os.WriteFile(draft, []byte(in.lockReason()), 0o666); err != nil {
+		return err
+	}
+	return folder.Rename(draft, filepath.Join(string(in.Admin), git.LockFile))
+}
+
+func (in intent) unlockAdmin() error {
+	if err := state.Remove(filepath.Join(string(in.Admin), in.mark())); err != nil || !in.ownsAdmin() {
+		return err
+	}
+	return state.Remove(filepath.Join(string(in.Admin), git.LockFile))
+}
+
+// dropAdmin takes our admin folder away all at once, and then deletes it.
+func (in intent) dropAdmin(ctx context.Context) error {
+	if in.ownsAdmin() {
+		if err := folder.Rename(string(in.Admin), in.adminAside()); err != nil {
+			return err
+		}
+	}
+	return folder.Discard(ctx, in.adminAside())
+}
+
+func (e *Engine) journalDir() string { return filepath.Join(e.Dirs.State, "journal") }
+
+func (e *Engine) journalFile(path string) string {
+	return filepath.Join(e.journalDir(), state.Key(path)+".toml")
+}
+
+func (e *Engine) note(in intent) error {
+	return journalFormat.Write(e.journalFile(string(in.Path)), in)
+}
+
+// settle brings the work to its end or back to its start, and strikes it from the journal.
+// It is not interrupted by Ctrl-C.
+func (e *Engine) settle(ctx context.Context, in intent) (err error) {
+	ctx = context.WithoutCancel(ctx)
+	switch in.Phase {
+	case archiving:
+		err = e.undoRemoval(ctx, in)
+	case deleting:
+		err = e.resumeDeletion(ctx, in)
+	case refilling:
+		err = e.refill(ctx, in)
+	case trimming:
+		err = emptyTrash(ctx, in)
+	case restoring:
+		err = settleRestore(ctx, in)
+	case erasing:
+		err = erase(ctx, in)
+	default:
+		err = fmt.Errorf("the journal entry %s has the unknown phase %q", e.journalFile(string(in.Path)), in.Phase)
+	}
+	if err != nil {
+		return err
+	}
+	return e.strike(in)
+}
+
+func (e *Engine) strike(in intent) error { return state.Remove(e.journalFile(string(in.Path))) }
+
+// hold takes the lock of a path, and settles what an earlier holder left undone. Without
+// wait, it returns state.ErrBusy rather than wait for a live holder.
+func (e *Engine) hold(ctx context.Context, path string, wait bool) (lock *state.Lock, err error) {
+	if wait {
+		lock, err = e.Dirs.Lock(ctx, state.Key(path))
+	} else {
+		lock, err = e.Dirs.TryLock(state.Key(path))
+	}
+	if err != nil {
+		return nil, err
+	}
+	in, err := journalFormat.Read(e.journalFile(path))
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return lock, nil
+	case err == nil && (len(in.Token) != 12 || strings.Trim(in.Token, "0123456789abcdef") != ""):
+		err = fmt.Errorf("the journal entry %s is damaged", e.journalFile(path))
+	case err == nil:
+		err = e.settle(ctx, in)
+	}
+	if err != nil {
+		lock.Release()
+		return nil, fmt.Errorf("interrupted work on %s cannot be settled: %w", path, err)
+	}
+	return lock, nil
+}
+
+// Unsettled returns the paths that have an entry in the journal, whether its work is running or was killed.
+func (e *Engine) Unsettled() (paths []string) {
+	files, err := state.Files(e.journalDir(), ".toml")
+	for _, file := range files {
+		if in, readErr := journalFormat.Read(file); readErr == nil {
+			paths = append(paths, string(in.Path))
+		} else if !errors.Is(readErr, fs.ErrNotExist) {
+			err = readErr
+		}
+	}
+	if err != nil {
+		e.Warn(err)
+	}
+	return paths
+}
+
+// Recover finishes or undoes whatever killed commands left, and clears away their leavings.
+func (e *Engine) Recover(ctx context.Context) {
+	for _, path := range e.Unsettled() {
+		lock, err := e.hold(ctx, path, false)
+		if lock.Release(); err != nil && !errors.Is(err, state.ErrBusy) {
+			e.Warn(err)
+		}
+	}
+	e.Dirs.Sweep()
+	folder.SweepTemp(ctx)
+}

@@ -1,0 +1,64 @@
+package reclaim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/config"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/text"
+)
+
+// Known returns the worktrees of every known repository, and of current if it is not "". A
+// repository that cannot be read is reported in problems, and does not stop the others.
+func (e *Engine) Known(ctx context.Context, current string) (groups []inventory.Group, problems []error, err error) {
+	global, err := config.Global(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	gitDirs, err := e.Dirs.Repositories().List()
+	if err != nil {
+		problems = append(problems, err)
+	}
+	roots := global.Root
+	if current != "" {
+		gitDirs = append(gitDirs, current)
+		if repo, err := inventory.Open(ctx, current); err == nil {
+			roots = append(roots, repo.Settings.Root...)
+		}
+	}
+	gitDirs = append(gitDirs, inventory.Discover(ctx, slices.Compact(slices.Sorted(slices.Values(roots))))...)
+	for _, gitDir := range slices.Compact(slices.Sorted(slices.Values(gitDirs))) {
+		group, err := GroupOf(ctx, gitDir)
+		if err == nil {
+			groups = append(groups, group)
+		} else if !errors.Is(err, git.ErrNoRepository) { // deleted, or on a disk that is not mounted
+			problems = append(problems, fmt.Errorf("%s: %w", text.Tilde(git.PathOf(gitDir)), err))
+		}
+	}
+	return groups, problems, ctx.Err()
+}
+
+// GroupOf returns every linked worktree of one repository.
+func GroupOf(ctx context.Context, gitDir string) (group inventory.Group, err error) {
+	if group.Repo, err = inventory.Open(ctx, gitDir); err == nil {
+		group.Worktrees, err = group.Repo.Worktrees()
+	}
+	return group, err
+}
+
+// Catalog lists the archives in the default folder, in every folder used before, and in those that the settings name.
+func (e *Engine) Catalog(settings ...config.Settings) archive.Catalog {
+	roots, err := e.Dirs.ArchiveDirs().List()
+	if err != nil {
+		e.Warn(err)
+	}
+	for _, s := range append(settings, config.Settings{}) {
+		roots = append(roots, e.Dirs.Archives(s.ArchiveDir))
+	}
+	return archive.List(roots)
+}

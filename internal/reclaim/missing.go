@@ -1,0 +1,70 @@
+package reclaim
+
+import (
+	"context"
+	"os"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/git"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
+)
+
+// Forgettable reports whether the worktree's folder has been gone for so long that git itself would prune it.
+func Forgettable(ctx context.Context, it Item) bool {
+	if !it.Has(policy.Missing) || forgetGuard(it) != nil {
+		return false
+	}
+	before, err := it.Repo.PruneBefore(ctx)
+	index, statErr := os.Stat(it.Admin + "/index")
+	return err == nil && statErr == nil && index.ModTime().Before(before) && it.Facts.LastActivity.Before(before)
+}
+
+func forgetGuard(it Item) error {
+	for _, reason := range []policy.Reason{policy.Unreadable, policy.Locked, policy.Kept, policy.Session, policy.Process, policy.Unborn, policy.Submodule, policy.Mount} {
+		if finding, found := it.Facts.Findings[reason]; found {
+			return guardError{reason, finding}
+		}
+	}
+	return nil
+}
+
+// Forget archives and drops the admin folder of a missing worktree.
+func (e *Engine) Forget(ctx context.Context, it Item) Result {
+	lock, err := e.hold(ctx, it.Path, false)
+	if err != nil {
+		return stopped(it, err)
+	}
+	defer lock.Release()
+	result := e.forgetHeld(ctx, it.Repo.GitDir, it.Worktree.Worktree)
+	if result.Worktree == nil {
+		result.Worktree = it.Worktree
+	}
+	return result
+}
+
+func (e *Engine) forgetHeld(ctx context.Context, gitDir string, linked git.Worktree) Result {
+	it, err := e.inspect(ctx, gitDir, linked, policy.Forced)
+	if err == nil && !it.Has(policy.Missing) {
+		err = changedError("its folder")
+	}
+	if err == nil {
+		err = forgetGuard(it)
+	}
+	var a *archive.Archive
+	if err == nil {
+		a, err = e.archiveAndDelete(ctx, it, true)
+	}
+	if a == nil {
+		return stopped(it, err)
+	}
+	it.Verdict = forgetVerdict()
+	e.logArchive(ctx, state.Removed, a, it.Verdict.Detail, 0)
+	return Result{Item: it, Archive: a}
+}
+
+func forgetVerdict() policy.Verdict {
+	return policy.Verdict{Action: policy.Remove, Reason: policy.Missing, Finding: policy.Finding{
+		Detail: "its folder was gone; only git's record of it was left",
+	}}
+}

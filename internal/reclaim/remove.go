@@ -1,0 +1,157 @@
+package reclaim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+	"time"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/state"
+)
+
+// CommandTimeout bounds the commands that config names, so that one which hangs does not end all passes.
+const CommandTimeout = 30 * time.Minute
+
+// Act reads a worktree's facts again, decides again, and does what the new verdict says.
+func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result {
+	lock, lockErr := e.hold(ctx, planned.Path, mode == policy.ByHand || mode == policy.Forced)
+	// A full disk has no room even for a lock file, and is when a trim is needed most.
+	if lockErr != nil && !errors.Is(lockErr, syscall.ENOSPC) && !errors.Is(lockErr, syscall.EDQUOT) {
+		return stopped(planned, lockErr)
+	}
+	defer lock.Release()
+	it, err := e.inspect(ctx, planned.Repo.GitDir, planned.Worktree.Worktree, mode)
+	if err != nil {
+		return stopped(planned, err)
+	}
+	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
+	result := Result{Item: it.Judged(mode, planned.Pressure)}
+	switch result.Verdict.Action {
+	case policy.Trim:
+		result.Freed, result.Failure = e.trim(ctx, result.Item)
+	case policy.Remove:
+		result = e.remove(ctx, result.Item, mode, lock != nil)
+	case policy.Keep:
+	}
+	if result.Failure != nil && ctx.Err() == nil {
+		e.logItem(ctx, state.Failure, result.Item, result.Failure.Error(), 0)
+	}
+	result.Files = nil
+	return result
+}
+
+func (e *Engine) remove(ctx context.Context, it Item, mode policy.Mode, locked bool) Result {
+	it, err := e.runPreRemove(ctx, it, mode)
+	if err != nil {
+		return stopped(it, err)
+	}
+	var a *archive.Archive
+	if err = syscall.ENOSPC; locked {
+		a, err = e.archiveAndDelete(ctx, it, mode == policy.Forced)
+	}
+	var trimmed int64
+	if _, isGuard := errors.AsType[guardError](err); err != nil && !isGuard && it.Facts.HasBuildOutput && e.lacksRoom(err, it) {
+		// The build output was going anyway, and its room may be enough for the archive.
+		if trimmed, err = e.trim(ctx, it); err == nil {
+			if it, err = e.recheck(ctx, it, mode); err == nil && locked {
+				a, err = e.archiveAndDelete(ctx, it, mode == policy.Forced)
+			}
+		}
+	}
+	if a == nil {
+		return e.notRemoved(ctx, it, mode, trimmed, err)
+	}
+	e.logArchive(ctx, state.Removed, a, it.Verdict.Detail, it.Bytes.FreedByRemoval)
+	return Result{Item: it, Freed: trimmed + it.Bytes.FreedByRemoval, Archive: a, BranchDeleted: e.deleteBranch(ctx, it)}
+}
+
+// notRemoved is the result of a removal that stopped, after trimming that many bytes.
+func (e *Engine) notRemoved(ctx context.Context, it Item, mode policy.Mode, trimmed int64, err error) Result {
+	result := stopped(it, err)
+	if large, ok := errors.AsType[archive.TooLargeError](err); ok { // only hashing every file showed it
+		finding := inventory.TooLarge(it.Path, large.Size, it.Settings.MaxArchiveSize)
+		if mode == policy.Forced {
+			finding = policy.Finding{Detail: err.Error(), Next: "make room, or set worktreeCare.archiveDir to a folder on a larger disk"}
+			return kept(it, policy.TooLarge, finding)
+		}
+		it.Facts.Findings[policy.TooLarge] = finding
+		if result = (Result{Item: it.Judged(mode, it.Pressure)}); result.Verdict.Action == policy.Trim {
+			trimmed, result.Failure = e.trim(ctx, result.Item)
+		}
+	}
+	if result.Freed = trimmed; trimmed > 0 {
+		result.Verdict.Action = policy.Trim
+	}
+	return result
+}
+
+// lacksRoom also looks at the disks, since git reports a full one only as text.
+func (e *Engine) lacksRoom(err error, it Item) bool {
+	if _, tooLarge := errors.AsType[archive.TooLargeError](err); tooLarge {
+		return false
+	}
+	disk, diskErr := folder.DiskOf(it.Repo.GitDir)
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || (diskErr == nil && !disk.HasRoom(it.ArchiveSize))
+}
+
+func (e *Engine) runPreRemove(ctx context.Context, it Item, mode policy.Mode) (Item, error) {
+	if it.Settings.PreRemove == "" || it.Files.Root == nil {
+		return it, nil
+	}
+	e.preRemove.Lock() // users' commands are not written to run side by side
+	err := proc.Job{
+		Name: "worktreeCare.preRemove", Args: proc.Shell(it.Settings.PreRemove), Dir: it.Path,
+		Env: it.Environ(), Timeout: CommandTimeout,
+	}.Run(ctx)
+	e.preRemove.Unlock()
+	if err != nil && ctx.Err() == nil {
+		return it, guardError{PreRemoveFailed, policy.Finding{Detail: err.Error(), Next: "mend that command, or unset worktreeCare.preRemove"}}
+	}
+	return e.recheck(ctx, it, mode)
+}
+
+// recheck inspects a worktree after we have changed it. Every guard applies again; what we did is no sign of life.
+func (e *Engine) recheck(ctx context.Context, before Item, mode policy.Mode) (Item, error) {
+	after, err := e.inspect(ctx, before.Repo.GitDir, before.Worktree.Worktree, mode)
+	if err != nil {
+		return before, err
+	}
+	judged := *after.Worktree
+	judged.Facts.LastActivity, judged.Facts.Work = before.Facts.LastActivity, before.Facts.Work
+	if v := (Item{Worktree: &judged}).Judged(mode, before.Pressure).Verdict; v.Action != policy.Remove {
+		return after, guardError{v.Reason, v.Finding}
+	}
+	after.Verdict, after.Pressure = before.Verdict, before.Pressure
+	return after, nil
+}
+
+// deleteBranch deletes a finished branch if config says so, unless it has moved or is in use.
+func (e *Engine) deleteBranch(ctx context.Context, it Item) bool {
+	branch := it.Head.Branch
+	if !it.Settings.DeleteBranch || it.Facts.Work != policy.Finished || branch == "" {
+		return false
+	}
+	_, held, err := it.Repo.CheckedOut(ctx, branch, "")
+	if held {
+		return false
+	}
+	if err == nil {
+		err = it.Repo.MoveBranch(ctx, branch, it.Head.Commit, "", "")
+	}
+	if err != nil {
+		e.Warn(fmt.Errorf("the branch %s stays: %w", branch, err))
+		return false
+	}
+	if file := it.Repo.ConfigFile(); len(it.Repo.Config.Section("branch."+branch, string(file))) > 0 {
+		if err := file.RemoveSection(ctx, "branch."+branch); err != nil {
+			e.Warn(err)
+		}
+	}
+	return true
+}

@@ -1,0 +1,174 @@
+package reclaim
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// Destination is where an archive is restored to.
+type Destination struct {
+	Repo *git.Repo
+	Path string
+}
+
+// Restored is a worktree that is back.
+type Restored struct {
+	Archive *archive.Archive
+	Path    string
+	archive.Outcome
+}
+
+// Restore brings a worktree back, and never overwrites anything. The archive stays until it expires.
+func (e *Engine) Restore(ctx context.Context, a *archive.Archive, to Destination) (Restored, error) {
+	lock, err := e.hold(ctx, to.Path, true)
+	if err != nil {
+		return Restored{}, err
+	}
+	defer lock.Release()
+	return e.restoreHeld(ctx, a, to)
+}
+
+// restoreHeld needs the lock of the destination's path.
+func (e *Engine) restoreHeld(ctx context.Context, a *archive.Archive, to Destination) (restored Restored, err error) {
+	if !Vacant(to.Path) {
+		return restored, fault.Refused("occupied", "cannot restore to %s: something is there", text.Tilde(to.Path)).
+			Next("restore beside it: %s", text.Command("restore", a.ID, "--to", to.Path+"-restored"))
+	}
+	reading, err := e.hold(ctx, a.Dir, true) // against its expiry
+	if err != nil {
+		return restored, err
+	}
+	defer reading.Release()
+	if err := e.clearStaleAdmin(ctx, to); err != nil {
+		return restored, err
+	}
+	restored = Restored{Archive: a, Path: to.Path}
+	for range 10 {
+		if restored.Outcome, err = e.build(ctx, a, to); !errors.Is(err, errAdminTaken) {
+			break
+		}
+	}
+	if to.Repo.GitDir != string(a.GitDir) { // where no expiry would ever find them
+		err = errors.Join(err, archive.DropRefs(context.WithoutCancel(ctx), to.Repo, a.ID))
+	}
+	if err == nil {
+		here := *a
+		here.Path, here.Repository = text.Raw(to.Path), text.Raw(to.Repo.Path)
+		e.logArchive(ctx, state.Restored, &here, string(a.Summary), 0)
+	}
+	return restored, err
+}
+
+// Vacant reports whether nothing is at path but, at most, an empty folder.
+func Vacant(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
+}
+
+// clearStaleAdmin archives and drops the admin folder of a worktree that was at the path and was
+// deleted by hand. Otherwise it would keep its hold on the branch, and two would claim one path.
+func (e *Engine) clearStaleAdmin(ctx context.Context, to Destination) error {
+	worktrees, err := to.Repo.Worktrees()
+	for _, linked := range worktrees {
+		if linked.Path != to.Path {
+			continue
+		}
+		if err := state.Remove(to.Path); err != nil { // at most an empty folder
+			return err
+		}
+		if result := e.forgetHeld(ctx, to.Repo.GitDir, linked); result.Failure != nil {
+			return result.Failure
+		} else if result.Verdict.Action != policy.Remove {
+			return Refusal("restore to", to.Path, result.Verdict.Reason, result.Verdict.Finding)
+		}
+	}
+	return err
+}
+
+var errAdminTaken = errors.New("new worktrees keep taking the name of its admin folder")
+
+func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) (out archive.Outcome, err error) {
+	in := newIntent(restoring, to.Repo.GitDir, git.Worktree{Path: to.Path, Admin: a.FreeAdmin(to.Repo)})
+	site := archive.Site{Worktree: in.worktree(), StagedPath: in.aside(), StagedAdmin: in.adminAside(), LockReason: in.lockReason()}
+	if err := e.note(in); err != nil {
+		return out, err
+	}
+	err = errors.Join(os.MkdirAll(filepath.Dir(site.Path), 0o777), os.MkdirAll(filepath.Dir(site.Admin), 0o777))
+	if err == nil {
+		err = a.Stage(ctx, to.Repo, site)
+	}
+	if err == nil {
+		// `git worktree prune` deletes an empty worktrees folder.
+		if err = errors.Join(os.MkdirAll(filepath.Dir(site.Admin), 0o777), folder.Rename(site.StagedAdmin, site.Admin)); errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
+			err = errAdminTaken
+		}
+	}
+	if err == nil {
+		out, err = a.Attach(ctx, to.Repo, site)
+	}
+	if err == nil && !Vacant(site.Path) {
+		err = fault.Refused("occupied", "something appeared at %s during the restore", site.Path).Next("restore with --to")
+	}
+	if err == nil {
+		// Into an empty folder that is there, not over it: a shell may be waiting inside.
+		err = folder.Merge(site.StagedPath, site.Path, in.mark())
+	}
+	if err != nil {
+		return out, e.abort(ctx, in, err)
+	}
+	return out, e.settle(ctx, in)
+}
+
+func settleRestore(ctx context.Context, in intent) error {
+	if in.ownsAdmin() && (!state.Exists(in.aside()) || in.movingIn()) {
+		return putBack(in)
+	}
+	return errors.Join(in.dropAdmin(ctx), folder.Discard(ctx, in.aside()))
+}
+
+// movingIn reports whether the .git file has arrived, which Merge moves first.
+func (in intent) movingIn() bool {
+	admin, _ := git.DirOf(string(in.Path))
+	return admin == string(in.Admin)
+}
+
+// RepositoryFor picks the repository to restore into: the clone at the path asked for, else the
+// archive's own, else, if that is gone, the current one, provided that it has the same history.
+func RepositoryFor(ctx context.Context, a *archive.Archive, asked, current string) (*git.Repo, error) {
+	gitDir := string(a.GitDir)
+	if asked != "" {
+		var err error
+		if gitDir, err = git.Locate(ctx, text.RealPath(asked)); errors.Is(err, git.ErrNoRepository) {
+			return nil, fault.Usage("usage", "--repo %s is not a git repository", asked).Next("name the folder of a clone of %s", a.Repository)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	repo, err := inventory.Open(ctx, gitDir)
+	if errors.Is(err, git.ErrNoRepository) {
+		if repo, err = inventory.Open(ctx, current); err != nil || !a.Belongs(ctx, repo.Repo) {
+			return nil, fault.Failed("repository-gone", "the repository of archive %s is no longer at %s", a.ID, a.Repository).
+				Next("name where it is now, or a new clone: %s --repo CLONE", text.Command("restore", a.ID))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return repo.Repo, nil
+}
