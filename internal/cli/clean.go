@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/urfave/cli/v2"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/config"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/text"
+	"worktree-care/internal/ui"
+)
+
+func (a *app) clean() *cli.Command {
+	return &cli.Command{
+		Name: "clean", ArgsUsage: "[WORKTREE...]", Usage: "Run one pass by the policy",
+		Description: "It deletes build output, archives and removes idle worktrees, and expires old archives.",
+		UsageText: `clean -n # see what would happen
+			clean --all --trim-only # delete only build output, everywhere
+			clean --free 20g --pressure critical # use the shortest waits, and stop after 20 GiB`,
+		Flags: []cli.Flag{
+			allFlag(), dryRunFlag(), pressureFlag(),
+			&cli.BoolFlag{Name: "trim-only", Usage: "delete build output, and remove no worktree or archive"},
+			&cli.StringFlag{Name: "free", Usage: "stop once `SIZE` is freed, such as 500m or 20g"},
+		},
+		Action: a.acting(arity{0, many}, a.runClean),
+	}
+}
+
+func (a *app) runClean(c *cli.Context) (err error) {
+	pass := reclaim.Pass{DryRun: c.Bool("dry-run")}
+	if c.Bool("trim-only") {
+		pass.Mode = policy.TrimOnly
+	}
+	if c.IsSet("free") {
+		if pass.Free, err = config.ParseSize(c.String("free")); err != nil || pass.Free == 0 {
+			return usage(c, "--free cannot be %q: write a size such as 500m or 20g", c.String("free"))
+		}
+	}
+	s, err := a.scope(c)
+	if err != nil {
+		return err
+	}
+	groups := s.groups
+	if c.NArg() > 0 {
+		if groups, err = a.narrow(c.Context, s, c.Args().Slice()); err != nil {
+			return err
+		}
+	}
+	items, err := a.engine.Survey(c.Context, groups, pass.Mode, nil)
+	if err != nil {
+		return err
+	}
+	var expired []archive.Dated
+	if c.NArg() == 0 && pass.Mode == policy.Pass {
+		if expired = reclaim.Expired(s.dated(c.Context, a.catalog(c.Context, s))); !pass.DryRun {
+			expired = a.engine.Expire(c.Context, expired)
+		}
+	}
+	r := a.newReporter(s, pass.DryRun)
+	r.expired(expired)
+	pass.Done = func(result reclaim.Result) { r.result(result, c.NArg() > 0) }
+	results, err := a.engine.Run(c.Context, pass, items)
+	if err != nil && len(results) == 0 {
+		return err
+	}
+	problem := cmp.Or(err, a.lastOf(append(s.problems, failures(results)...)))
+	return cmp.Or(a.report(r.document(results, expired, problem), func() {
+		if len(items) == 0 {
+			a.sayEmpty(s)
+			return
+		}
+		if freed := r.summary(results); freed < pass.Free {
+			a.out.Say(ui.Yellow, "That is %s short of %s. `%s` shows what a higher --pressure would free.", text.Size(pass.Free-freed), text.Size(pass.Free), text.Command("du"))
+		}
+	}), problem)
+}

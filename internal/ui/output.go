@@ -1,0 +1,118 @@
+// Package ui draws text, tables and progress. All that it prints goes through text.Visible,
+// so no name can reach the terminal as an escape.
+package ui
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"worktree-care/internal/text"
+)
+
+// Style is an SGR parameter. The zero Style is plain.
+type Style string
+
+// The styles.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+	Blue   Style = "34"
+	Cyan   Style = "36"
+)
+
+// Output is a stream that people read.
+type Output struct {
+	File     *os.File
+	Terminal bool
+	Color    bool
+	Width    int
+	Height   int
+}
+
+// New measures a stream. Anything but a terminal is plain, and 80 columns wide unless COLUMNS says otherwise.
+func New(f *os.File) *Output {
+	o := &Output{File: f, Width: 80, Height: 24, Terminal: term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"}
+	if width, height, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		o.Width, o.Height = width, height
+	} else if width, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && width > 0 {
+		o.Width = width
+	}
+	o.Width = max(o.Width, 40)
+	o.SetColor("auto")
+	return o
+}
+
+// SetColor applies git's color.ui to a terminal. NO_COLOR overrides it.
+func (o *Output) SetColor(setting string) {
+	switch strings.ToLower(setting) {
+	case "never", "false", "no", "off", "0":
+		o.Color = false
+	default:
+		o.Color = o.Terminal && os.Getenv("NO_COLOR") == ""
+	}
+}
+
+// paint styles text that is already safe.
+func (o *Output) paint(style Style, safe string) string {
+	if !o.Color || style == Plain || safe == "" {
+		return safe
+	}
+	return "\x1b[" + string(style) + "m" + safe + "\x1b[m"
+}
+
+func (o *Output) write(s string) {
+	_, _ = o.File.WriteString(s) // a reader that has gone away must not stop a removal half way
+}
+
+// Line prints one line as it is, however long: for paths and commands, which are copied.
+func (o *Output) Line(style Style, format string, args ...any) {
+	o.write(o.paint(style, text.Visible(fmt.Sprintf(format, args...))) + "\n")
+}
+
+// Say prints a sentence, wrapped to the width.
+func (o *Output) Say(style Style, format string, args ...any) {
+	for _, line := range wrap(text.Visible(fmt.Sprintf(format, args...)), o.Width) {
+		o.write(o.paint(style, line) + "\n")
+	}
+}
+
+// Blank prints an empty line.
+func (o *Output) Blank() { o.write("\n") }
+
+// Items prints the first few of a list, indented.
+func (o *Output) Items(items []string) {
+	const most = 20
+	for _, item := range items[:min(len(items), most)] {
+		o.Line(Plain, "    %s", item)
+	}
+	if len(items) > most {
+		o.Line(Dim, "    and %d more", len(items)-most)
+	}
+}
+
+// wrap breaks at spaces, and inside a word only if it is wider than a whole line.
+func wrap(safe string, width int) (lines []string) {
+	line := ""
+	for i, word := range strings.Split(safe, " ") {
+		switch {
+		case i == 0:
+			line = word
+		case ansi.StringWidth(line)+1+ansi.StringWidth(word) <= width:
+			line += " " + word
+		default:
+			lines, line = append(lines, line), word
+		}
+		pieces := strings.Split(ansi.Hardwrap(line, width, true), "\n")
+		lines, line = append(lines, pieces[:len(pieces)-1]...), pieces[len(pieces)-1]
+	}
+	return append(lines, line)
+}

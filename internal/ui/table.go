@@ -1,0 +1,127 @@
+package ui
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"worktree-care/internal/text"
+)
+
+// Column describes a column of a table.
+type Column struct {
+	Title string
+	Right bool
+	Share int // the most that it may take of the width, in percent; 0 for no limit
+}
+
+// Cell is one value.
+type Cell struct {
+	Text  string
+	Style Style
+}
+
+// Table fits the width without losing text: the last column wraps, and a cell that is wider than
+// its share gets a line to itself.
+type Table struct {
+	Columns []Column
+	rows    [][]Cell
+}
+
+const gap = 2
+
+// Add appends a row. A row of one cell is a heading.
+func (t *Table) Add(cells ...Cell) {
+	for i := range cells {
+		cells[i].Text = text.Visible(cells[i].Text)
+	}
+	t.rows = append(t.rows, cells)
+}
+
+// Table prints a table.
+func (o *Output) Table(t Table) {
+	for _, line := range o.render(t) {
+		o.write(line + "\n")
+	}
+}
+
+func (o *Output) render(t Table) (lines []string) {
+	rows := t.rows
+	if t.Columns[0].Title != "" {
+		titles := make([]Cell, len(t.Columns))
+		for i, column := range t.Columns {
+			titles[i] = Cell{column.Title, Dim}
+		}
+		rows = append([][]Cell{titles}, rows...)
+	}
+	widths := make([]int, len(t.Columns)-1)
+	for _, row := range rows {
+		for i := range len(row) - 1 {
+			if width, share := ansi.StringWidth(row[i].Text), t.Columns[i].Share; share == 0 || width <= o.Width*share/100 {
+				widths[i] = max(widths[i], width)
+			}
+		}
+	}
+	for _, row := range rows {
+		lines = append(lines, o.renderRow(t.Columns, widths[:len(row)-1], row)...)
+	}
+	return lines
+}
+
+func (o *Output) renderRow(columns []Column, widths []int, row []Cell) (lines []string) {
+	line, used := "", 0
+	flush := func(cell Cell, indent int) {
+		for _, piece := range wrap(cell.Text, o.Width-indent) {
+			lines, line = append(lines, strings.TrimRight(line+o.paint(cell.Style, piece), " ")), strings.Repeat(" ", indent)
+		}
+	}
+	for i, width := range widths {
+		cell := row[i]
+		if ansi.StringWidth(cell.Text) > width {
+			flush(cell, used)
+			cell.Text = ""
+		}
+		padding := strings.Repeat(" ", width-ansi.StringWidth(cell.Text))
+		if columns[i].Right {
+			line += padding + o.paint(cell.Style, cell.Text)
+		} else {
+			line += o.paint(cell.Style, cell.Text) + padding
+		}
+		line, used = line+strings.Repeat(" ", gap), used+width+gap
+	}
+	const narrowest = 18
+	if o.Width-used < narrowest { // the last column goes beneath the others
+		used = 2 * gap
+		lines, line = append(lines, strings.TrimRight(line, " ")), strings.Repeat(" ", used)
+	}
+	flush(row[len(row)-1], used)
+	return lines
+}
+
+// Fields is a table of labels and values.
+type Fields struct{ table Table }
+
+// Add appends a label with its values, one a line. A label with no value is left out.
+func (f *Fields) Add(label string, values ...string) {
+	for _, value := range values {
+		if value != "" {
+			f.table.Add(Cell{label, Dim}, Cell{Text: value})
+			label = ""
+		}
+	}
+}
+
+// Fields prints labels and values.
+func (o *Output) Fields(f Fields) {
+	f.table.Columns = make([]Column, 2)
+	o.Table(f.table)
+}
+
+// Bar draws part out of whole, that many columns wide. Any part above zero shows.
+func Bar(part, whole int64, width int) string {
+	filled := 0
+	if part > 0 && whole > 0 {
+		filled = min(max(int(float64(part)/float64(whole)*float64(width)+0.5), 1), width)
+	}
+	return strings.Repeat("█", filled) + strings.Repeat("·", width-filled)
+}
