@@ -17,6 +17,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/reclaim"
+	"worktree-care/internal/setup"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -27,6 +28,7 @@ type app struct {
 	out, errs *ui.Output
 	line      commandLine
 	engine    *reclaim.Engine
+	git       git.Version
 	emitted   bool // the one JSON document is out
 }
 
@@ -34,7 +36,9 @@ func (a *app) commands() []*cli.Command {
 	return slices.Concat(
 		group("Look", a.list(), a.status(), a.du(), a.log()),
 		group("Reclaim", a.clean(), a.remove()),
-		group("Undo", a.archive(), a.archives(), a.restore()),
+		group("Undo", a.archive(), a.archives(), a.restore(), a.open()),
+		group("Set up", a.install(), a.uninstall(), a.doctor()),
+		group("Plumbing", a.session(), a.hook()),
 	)
 }
 
@@ -93,7 +97,7 @@ const many = 1 << 30
 // looking wraps a command that changes nothing, and so does not even settle interrupted work.
 func (a *app) looking(n arity, run cli.ActionFunc) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		if err := a.prepare(c, n); err != nil {
+		if err := a.prepareForGit(c, n); err != nil {
 			return err
 		}
 		for _, path := range a.engine.Unsettled() {
@@ -113,10 +117,13 @@ func (a *app) acting(n arity, run cli.ActionFunc) cli.ActionFunc {
 		if c.Bool("dry-run") {
 			return a.looking(n, standing)(c)
 		}
-		if err := a.prepare(c, n); err != nil {
+		if err := a.prepareForGit(c, n); err != nil {
 			return err
 		}
 		a.engine.Recover(c.Context)
+		if err := setup.Refresh(a.engine.Dirs); err != nil {
+			a.warn(err)
+		}
 		return standing(c)
 	}
 }
@@ -142,7 +149,14 @@ func (a *app) prepare(c *cli.Context, n arity) error {
 		return err
 	}
 	a.engine = &reclaim.Engine{Dirs: dirs, Trigger: c.Command.Name, Pressure: pressure, Warn: a.warn}
-	_, err = git.Installed(c.Context)
+	return nil
+}
+
+// prepareForGit also makes sure that there is a git which we can use.
+func (a *app) prepareForGit(c *cli.Context, n arity) (err error) {
+	if err = a.prepare(c, n); err == nil {
+		a.git, err = git.Installed(c.Context)
+	}
 	return err
 }
 

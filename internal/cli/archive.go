@@ -10,7 +10,7 @@ import (
 
 func (a *app) archive() *cli.Command {
 	return &cli.Command{
-		Name: "archive", ArgsUsage: "WORKTREE", Usage: "Write an archive of a worktree now; the checkout stays",
+		Name: "archive", ArgsUsage: "WORKTREE", Usage: "Write an archive of a worktree now and release its leases; the checkout stays",
 		UsageText: `archive fix-login # keep a copy before something risky`,
 		Flags:     []cli.Flag{allFlag(), forceFlag("take data over the archive limit, if the disk has room")},
 		Action: a.acting(arity{1, 1}, func(c *cli.Context) error {

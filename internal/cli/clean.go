@@ -2,12 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
+	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -24,9 +29,53 @@ func (a *app) clean() *cli.Command {
 			allFlag(), dryRunFlag(), pressureFlag(),
 			&cli.BoolFlag{Name: "trim-only", Usage: "delete build output, and remove no worktree or archive"},
 			&cli.StringFlag{Name: "free", Usage: "stop once `SIZE` is freed, such as 500m or 20g"},
+			&cli.BoolFlag{Name: "auto", Usage: "do as the hooks do: a pass at low priority over each known repository that is due"},
+			&cli.StringFlag{Name: "trigger", Usage: "with --auto, detach from the caller and log the pass as asked for by `NAME`"},
 		},
-		Action: a.acting(arity{0, many}, a.runClean),
+		Action: func(c *cli.Context) error {
+			if c.Bool("auto") {
+				return a.runAuto(c)
+			}
+			return a.acting(arity{0, many}, a.runClean)(c)
+		},
 	}
+}
+
+// runAuto does not settle interrupted work first, as other commands do: most runs end at "not due".
+func (a *app) runAuto(c *cli.Context) error {
+	if c.IsSet("trigger") {
+		proc.Detach()
+	}
+	proc.Yield()
+	if err := errors.Join(a.prepare(c, arity{}), exclude(c, "auto", "free", "trim-only"), os.Setenv("WORKTREE_CARE_PASS", "1")); err != nil {
+		return err
+	}
+	a.engine.Trigger, a.engine.Cwd = cmp.Or(c.String("trigger"), "auto"), text.RealPath(".")
+	current, _ := git.LocateCurrent(c.Context) // a bad config is reported by the pass
+	report, err := a.engine.Auto(c.Context, current, reclaim.Pass{DryRun: c.Bool("dry-run")})
+	if err != nil {
+		return err
+	}
+	r, problem := a.newReporter(scope{}, c.Bool("dry-run")), a.lastOf(append(report.Problems, failures(report.Results)...))
+	return cmp.Or(a.report(r.document(report.Results, report.Expired, problem), func() {
+		if report.Skipped != "" {
+			a.out.Say(ui.Plain, "Nothing was done: %s.", report.Skipped)
+			return
+		}
+		r.expired(report.Expired)
+		for _, result := range report.Results {
+			r.result(result, false)
+		}
+		r.summary(report.Results)
+	}), problem)
+}
+
+// exclude refuses the other flags beside the first.
+func exclude(c *cli.Context, flag string, others ...string) error {
+	if i := slices.IndexFunc(others, c.IsSet); i >= 0 && c.IsSet(flag) {
+		return usage(c, "--%s cannot be used with --%s", flag, others[i])
+	}
+	return nil
 }
 
 func (a *app) runClean(c *cli.Context) (err error) {

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"strconv"
 	"time"
 
 	"worktree-care/internal/fault"
@@ -43,10 +45,18 @@ func outcomeOf(err error) outcome {
 	return outcome{&failureJSON{Code: f.Code, Message: text.Raw(f.Error()), Hint: text.OrNil(f.Hint), Items: text.Raws(f.Items)}}
 }
 
+// exitCode is that of a user's command, which has said for itself whatever went wrong.
+type exitCode int
+
+func (c exitCode) Error() string { return "exit code " + strconv.Itoa(int(c)) }
+
 // exit is the one place where an error becomes words and an exit code.
 func (a *app) exit(ctx context.Context, err error) int {
 	if err == nil {
 		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
 	}
 	if ctx.Err() != nil {
 		err = context.Canceled

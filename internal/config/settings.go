@@ -17,6 +17,9 @@ const Section = "worktreeCare."
 
 // Settings is the config that applies to one repository or worktree.
 type Settings struct {
+	AutoCleanup  bool
+	PassInterval Waits
+
 	Base, Keep, BuildOutput Globs
 	Root, StateHome         []string
 
@@ -35,6 +38,8 @@ type Settings struct {
 func Defaults() Settings {
 	const hour = time.Hour
 	return Settings{
+		AutoCleanup:      true,
+		PassInterval:     Waits{6 * hour, hour, 10 * time.Minute},
 		KeepRecent:       Waits{24 * hour, 12 * hour, 6 * hour},
 		KeepPushed:       Waits{72 * hour, 24 * hour, 6 * hour},
 		KeepLocal:        Waits{7 * day, 72 * hour, 24 * hour},
@@ -57,6 +62,8 @@ type key struct {
 
 func (s *Settings) keys() []key {
 	return []key{
+		flag("autoCleanup", &s.AutoCleanup),
+		one("passInterval", &s.PassInterval, parseWaits),
 		many("base", &s.Base, parseGlob),
 		many("keep", &s.Keep, parseGlob),
 		many("buildOutput", &s.BuildOutput, parseGlob),
@@ -178,4 +185,16 @@ func (s Settings) PressureAt(usedPercent float64) Pressure {
 		return High
 	}
 	return Normal
+}
+
+// Nearest returns the key that a misspelt one was probably meant to be, or "".
+func Nearest(typed string) string {
+	var names []string
+	for _, k := range new(Settings).keys() {
+		names = append(names, k.name)
+	}
+	if name := text.Closest(typed[strings.LastIndexByte(typed, '.')+1:], names); name != "" {
+		return Section + name
+	}
+	return ""
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
@@ -105,4 +106,15 @@ func glob(dir, pattern string) ([]string, error) {
 		err = nil
 	}
 	return matches, err
+}
+
+// WorktreeFolders lists where agents put their worktrees, outside the repositories.
+func WorktreeFolders(d state.Dirs) []string {
+	return []string{
+		filepath.Join(cmp.Or(text.ExpandHome(os.Getenv("CODEX_HOME")), d.Home+"/.codex"), "worktrees"),
+		d.Home + "/.cursor/worktrees",
+		filepath.Dir(d.Data) + "/opencode/worktree",
+		d.Home + "/conductor/workspaces",
+		"/var/tmp/vibe-kanban/worktrees",
+	}
 }

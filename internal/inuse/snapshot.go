@@ -47,14 +47,18 @@ type Probe struct {
 // Unknown is the code of the error for a probe that failed, after which nothing can be called unused.
 const Unknown = "in-use-unknown"
 
-// Take looks at every process that we may see, and at every registry.
+// Take looks at every process that we may see, every registry and every lease.
 func (p Probe) Take(ctx context.Context) (*Snapshot, error) {
 	s, err := proc.Bounded(ctx, p.Timeout, func(ctx context.Context) (s *Snapshot, err error) {
 		s = new(Snapshot)
 		if s.uses, err = openPaths(ctx, p.Timeout); err != nil {
 			return nil, err
 		}
-		s.sessions, err = p.sessions(ctx)
+		if s.sessions, err = p.sessions(ctx); err != nil {
+			return nil, err
+		}
+		leased, err := Leases{p.Dirs}.sessions()
+		s.sessions = append(s.sessions, leased...)
 		return s, err
 	})
 	if err != nil {

@@ -48,7 +48,7 @@ func (e *Engine) Archive(ctx context.Context, repo *inventory.Repository, linked
 		return nil, err
 	}
 	e.logArchive(ctx, state.Archived, a, it.Facts.WorkDetail, 0)
-	return a, e.strike(in)
+	return a, errors.Join(e.strike(in), e.ReleaseLeases(it.Path))
 }
 
 // Refusal is the error for a guard that stopped a command which named the worktree.

@@ -26,6 +26,8 @@ type Engine struct {
 	Pressure config.Pressure // in place of the measured one, if set
 	// Cwd, if set, counts as in use: a worktree is not pulled from under the command that stands in it.
 	Cwd string
+	// AgentFolders makes the repositories in agents' usual folders known, as a global install does.
+	AgentFolders bool
 	// Warn is told of trouble that does not stop the work. It may be called from any goroutine.
 	Warn func(error)
 

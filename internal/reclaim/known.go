@@ -9,7 +9,9 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
 
@@ -25,9 +27,14 @@ func (e *Engine) Known(ctx context.Context, current string) (groups []inventory.
 		problems = append(problems, err)
 	}
 	roots := global.Root
+	if e.AgentFolders || e.Dirs.Global().IsSet() {
+		roots = append(roots, inuse.WorktreeFolders(e.Dirs)...)
+	}
 	if current != "" {
 		gitDirs = append(gitDirs, current)
-		if repo, err := inventory.Open(ctx, current); err == nil {
+	}
+	for _, gitDir := range gitDirs { // a repository's own config may name roots too
+		if repo, err := inventory.Open(ctx, gitDir); err == nil {
 			roots = append(roots, repo.Settings.Root...)
 		}
 	}
@@ -61,4 +68,32 @@ func (e *Engine) Catalog(settings ...config.Settings) archive.Catalog {
 		roots = append(roots, e.Dirs.Archives(s.ArchiveDir))
 	}
 	return archive.List(roots)
+}
+
+// Notice makes the repository of a checkout known, if the install is global.
+func (e *Engine) Notice(dir string) error {
+	if gitDir := inventory.GitDirAt(dir); gitDir != "" && e.Dirs.Global().IsSet() {
+		return e.Dirs.Repositories().Add(gitDir)
+	}
+	return nil
+}
+
+// LocalWorkOf returns the newest archive of the branch that the worktree at dir has checked out,
+// if that archive holds local work.
+func (e *Engine) LocalWorkOf(ctx context.Context, dir string) *archive.Archive {
+	gitDir, archives := inventory.GitDirAt(dir), e.Catalog().Archives
+	if archives = slices.DeleteFunc(archives, func(a *archive.Archive) bool { return string(a.GitDir) != gitDir }); len(archives) == 0 {
+		return nil
+	}
+	repo, err := git.Open(ctx, gitDir)
+	admin, _ := git.DirOf(dir)
+	if err != nil {
+		return nil
+	}
+	branch := repo.BranchOf(ctx, git.Worktree{Path: dir, Admin: admin})
+	i := slices.IndexFunc(archives, func(a *archive.Archive) bool { return string(a.Branch) == branch })
+	if branch == "" || i < 0 || archives[i].Work != policy.Local {
+		return nil
+	}
+	return archives[i]
 }

@@ -29,6 +29,9 @@ func (e *Engine) Run(ctx context.Context, p Pass, items []Item) (results []Resul
 			return nil, it.Err
 		}
 	}
+	if !p.DryRun {
+		e.sweepLeases(ctx)
+	}
 	var lock sync.Mutex
 	var freed int64
 	workers := runtime.GOMAXPROCS(0) + 1 // one more, for the waits on git and the disk

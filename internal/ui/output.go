@@ -116,3 +116,11 @@ func wrap(safe string, width int) (lines []string) {
 	}
 	return append(lines, line)
 }
+
+// Path prints a path for a script to use: exact, unless a terminal would act on it.
+func (o *Output) Path(path string) {
+	if o.Terminal {
+		path = text.Visible(path)
+	}
+	o.write(path + "\n")
+}

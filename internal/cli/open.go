@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+	"worktree-care/internal/ui"
+)
+
+func (a *app) open() *cli.Command {
+	return &cli.Command{
+		Name: "open", ArgsUsage: "WORKTREE " + takesTail, Usage: "Restore a worktree if it was reclaimed, then print its path or run CMD there",
+		Description: "CMD runs under a lease, gets the terminal and signals, and its exit code is ours.",
+		UsageText: `open fix-login -- claude --continue # resume a session, whether or not its worktree is still there
+			open fix-login # print its path, for cd`,
+		Flags:  []cli.Flag{allFlag()},
+		Action: a.acting(arity{1, 1}, a.runOpen),
+	}
+}
+
+func (a *app) runOpen(c *cli.Context) error {
+	s, err := a.scope(c)
+	if err != nil {
+		return err
+	}
+	path, from, err := a.locate(c.Context, s, c.Args().First())
+	if err != nil {
+		return err
+	}
+	lease := ownLease(c, path)
+	restored, err := a.engine.Enter(c.Context, lease, from)
+	defer a.leave(c.Context, lease)
+	if err == nil && !state.Exists(path+"/.git") {
+		err = fault.Refused("missing", "%s holds no worktree, and none can be restored there", text.Tilde(path)).Next("see why: %s", text.Command("status", path))
+		if from != nil {
+			err = fault.From(err).Next("restore it elsewhere: %s --to PATH", text.Command("restore", from.ID))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if restored != nil {
+		sayRestored(a.errs, *restored)
+	}
+	document := map[string]any{"path": text.Raw(path), "restored": restoredOrNil(restored)}
+	if len(a.line.tail) == 0 {
+		return a.report(document, func() { a.out.Path(path) })
+	}
+	code, err := a.guest(path).Run()
+	return a.guestEnded(document, code, err)
+}
+
+// locate returns the path of a worktree that may have been reclaimed, and its archive if it is known only by that.
+func (a *app) locate(ctx context.Context, s scope, name string) (string, *archive.Archive, error) {
+	t, err := a.find(ctx, s, name)
+	if !fault.Is(err, archive.NotFound) {
+		return t.Path, nil, err
+	}
+	catalog, dir := a.catalog(ctx, s), text.RealPath(name)
+	found, failure := catalog.Find(name, s.current)
+	if fault.Is(failure, archive.NotFound) {
+		if found = reclaim.Holding(catalog, dir); found == nil {
+			t, err = a.findOrHere(ctx, s, name)
+			return t.Path, nil, err
+		}
+		failure = nil
+	}
+	if failure != nil {
+		return "", nil, failure
+	}
+	return string(found.Path), found, nil
+}
+
+// ownLease is a lease that lasts as long as this process.
+func ownLease(c *cli.Context, path string) inuse.Lease {
+	lease := inuse.Lease{ID: text.Raw(state.RandomHex(8)), Agent: text.Raw("`" + c.Command.Name + "`"), Dir: text.Raw(path)}
+	lease.TieTo(os.Getpid())
+	return lease
+}
+
+func (a *app) leave(ctx context.Context, lease inuse.Lease) {
+	if err := a.engine.Leave(context.WithoutCancel(ctx), lease, true); err != nil {
+		a.warn(err)
+	}
+}
+
+// guest is the command after "--". With --json, stdout is ours alone.
+func (a *app) guest(dir string) proc.Guest {
+	guest := proc.Guest{Args: a.line.tail, Dir: dir, Env: append(git.Environ(), "PWD="+dir, "WORKTREE_CARE_PATH="+dir), Stdout: os.Stdout}
+	if a.line.json {
+		guest.Stdout = os.Stderr
+	}
+	return guest
+}
+
+// guestEnded makes the command's exit code ours.
+func (a *app) guestEnded(document map[string]any, code int, err error) error {
+	if err != nil {
+		a.complain(ui.Red, "error", fault.Failed("command", "%w", err).Next("check the command after --"))
+	}
+	document["exit_code"] = code
+	return cmp.Or(a.report(document, func() {}), error(exitCode(code)))
+}

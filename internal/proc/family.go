@@ -1,0 +1,53 @@
+package proc
+
+import (
+	"os"
+	"syscall"
+	"time"
+)
+
+// identity tells a process from a later one with its pid.
+type identity struct {
+	pid   int
+	start int64
+}
+
+// family is the descendants of this process that have been seen and are still running.
+type family map[identity]bool
+
+func (f family) update() {
+	table, members := parents(), map[int]bool{os.Getpid(): true}
+	for p := range f {
+		if _, running := table[p]; running {
+			members[p.pid] = true
+		} else {
+			delete(f, p)
+		}
+	}
+	for grown := true; grown; {
+		grown = false
+		for p, parent := range table {
+			if members[parent] && !members[p.pid] {
+				f[p], members[p.pid], grown = true, true, true
+			}
+		}
+	}
+}
+
+// end asks every descendant to stop, and after a grace kills those that have not.
+func (f family) end() {
+	asked := family{}
+	for start := time.Now(); time.Since(start) < 2*grace; time.Sleep(10 * time.Millisecond) {
+		if f.update(); len(f) == 0 {
+			break
+		}
+		for p := range f {
+			if time.Since(start) > grace {
+				_ = syscall.Kill(p.pid, syscall.SIGKILL)
+			} else if !asked[p] {
+				asked[p] = true
+				_ = syscall.Kill(p.pid, syscall.SIGTERM)
+			}
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package proc
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Guest is a user's command, which gets our terminal and our signals.
+type Guest struct {
+	Args      []string
+	Dir       string
+	Env       []string
+	Stdout    *os.File
+	EndStrays bool // when it ends, so does every process that it left behind
+}
+
+// Run waits for the command and returns its exit code as a shell would: 128 plus a fatal
+// signal, or, with an error, 127 if there is no such command and 126 if it cannot be run.
+// No other child of ours may be running, since all are reaped here.
+func (g Guest) Run() (int, error) {
+	signals, children := make(chan os.Signal, 16), make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2)
+	signal.Notify(children, syscall.SIGCHLD)
+	defer signal.Stop(children)
+	defer signal.Stop(signals)
+	// It stays in our process group, so that the shell's job control works on both.
+	cmd := exec.Command(g.Args[0], g.Args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.Dir, g.Env, os.Stdin, g.Stdout, os.Stderr
+	strays := family{}
+	var watch <-chan time.Time
+	if g.EndStrays {
+		defer strays.end()
+		if cmd.SysProcAttr = tiedToUs(); !adoptOrphans() {
+			watch = time.Tick(200 * time.Millisecond)
+		}
+	}
+	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return 127, err
+	} else if err != nil {
+		return 126, err
+	}
+	for {
+		select {
+		case <-watch:
+			strays.update()
+		case sig := <-signals:
+			// The terminal has sent it these already, and to many programs a second Ctrl-C means "quit".
+			if typed := sig == syscall.SIGINT || sig == syscall.SIGQUIT; !typed || !inForeground() {
+				_ = cmd.Process.Signal(sig)
+			}
+		case <-children:
+			if code, ended := reap(cmd.Process.Pid); ended {
+				return code, cmd.Process.Release()
+			}
+		}
+	}
+}
+
+// reap collects every child that has ended, adopted ones too, and reports whether pid was among them.
+func reap(pid int) (code int, ended bool) {
+	for {
+		var status syscall.WaitStatus
+		switch child, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil); {
+		case child <= 0:
+			return code, ended
+		case child == pid && status.Signaled():
+			code, ended = 128+int(status.Signal()), true
+		case child == pid:
+			code, ended = status.ExitStatus(), true
+		}
+	}
+}
+
+func inForeground() bool {
+	tty, err := os.Open("/dev/tty")
+	if err != nil {
+		return false
+	}
+	defer tty.Close()
+	group, err := unix.IoctlGetInt(int(tty.Fd()), unix.TIOCGPGRP)
+	return err == nil && int32(group) == int32(syscall.Getpgrp())
+}
+
+// Find returns the path of a program on PATH, or "".
+func Find(name string) string {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return ""
+	}
+	return path
+}

@@ -1,0 +1,199 @@
+// Package setup installs and uninstalls the hooks, shims and timer, and checks the whole set-up.
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// Action is what was done to a file.
+type Action string
+
+// The actions.
+const (
+	Create    Action = "create"
+	Edit      Action = "edit"
+	Delete    Action = "delete"
+	Unchanged Action = "unchanged"
+	// ByHand is a file that was left alone: the detail says what its owner can do.
+	ByHand Action = "by-hand"
+)
+
+// Change is one thing that was done or, in a dry run, would be.
+type Change struct {
+	Path   string
+	Action Action
+	Detail string
+}
+
+// Installer changes the set-up, and collects what it did.
+type Installer struct {
+	Dirs   state.Dirs
+	Git    git.Version
+	DryRun bool
+
+	Changes  []Change
+	Notes    []string
+	Problems []error // each stopped one part, and no other
+}
+
+func (in *Installer) record(path string, action Action, detail string) {
+	in.Changes = append(in.Changes, Change{path, action, detail})
+}
+
+func (in *Installer) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(in.Notes, note) {
+		in.Notes = append(in.Notes, note)
+	}
+}
+
+func (in *Installer) check(err error) {
+	if err != nil {
+		in.Problems = append(in.Problems, err)
+	}
+}
+
+// Plan says what to install or uninstall.
+type Plan struct {
+	Repos  []*git.Repo // the current one; for a global install, all that are known
+	Global bool
+	Light  bool
+	Agents []Agent
+	Timer  bool
+}
+
+// Install does the plan. Twice is the same as once.
+func (in *Installer) Install(ctx context.Context, p Plan) error {
+	lock, err := in.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if err := in.writeShims(); err != nil {
+		return err
+	}
+	events, byConfig := eventsFor(p.Light), in.Git.AtLeast(git.ConfigHooks)
+	if p.Global {
+		if !in.DryRun && !in.Dirs.Global().IsSet() {
+			in.check(in.Dirs.Global().Set(time.Now()))
+		}
+		if byConfig {
+			in.check(in.setConfigHooks(ctx, git.GlobalConfigFile(), events))
+		} else {
+			in.note("git %s has no global hooks that leave each repository's own running (%s has), so they went into each known repository. Run this again for new ones.", in.Git, git.ConfigHooks)
+		}
+	}
+	for _, repo := range p.Repos {
+		if !in.DryRun {
+			in.check(in.Dirs.Repositories().Add(repo.GitDir))
+		}
+		switch {
+		case !byConfig:
+			in.setFileHooks(ctx, repo, events)
+		case p.Global: // which covers it; hooks of its own would only run twice
+			in.removeHooks(ctx, repo)
+		default:
+			in.check(in.setConfigHooks(ctx, repo.ConfigFile(), events))
+			in.setFileHooks(ctx, repo, nil)
+		}
+	}
+	for _, agent := range p.Agents {
+		in.check(in.apply(agent.edit(in.Dirs)))
+		if agent.note != "" {
+			in.note("%s", agent.note)
+		}
+	}
+	if p.Timer {
+		in.installTimer(ctx)
+	}
+	return nil
+}
+
+// Uninstall undoes the plan. A global one, or one that takes the last repository, undoes everything. Archives stay.
+func (in *Installer) Uninstall(ctx context.Context, p Plan) error {
+	lock, err := in.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	installed, err := in.Dirs.Repositories().List()
+	in.check(err)
+	staying := slices.DeleteFunc(slices.Clone(installed), func(gitDir string) bool {
+		return !git.IsGitDir(gitDir) || slices.ContainsFunc(p.Repos, func(r *git.Repo) bool { return r.GitDir == gitDir })
+	})
+	everything := p.Global || (len(staying) == 0 && len(p.Repos) > 0 && in.Dirs.Repositories().Has(p.Repos[0].GitDir) && !in.Dirs.Global().IsSet())
+	for _, repo := range p.Repos {
+		in.check(in.setConfigHooks(ctx, repo.ConfigFile(), nil))
+		if everything || !sharesHooks(ctx, repo, staying) {
+			in.setFileHooks(ctx, repo, nil)
+		}
+		if !in.DryRun {
+			in.check(errors.Join(in.Dirs.Repositories().Forget(repo.GitDir), in.Dirs.Passed(repo.GitDir).Clear()))
+		}
+	}
+	for _, agent := range p.Agents {
+		in.check(in.revert(agent.edit(in.Dirs)))
+	}
+	if p.Timer || everything {
+		in.uninstallTimer(ctx)
+	}
+	if everything {
+		in.removeRest(ctx, installed)
+	}
+	return nil
+}
+
+// removeRest takes out all that is left, wherever the ledger says that it went.
+func (in *Installer) removeRest(ctx context.Context, installed []string) {
+	in.check(in.setConfigHooks(ctx, git.GlobalConfigFile(), nil))
+	for _, agent := range Agents {
+		in.check(in.revert(agent.edit(in.Dirs)))
+	}
+	in.revertLedger()
+	in.removeShims()
+	if in.DryRun {
+		return
+	}
+	for _, gitDir := range installed {
+		in.check(errors.Join(in.Dirs.Repositories().Forget(gitDir), in.Dirs.Passed(gitDir).Clear()))
+	}
+	for _, stamp := range []state.Stamp{in.Dirs.Global(), in.Dirs.Due(), in.Dirs.Last(), in.Dirs.Now(), in.Dirs.Claim()} {
+		in.check(stamp.Clear())
+	}
+}
+
+func (in *Installer) removeHooks(ctx context.Context, repo *git.Repo) {
+	in.check(in.setConfigHooks(ctx, repo.ConfigFile(), nil))
+	in.setFileHooks(ctx, repo, nil)
+}
+
+// sharesHooks reports whether one of the other repositories has the same core.hooksPath.
+func sharesHooks(ctx context.Context, repo *git.Repo, others []string) bool {
+	ours, _ := repo.HookDirs()
+	return !text.Within(ours[0], repo.GitDir) && slices.ContainsFunc(others, func(gitDir string) bool {
+		other, err := git.Open(ctx, gitDir)
+		if err != nil {
+			return false
+		}
+		theirs, _ := other.HookDirs()
+		return theirs[0] == ours[0]
+	})
+}
+
+func (in *Installer) lock(ctx context.Context) (*state.Lock, error) {
+	if in.DryRun {
+		return nil, nil
+	}
+	return in.Dirs.Lock(ctx, "install")
+}
+
+// shimDir is where the scripts of package hooks are installed.
+func shimDir(d state.Dirs) string { return filepath.Join(d.Data, "hooks") }

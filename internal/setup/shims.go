@@ -1,0 +1,115 @@
+package setup
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"worktree-care/hooks"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// shims are the scripts that everything else calls, each before those that call it.
+var shims = []string{"run", "pass", "session", "post-checkout", "reference-transaction"}
+
+// fill reads an embedded file, and replaces each of the given @NAME@s with its value.
+func fill(files fs.FS, name string, pairs ...string) []byte {
+	data, err := fs.ReadFile(files, name)
+	if err != nil {
+		panic(err) // the file is part of the program
+	}
+	return []byte(strings.NewReplacer(pairs...).Replace(string(data)))
+}
+
+func shimText(d state.Dirs, name string) []byte {
+	values := []string{
+		"@HOME@", os.Getenv("HOME"), "@STATE@", d.State, "@HOOKS@", shimDir(d), "@PROGRAM@", programPath(),
+		"@XDG_DATA_HOME@", filepath.Dir(d.Data), "@XDG_STATE_HOME@", filepath.Dir(d.State),
+		"@XDG_CACHE_HOME@", filepath.Dir(d.Cache), "@XDG_CONFIG_HOME@", d.Config, "@GIT_FOLDER@", filepath.Dir(proc.Find("git")),
+	}
+	for i := 1; i < len(values); i += 2 {
+		values[i] = text.Quote(values[i])
+	}
+	return fill(hooks.Files, name, values...)
+}
+
+// programPath prefers our name on PATH, which package managers keep the same across upgrades.
+func programPath() string {
+	self, _ := os.Executable()
+	if named := proc.Find(state.Program); filepath.IsAbs(named) && text.RealPath(named) == text.RealPath(self) {
+		return named
+	}
+	return self
+}
+
+func (in *Installer) writeShims() error {
+	action := Unchanged
+	for _, name := range shims {
+		path, content := filepath.Join(shimDir(in.Dirs), name), shimText(in.Dirs, name)
+		old, err := readFile(path)
+		if err == nil && bytes.Equal(old.content, content) && old.mode&0o100 != 0 {
+			continue
+		}
+		if action = Edit; !old.exists {
+			action = Create
+		}
+		if !in.DryRun {
+			if err := errors.Join(state.MakeDir(shimDir(in.Dirs)), replaceFile(path, content, 0o755)); err != nil {
+				return err
+			}
+		}
+	}
+	in.record(shimDir(in.Dirs), action, "the scripts that hooks call")
+	return nil
+}
+
+func (in *Installer) removeShims() {
+	if !state.Exists(shimDir(in.Dirs)) {
+		return
+	}
+	if in.record(shimDir(in.Dirs), Delete, "the scripts that hooks call"); !in.DryRun {
+		in.check(folder.Discard(context.Background(), shimDir(in.Dirs)))
+	}
+}
+
+// installedProgram returns the path that the shims run, and whether there are shims.
+func installedProgram(d state.Dirs) (quoted string, installed bool) {
+	data, err := os.ReadFile(filepath.Join(shimDir(d), "run"))
+	_, rest, _ := strings.Cut(string(data), "\nprogram=")
+	quoted, _, _ = strings.Cut(rest, "\n[ -x ")
+	return quoted, err == nil
+}
+
+// programGone reports whether the shims name a program that is no longer there.
+func programGone(d state.Dirs) bool {
+	quoted, installed := installedProgram(d)
+	return installed && !state.Exists(strings.ReplaceAll(strings.Trim(quoted, "'"), `'\''`, "'"))
+}
+
+// Refresh points the shims at this program if an upgrade took away the one that they name.
+func Refresh(d state.Dirs) error {
+	if !programGone(d) {
+		return nil
+	}
+	return (&Installer{Dirs: d}).writeShims()
+}
+
+// AskForPass does what a hook does. Where nothing is installed, nothing runs by itself.
+func AskForPass(ctx context.Context, d state.Dirs, trigger string) error {
+	shim := filepath.Join(shimDir(d), "pass")
+	if !state.Exists(shim) {
+		return nil
+	}
+	return proc.Job{
+		Name: shim, Args: []string{"/bin/sh", shim}, Dir: "/",
+		Env: append(os.Environ(), "worktree_care_trigger="+trigger), Timeout: 10 * time.Second,
+	}.Run(ctx)
+}

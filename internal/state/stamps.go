@@ -1,0 +1,64 @@
+package state
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Stamp is an empty file whose mtime is its value. A shell can compare stamps with builtins,
+// and a full disk can still move one.
+type Stamp string
+
+// Due is when the hooks should next start a pass.
+func (d Dirs) Due() Stamp { return Stamp(filepath.Join(d.State, "due")) }
+
+// Last is when they last did.
+func (d Dirs) Last() Stamp { return Stamp(filepath.Join(d.State, "last")) }
+
+// Now is the stamp that the hooks touch to learn the time.
+func (d Dirs) Now() Stamp { return Stamp(filepath.Join(d.State, "now")) }
+
+// Claim is there from when a hook starts a pass until that pass has moved Due.
+func (d Dirs) Claim() Stamp { return Stamp(filepath.Join(d.State, "claim")) }
+
+// Running is there while an automatic pass runs, and after one that died.
+func (d Dirs) Running() Stamp { return Stamp(filepath.Join(d.State, "running")) }
+
+// Finished is when an automatic pass last ran to its end.
+func (d Dirs) Finished() Stamp { return Stamp(filepath.Join(d.State, "finished")) }
+
+// Global is there after `install --global`.
+func (d Dirs) Global() Stamp { return Stamp(filepath.Join(d.State, "global")) }
+
+// Passed is when the interval of the repository with that git folder began.
+func (d Dirs) Passed(gitDir string) Stamp {
+	return Stamp(filepath.Join(d.State, "passed", Key(gitDir)))
+}
+
+// Time returns the stamp's value, or the zero time if it is not there.
+func (s Stamp) Time() time.Time {
+	if info, err := os.Stat(string(s)); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// IsSet reports whether the stamp is there.
+func (s Stamp) IsSet() bool { return !s.Time().IsZero() }
+
+// Set gives the stamp a value.
+func (s Stamp) Set(t time.Time) error {
+	err := os.Chtimes(string(s), t, t)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = errors.Join(MakeDir(filepath.Dir(string(s))), os.WriteFile(string(s), nil, 0o600)); err == nil {
+			err = os.Chtimes(string(s), t, t)
+		}
+	}
+	return err
+}
+
+// Clear deletes the stamp.
+func (s Stamp) Clear() error { return Remove(string(s)) }
