@@ -1,0 +1,129 @@
+package property_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"worktree-care/test/sandbox"
+)
+
+// perRepository states share one repository, one `remove` and one gc.
+const perRepository = 20
+
+// losses is what happens to the repository between removal and restore.
+var losses = []struct{ name, script string }{
+	{"gc", ``},
+	{"refs deleted", `git for-each-ref --format='delete %(refname)' refs/worktree-care refs/heads/w* refs/stash | git update-ref --stdin`},
+	{"cloned anew", `cd ~; rm -rf repo; git clone -q --no-local origin.git repo; cd repo`},
+}
+
+const firstCommit = `
+	git config --global init.templateDir ''
+	git config --global filter.rot.clean 'tr a-z n-za-m'; git config --global filter.rot.smudge 'tr a-z n-za-m'
+	git init -q lib; (cd lib; commit lib.c)
+	git init -q --bare origin.git; git init -q repo; cd repo
+	for path; do mkdir -p "$(dirname "$path")"; printf '%s\n$Id$\n' "$path" >"$path"; done
+	chmod +x bin/run; ln -s file link; echo '{}' >package.json
+	printf '%s\n' /node_modules .env ignored '*.log' >.gitignore
+	printf '%s\n' '*.crlf text eol=crlf' '*.ident ident' "$FILTER" >.gitattributes
+	git submodule -q add ~/lib sub; git add .; git commit -qm first; commit file
+	git remote add origin ~/origin.git; git push -q origin main`
+
+// TestGeneratedWorktreesComeBack takes its states from the seeds 0, 1, 2 and so on.
+// To run one again: SANDBOX_LONG=1 go test ./test/property -run 'Generated/seeds/^17$'.
+func TestGeneratedWorktreesComeBack(t *testing.T) {
+	seeds := 6
+	if sandbox.Long() {
+		seeds = 5000 / perRepository
+	}
+	var lock sync.Mutex
+	passed, taken := 0, map[string]int{}
+	t.Run("seeds", func(t *testing.T) {
+		for seed := range seeds {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				done := roundTrip(sandbox.Empty(t), uint64(seed))
+				lock.Lock()
+				defer lock.Unlock()
+				for _, name := range done {
+					taken[name]++
+				}
+				passed += perRepository
+				t.Logf("%d states passed so far", passed)
+			})
+		}
+	})
+	t.Logf("steps taken: %v", taken)
+	for _, s := range steps {
+		if taken[s.name] == 0 && passed == seeds*perRepository {
+			t.Errorf("no state has the step %q", s.name)
+		}
+	}
+}
+
+// state is a generated worktree.
+type state struct {
+	w      *sandbox.World
+	admin  string
+	steps  []string
+	before picture
+}
+
+func newRepository(w *sandbox.World, random *rand.Rand) *sandbox.World {
+	oneIn := func(n int, setting string) {
+		if random.IntN(n) == 0 {
+			w = w.With(setting)
+		}
+	}
+	w = w.With("FILTER=")
+	oneIn(4, "FILTER=*.secret filter=rot")
+	oneIn(4, "GIT_DEFAULT_HASH=sha256")
+	oneIn(3, "GIT_DEFAULT_REF_FORMAT=reftable") // which a git before 2.45 passes over
+	w.Sh(firstCommit, tracked...)
+	return w.In(w.Repo)
+}
+
+func roundTrip(w *sandbox.World, seed uint64) (done []string) {
+	t, loss := w.T, losses[seed%uint64(len(losses))]
+	w = newRepository(w, rand.New(rand.NewPCG(seed, perRepository)))
+	blob := strings.TrimSpace(git(w, "rev-parse", "HEAD:file"))
+	states, remove := make([]state, perRepository), []string{"remove", "--force"}
+	for i := range states {
+		name := fmt.Sprint("w", i)
+		git(w, "worktree", "add", "-q", "-b", name, w.Path(name))
+		g := generator{Rand: rand.New(rand.NewPCG(seed, uint64(i))), w: w.In(name), blob: blob}
+		states[i] = state{w: g.w, admin: w.Repo + "/.git/worktrees/" + name, steps: g.run()}
+		done, remove = append(done, states[i].steps...), append(remove, g.w.Dir)
+	}
+	var named []string
+	for i := range states {
+		s := &states[i]
+		s.before = takePicture(s.w, s.admin)
+		named = append(named, namedObjects(s.w, s.admin, s.before)...)
+	}
+	objects := reachable(w, named)
+
+	w.Care(remove...).OK()
+	for _, s := range states {
+		sandbox.Equal(t, s.w.Dir+" or its admin folder is left", w.Exists(s.w.Dir) || w.Exists(s.admin), false)
+	}
+	w.Sh("set -f\n" + loss.script + "\ngit reflog expire --expire=now --all; git gc -q --prune=now")
+	for _, s := range states {
+		w.Run(sandbox.Binary(), "restore", s.w.Dir).OK()
+	}
+
+	for _, s := range states {
+		what := fmt.Sprintf("%s after %q and %s", s.w.Dir, s.steps, loss.name)
+		sandbox.Equal(t, what, takePicture(s.w, s.admin), s.before)
+		sandbox.Equal(t, "build output of "+what, w.Exists(s.w.Dir+"/"+buildOutput), false)
+	}
+	sandbox.Equal(t, "objects that the indexes, reflogs and refs lead to", reachable(w, named), objects)
+	w.Sh(`git fsck --no-dangling; git gc -q --prune=now`)
+	left, err := os.ReadDir(w.Repo + "/.git/worktrees")
+	sandbox.Must(t, err)
+	sandbox.Equal(t, "admin folders", len(left), perRepository)
+	return done
+}
