@@ -29,10 +29,26 @@ func Rename(from, to string) error {
 	return nil
 }
 
+// renameReadOnly is Rename for an entry that may be a read-only folder, which cannot change parents as it is.
+func renameReadOnly(from, to string) error {
+	err := Rename(from, to)
+	if !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	info, statErr := os.Lstat(from)
+	if statErr != nil || !info.IsDir() || os.Chmod(from, info.Mode()|0o200) != nil {
+		return err
+	}
+	if err = Rename(from, to); err != nil {
+		to = from
+	}
+	return errors.Join(err, os.Chmod(to, info.Mode()))
+}
+
 // Merge moves the tree at from to the path to, even if someone has made a folder there.
 // Where both have a file of one name, ours arrives with the suffix added.
 func Merge(from, to, suffix string) error {
-	err := Rename(from, to)
+	err := renameReadOnly(from, to)
 	if !errors.Is(err, fs.ErrExist) {
 		return err
 	}
@@ -41,7 +57,7 @@ func Merge(from, to, suffix string) error {
 		return err
 	}
 	if theirs, err := os.Lstat(to); err != nil || !theirs.IsDir() || !ours.IsDir() {
-		return Rename(from, to+suffix)
+		return renameReadOnly(from, to+suffix)
 	}
 	entries, err := os.ReadDir(from)
 	if err != nil {
@@ -51,7 +67,11 @@ func Merge(from, to, suffix string) error {
 	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }); i > 0 {
 		entries[0], entries[i] = entries[i], entries[0]
 	}
-	_ = os.Chmod(from, 0o700) // if it is needed and fails, so do the renames
+	for _, dir := range []string{from, to} {
+		if info, err := os.Lstat(dir); err == nil && unix.Access(dir, unix.W_OK) != nil {
+			_ = os.Chmod(dir, info.Mode()|0o700) // if it fails, so do the renames
+		}
+	}
 	for _, entry := range entries {
 		if err := Merge(from+"/"+entry.Name(), to+"/"+entry.Name(), suffix); err != nil {
 			return err
