@@ -51,7 +51,7 @@ type account struct {
 }
 
 // takeAccount hashes every tracked file, since no stat data and no index flag can be trusted with a deletion.
-func takeAccount(ctx context.Context, w *inventory.Worktree, indexed map[string]git.Entry) (account, error) {
+func takeAccount(ctx context.Context, w *inventory.Worktree, indexed []git.Entry) (account, error) {
 	a := account{blobs: map[*folder.Node]git.OID{}}
 	work, _ := treesOf(w)
 	links := map[uint64]int{}
@@ -66,11 +66,10 @@ func takeAccount(ctx context.Context, w *inventory.Worktree, indexed map[string]
 	}
 	format, buf := w.Git.ObjectFormat(), make([]byte, 64<<10)
 	err = work.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error {
-		e, tracked := indexed[rel]
 		if !n.IsFile() {
 			return nil
 		}
-		if tracked && e.Mode != git.ModeTree && e.Mode != git.ModeSubmodule {
+		if e, tracked := fileAt(indexed, rel); tracked {
 			f, err := c.Open(rel)
 			if err != nil {
 				return err

@@ -17,8 +17,10 @@ type committer struct {
 	*inventory.Worktree
 	scratch  string // a folder for git's temporary files
 	headTree git.OID
-	tree     git.OID              // the index, as a tree
-	indexed  map[string]git.Entry // what that tree holds
+	tree     git.OID     // the index, as a tree
+	indexed  []git.Entry // the files of that tree
+	subtrees []git.OID
+	commits  []git.Draft // named, and not yet stored
 }
 
 // readIndex stores the index as a tree.
@@ -41,11 +43,22 @@ func (c *committer) readIndex(ctx context.Context) error {
 		return err
 	}
 	entries, err := c.Git.ListTree(ctx, c.tree, true)
-	c.indexed = make(map[string]git.Entry, len(entries))
-	for _, e := range entries {
-		c.indexed[e.Path] = e
-	}
+	c.indexed = slices.DeleteFunc(entries, func(e git.Entry) bool {
+		if e.Mode == git.ModeTree {
+			c.subtrees = append(c.subtrees, e.ID)
+		}
+		return e.Mode == git.ModeTree
+	})
 	return err
+}
+
+// fileAt finds a file or symlink among those of a tree, which git lists in the order of their paths.
+func fileAt(files []git.Entry, path string) (git.Entry, bool) {
+	i, found := slices.BinarySearchFunc(files, path, func(e git.Entry, path string) int { return cmp.Compare(e.Path, path) })
+	if !found || files[i].Mode == git.ModeSubmodule {
+		return git.Entry{}, false
+	}
+	return files[i], true
 }
 
 // editedTree stores the index tree with the edits to tracked files, as `git stash` would.
@@ -66,8 +79,8 @@ func (c *committer) editedTree(ctx context.Context, differing []string) (git.OID
 	var edits, files []git.Entry
 	var names []string
 	for _, path := range paths {
-		e, tracked := c.indexed[path]
-		if !tracked || e.Mode == git.ModeSubmodule || e.Mode == git.ModeTree {
+		e, tracked := fileAt(c.indexed, path)
+		if !tracked {
 			continue
 		}
 		n := c.Files.Root.Find(path)
@@ -92,24 +105,23 @@ func (c *committer) editedTree(ctx context.Context, differing []string) (git.OID
 		return "", err
 	}
 	for i, e := range files {
-		if e.ID = ids[i]; e != c.indexed[e.Path] {
+		e.ID = ids[i]
+		if old, _ := fileAt(c.indexed, e.Path); e != old {
 			edits = append(edits, e)
 		}
 	}
 	return c.Git.EditTree(ctx, c.scratch+"/index", c.tree, edits)
 }
 
-func (c *committer) commit(ctx context.Context, tree git.OID, what string, parents ...git.OID) (git.OID, error) {
-	return c.Git.WriteCommit(ctx, tree, parents, c.Facts.LastActivity, what+" on "+text.Visible(cmp.Or(c.Head.Branch, "(no branch)")))
+func (c *committer) commit(tree git.OID, what string, parents ...git.OID) git.OID {
+	draft := git.DraftCommit(tree, parents, c.Facts.LastActivity, what+" on "+text.Visible(cmp.Or(c.Head.Branch, "(no branch)")))
+	c.commits = append(c.commits, draft)
+	return draft.ID(c.Git.ObjectFormat())
 }
 
 // stash makes the commit that `git stash apply --index` can read.
-func (c *committer) stash(ctx context.Context, edited git.OID) (git.OID, error) {
-	index, err := c.commit(ctx, c.tree, "index", c.Head.Commit)
-	if err != nil {
-		return "", err
-	}
-	return c.commit(ctx, edited, "worktree-care archive", c.Head.Commit, index)
+func (c *committer) stash(edited git.OID) git.OID {
+	return c.commit(edited, "worktree-care archive", c.Head.Commit, c.commit(c.tree, "index", c.Head.Commit))
 }
 
 // extras is the objects that the admin folder names and the stash does not keep alive.
@@ -131,6 +143,9 @@ func (c *committer) findExtras(ctx context.Context) (x extras, err error) {
 	alive := map[git.OID]bool{c.Head.Commit: true, c.headTree: true, c.tree: true}
 	for _, e := range c.indexed {
 		alive[e.ID] = true
+	}
+	for _, id := range c.subtrees {
+		alive[id] = true
 	}
 	var unknown []string
 	for _, id := range slices.Concat(named, inIndex) {
@@ -193,10 +208,7 @@ func (c *committer) keepRefs(ctx context.Context, id string, x extras) (refs []P
 		if err != nil {
 			return nil, err
 		}
-		keep, err := c.commit(ctx, holder, "worktree-care keep", append([]git.OID{c.Head.Commit}, x.commits...)...)
-		if err != nil {
-			return nil, err
-		}
+		keep := c.commit(holder, "worktree-care keep", append([]git.OID{c.Head.Commit}, x.commits...)...)
 		refs = append(refs, Pair{text.Raw(keepPrefix + id), text.Raw(keep)})
 	}
 	for i, tag := range x.tags {

@@ -31,7 +31,7 @@ func (a *Archive) extract(ctx context.Context, objects git.Client, visit Visitor
 	}
 	var files []folder.Entry
 	var ids []git.OID
-	err = a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
+	err = a.Entries(ctx, wholeIndex(entries, func(area Area, e folder.Entry, content io.Reader) error {
 		switch {
 		case area != Listed:
 			return visit(area, e, content)
@@ -42,7 +42,7 @@ func (a *Archive) extract(ctx context.Context, objects git.Client, visit Visitor
 		}
 		files, ids = append(files, e), append(ids, blobOf[e.Path])
 		return nil
-	})
+	}))
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -167,6 +168,9 @@ func (m Manifest) validate() error {
 		filepath.IsLocal(string(m.AdminName)) && filepath.Base(string(m.AdminName)) == string(m.AdminName) && m.AdminName != "."
 	for _, id := range m.Needs {
 		ok = ok && id.Valid()
+	}
+	for _, ref := range slices.Concat(m.Refs, m.WorktreeRefs) { // which git reads from a stream
+		ok = ok && !strings.ContainsAny(string(ref.Name), "\x00\n ")
 	}
 	for _, ref := range m.Refs {
 		ok = ok && git.OID(ref.Value).Valid() && OwnerOf(string(ref.Name)) == m.ID

@@ -3,17 +3,20 @@ package archive
 import (
 	"archive/tar"
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
 	"worktree-care/internal/step"
 )
 
@@ -41,17 +44,28 @@ func (a *Archive) writePart(name string, fill func(io.Writer) error) (Part, erro
 type packer struct {
 	tar       *tar.Writer
 	account   account
+	indexed   []git.Entry // the files of the index tree
 	listed    []byte
 	firstLink map[uint64]string
 	buf       []byte
 }
 
-func pack(ctx context.Context, out io.Writer, acc account, trees ...tree) error {
-	zw, err := zstd.NewWriter(out, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
-	if err != nil {
-		return err
+// minStripped is the fewest entries for which stripping an index saves enough to matter.
+const minStripped = 64
+
+// encoders are reused, since making one clears megabytes.
+var encoders sync.Pool
+
+func pack(ctx context.Context, out io.Writer, acc account, indexed []git.Entry, trees ...tree) (err error) {
+	zw, reused := encoders.Get().(*zstd.Encoder)
+	if !reused {
+		if zw, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20)); err != nil {
+			return err
+		}
 	}
-	p := packer{tar: tar.NewWriter(zw), account: acc, buf: make([]byte, 64<<10)}
+	zw.Reset(out)
+	defer encoders.Put(zw)
+	p := packer{tar: tar.NewWriter(zw), account: acc, indexed: indexed, buf: make([]byte, 64<<10)}
 	for _, t := range trees {
 		p.firstLink = map[uint64]string{}
 		err := t.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error { return p.add(t.area, c, rel, n) })
@@ -94,9 +108,20 @@ func (p *packer) add(area Area, c *folder.Cursor, rel string, n *folder.Node) (e
 	if err != nil {
 		return err
 	}
+	var content io.Reader = f
+	if area == InAdmin && rel == indexName && n.IsFile() && n.Links == 1 && len(p.indexed) >= minStripped {
+		index := make([]byte, n.Size)
+		if _, err := io.ReadFull(f, index); err != nil {
+			return err
+		}
+		if stripped, ok := git.StripIndex(index, p.indexed); ok {
+			area, index, e.Size = StrippedIndex, stripped, int64(len(stripped))
+		}
+		content = bytes.NewReader(index)
+	}
 	header := headerOf(area, e)
 	if err = p.tar.WriteHeader(header); err == nil && header.Size > 0 {
-		_, err = io.CopyBuffer(p.tar, io.LimitReader(f, header.Size), p.buf)
+		_, err = io.CopyBuffer(p.tar, io.LimitReader(content, header.Size), p.buf)
 	}
 	return err
 }

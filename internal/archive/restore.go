@@ -1,12 +1,14 @@
 package archive
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -116,11 +118,18 @@ func (s stager) add(area Area, e folder.Entry, content io.Reader) error {
 		if e.Path == git.LockFile || e.Path == inventory.RestoredMark || (git.IsRefFile(e.Path) && !s.sameRefs) {
 			return nil
 		}
-		if git.IsRefFile(e.Path) && e.Type() == unix.S_IFLNK { // git would write through it
-			return damaged(s.a.Dir, filesName, fmt.Errorf("its ref %q is a symlink", e.Path))
+		if err := checkAdminEntry(e); err != nil {
+			return damaged(s.a.Dir, filesName, err)
+		}
+		if strings.EqualFold(e.Path, git.TableList) {
+			list, err := text.ReadAll(content, maxRecord)
+			if err != nil || e.LinkTo != "" || bytes.ContainsRune(list, '/') { // git deletes the tables that it merges
+				return damaged(s.a.Dir, filesName, errors.New("its reftables are outside its folder"))
+			}
+			content = bytes.NewReader(list)
 		}
 	}
-	if link, isLink := s.links[area][e.Path]; isLink {
+	if link, isLink := s.links[area][e.Path]; isLink && content != nil {
 		old, err := text.ReadAll(content, maxRecord)
 		if err != nil {
 			return err
@@ -129,6 +138,14 @@ func (s stager) add(area Area, e folder.Entry, content io.Reader) error {
 		delete(s.links[area], e.Path)
 	}
 	return s.builders[area].Add(e, content)
+}
+
+// checkAdminEntry refuses a symlink that git would write through during a restore. The file system may fold case.
+func checkAdminEntry(e folder.Entry) error {
+	if e.Type() == unix.S_IFLNK && (git.IsRefFile(strings.ToLower(e.Path)) || git.IsRefFile(strings.ToUpper(e.Path))) {
+		return fmt.Errorf("git's %q is a symlink", e.Path)
+	}
+	return nil
 }
 
 // repointWorktrees mends each core.worktree, which `git worktree repair` leaves alone.
@@ -168,8 +185,11 @@ func (a *Archive) Attach(ctx context.Context, repo *git.Repo, site Site) (out Ou
 			return out, err
 		}
 	}
-	c := repo.Client
-	c.GitDir, c.WorkTree = site.Admin, site.StagedPath
+	// With the worktree's own config, so that the hooks which that defines are off too.
+	c, err := repo.In(ctx, git.Worktree{Path: site.StagedPath, Admin: site.Admin})
+	if err != nil {
+		return out, err
+	}
 	head := git.Head{Branch: string(a.Branch), Commit: a.Head}
 	if head.Branch != "" {
 		obstacle, err := a.claimBranch(ctx, repo, site)
@@ -190,9 +210,22 @@ func (a *Archive) Attach(ctx context.Context, repo *git.Repo, site Site) (out Ou
 	}
 	if err == nil && a.FolderMissing {
 		out.Notes = append(out.Notes, "its folder was already gone when it was archived, so the files are those of its index")
-		err = errors.Join(c.CheckOutIndex(ctx), os.Chmod(site.StagedPath, 0o755))
+		err = checkOut(ctx, repo, c)
 	}
 	return out, err
+}
+
+// checkOut writes the files of a worktree's index. Git would trust that index with any path, and the
+// worktree's config with any filter, so the repository does it, from a new index.
+func checkOut(ctx context.Context, repo *git.Repo, worktree git.Client) error {
+	entries, err := worktree.Index(ctx)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return e.SkipWorktree || e.Stage != 0 })
+	return folder.WithTemp(ctx, func(scratch string) error {
+		return errors.Join(repo.CheckOut(ctx, scratch+"/index", worktree.WorkTree, entries), os.Chmod(worktree.WorkTree, 0o755))
+	})
 }
 
 // claimBranch returns why the worktree cannot have its branch back, or "".
@@ -207,13 +240,16 @@ func (a *Archive) claimBranch(ctx context.Context, repo *git.Repo, site Site) (o
 	case tip != "":
 		return "has moved", nil
 	}
+	// The config goes first: once the branch is there, a restore that starts over leaves it alone.
+	for _, setting := range a.BranchConfig {
+		if key := "branch." + branch + "." + string(setting.Name); len(repo.Config.All(key)) == 0 {
+			if err := repo.ConfigFile().Add(ctx, key, string(setting.Value)); err != nil {
+				return "", err
+			}
+		}
+	}
 	if err := repo.MoveBranch(ctx, branch, "", a.Head, "worktree-care: restore"); err != nil {
 		return "cannot be made again: " + err.Error(), ctx.Err()
 	}
-	if len(repo.Config.Section("branch."+branch, string(repo.ConfigFile()))) == 0 {
-		for _, setting := range a.BranchConfig {
-			err = errors.Join(err, repo.ConfigFile().Add(ctx, "branch."+branch+"."+string(setting.Name), string(setting.Value)))
-		}
-	}
-	return "", err
+	return "", nil
 }

@@ -94,6 +94,15 @@ func newestOfOne(name string, matches []*Archive) (*Archive, error) {
 	if !slices.ContainsFunc(matches, func(a *Archive) bool {
 		return a.Path != newest.Path && (a.GitDir != newest.GitDir || a.Branch != newest.Branch || a.Branch == "")
 	}) {
+		// An archive of the bare admin folder adds nothing to the whole one that was made just before it.
+		for _, a := range matches {
+			if a.Head != newest.Head || a.IndexTree != newest.IndexTree || a.Path != newest.Path {
+				break
+			}
+			if !a.FolderMissing {
+				return a, nil
+			}
+		}
 		return newest, nil
 	}
 	var items []string

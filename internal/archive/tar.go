@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
 )
 
 // Area is a top-level name in files.tar.zst.
@@ -30,9 +31,12 @@ const (
 	// Listed is a file that names the worktree's entries which have no bytes in the tar: files that
 	// are blobs of the index tree, and sockets. Each record is "MODE UID GID SIZE SECONDS.NANOS PATH" NUL.
 	Listed Area = "listed"
+	// StrippedIndex stands for the admin folder's index, without what the index tree says too.
+	StrippedIndex Area = "index-stat"
 )
 
 const (
+	indexName   = "index"
 	xattrPrefix = "SCHILY.xattr."
 	maxWindow   = 64 << 20 // of zstd, so that a hostile frame cannot take all memory
 	maxRecord   = 1 << 20
@@ -50,6 +54,8 @@ func headerOf(area Area, e folder.Entry) *tar.Header {
 		PAXRecords: map[string]string{},
 	}
 	switch {
+	case area == StrippedIndex:
+		h.Name, h.Size = string(area), e.Size
 	case e.LinkTo != "":
 		h.Typeflag, h.Linkname = tar.TypeLink, string(area)+"/"+e.LinkTo
 	case e.Type() == unix.S_IFREG:
@@ -84,6 +90,9 @@ func entryOf(h *tar.Header) (Area, folder.Entry, error) {
 			}
 			e.Attributes[name] = value
 		}
+	}
+	if Area(h.Name) == StrippedIndex && h.Typeflag == tar.TypeReg {
+		return StrippedIndex, e, nil
 	}
 	if !known || (Area(area) != InWorktree && Area(area) != InAdmin) || (path == "" && e.Type() != unix.S_IFDIR) {
 		return "", e, fmt.Errorf("it holds the unexpected entry %q", h.Name)
@@ -133,6 +142,19 @@ func (a *Archive) Entries(ctx context.Context, visit Visitor) error {
 	}
 	defer zr.Close()
 	return readTar(ctx, zr, visit)
+}
+
+// wholeIndex passes on to visit, in place of a StrippedIndex, the admin folder's file that it stands for.
+func wholeIndex(files []git.Entry, visit Visitor) Visitor {
+	return func(area Area, e folder.Entry, content io.Reader) (err error) {
+		if area == StrippedIndex {
+			if content, err = git.RebuildIndex(content, files); err != nil {
+				return err
+			}
+			area, e.Path = InAdmin, indexName
+		}
+		return visit(area, e, content)
+	}
 }
 
 func readTar(ctx context.Context, r io.Reader, visit Visitor) error {

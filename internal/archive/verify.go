@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -68,19 +69,19 @@ func (a *Archive) Verify(ctx context.Context, repo *git.Repo) (problems []error)
 }
 
 // compare reads a new archive back, and checks it against the worktree entry by entry.
-func (wr *Writer) compare(ctx context.Context, a *Archive, c *committer, acc account) error {
+func (a *Archive) compare(ctx context.Context, c *committer, acc account) error {
 	if err := errors.Join(a.CheckFiles(), a.checkBundle()); err != nil {
 		return err
 	}
 	work, admin := treesOf(c.Worktree)
 	check := comparison{account: acc, found: map[*folder.Node]bool{}, buf: make([]byte, 128<<10)}
 	defer check.close()
-	err := a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
+	err := a.Entries(ctx, wholeIndex(c.indexed, func(area Area, e folder.Entry, content io.Reader) error {
 		if area == InAdmin {
-			return check.entry(admin, e, content)
+			return cmp.Or(checkAdminEntry(e), check.entry(admin, e, content))
 		}
 		return check.entry(work, e, content)
-	})
+	}))
 	for _, t := range []tree{work, admin} {
 		err = cmp.Or(err, t.each(ctx, func(_ *folder.Cursor, rel string, n *folder.Node) error {
 			if !check.found[n] && (t.area != InAdmin || n.Type() != unix.S_IFSOCK) {
@@ -89,19 +90,14 @@ func (wr *Writer) compare(ctx context.Context, a *Archive, c *committer, acc acc
 			return nil
 		}))
 	}
+	if err != nil || a.Bundle == nil {
+		return err
+	}
+	scratch, err := c.Repo.Scratch(c.scratch + "/bundle")
 	if err != nil {
 		return err
 	}
-	if a.Bundle != nil {
-		scratch, err := c.Repo.Scratch(c.scratch + "/bundle")
-		if err == nil {
-			err = scratch.Unbundle(ctx, a.file(bundleName))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return wr.checkBlobs(ctx, c.Repo.Client, acc)
+	return scratch.Unbundle(ctx, a.file(bundleName))
 }
 
 // checkBlobs reads the blobs that stand in for files: the file may be the last sound copy.
@@ -112,6 +108,8 @@ func (wr *Writer) checkBlobs(ctx context.Context, repo git.Client, acc account) 
 			unchecked = append(unchecked, id)
 		}
 	}
+	slices.Sort(unchecked)
+	unchecked = slices.Compact(unchecked)
 	if err := repo.ReadBlobs(ctx, unchecked, func(int, int64, io.Reader) error { return nil }); err != nil {
 		return err
 	}

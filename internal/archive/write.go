@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
@@ -100,15 +103,19 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if err := r.checkSize(acc.stored); err != nil {
 		return nil, err
 	}
+	// Reading every blob takes as long as all the rest.
+	var blobs errgroup.Group
+	defer func() { _ = blobs.Wait() }()
+	blobs.Go(func() error { return wr.checkBlobs(ctx, w.Repo.Client, acc) })
 	work, admin := treesOf(w)
-	if a.Files, err = a.writePart(filesName, func(out io.Writer) error { return pack(ctx, out, acc, work, admin) }); err != nil {
+	if a.Files, err = a.writePart(filesName, func(out io.Writer) error { return pack(ctx, out, acc, c.indexed, work, admin) }); err != nil {
 		return nil, err
 	}
 	if err := wr.writeRefs(ctx, a, c, acc); err != nil {
 		return nil, err
 	}
 	step.Reached("verify")
-	if err := wr.compare(ctx, a, c, acc); err != nil {
+	if err := cmp.Or(a.compare(ctx, c, acc), blobs.Wait()); err != nil {
 		return nil, fmt.Errorf("the archive does not verify: %w", err)
 	}
 	if err := folder.Discard(ctx, c.scratch); err != nil {
@@ -139,10 +146,22 @@ func (r Request) checkSize(size int64) error {
 	return err
 }
 
+// creationTime is now, or just after the archive that the worktree came from if the clock has been set back since.
+func creationTime(r Request) time.Time {
+	now := time.Now().UTC()
+	mark, _ := text.ReadFile(filepath.Join(r.Worktree.Admin, inventory.RestoredMark), maxRecord)
+	if id := strings.TrimSpace(string(mark)); IsID(id) {
+		if source, err := Load(filepath.Join(filepath.Dir(r.Dir), id)); err == nil && !now.After(source.Created) {
+			return source.Created.Add(time.Nanosecond)
+		}
+	}
+	return now
+}
+
 func describe(r Request) Manifest {
 	w := r.Worktree
 	m := Manifest{
-		ID: filepath.Base(r.Dir), Created: time.Now().UTC(), Reason: r.Reason,
+		ID: filepath.Base(r.Dir), Created: creationTime(r), Reason: r.Reason,
 		Repository: text.Raw(w.Repo.Path), GitDir: text.Raw(w.Repo.GitDir),
 		ObjectFormat: w.Repo.ObjectFormat(), RefFormat: w.Repo.RefFormat(),
 		Path: text.Raw(w.Path), AdminName: text.Raw(filepath.Base(w.Admin)), FolderMissing: w.Files.Root == nil,
@@ -169,10 +188,6 @@ func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, acc a
 	if err != nil {
 		return err
 	}
-	stash, err := c.stash(ctx, edited)
-	if err != nil {
-		return err
-	}
 	x, err := c.findExtras(ctx)
 	if err != nil {
 		return err
@@ -181,7 +196,10 @@ func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, acc a
 	if err != nil {
 		return err
 	}
-	a.Refs = append([]Pair{{text.Raw(a.Ref()), text.Raw(stash)}}, keep...)
+	a.Refs = append([]Pair{{text.Raw(a.Ref()), text.Raw(c.stash(edited))}}, keep...)
+	if err := c.Git.WriteCommits(ctx, c.scratch, c.commits); err != nil {
+		return err
+	}
 	if err := c.Repo.SetRefs(ctx, refMap(a.Refs)); err != nil {
 		return err
 	}

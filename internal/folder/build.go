@@ -118,6 +118,10 @@ func (b *Builder) link(e Entry) error {
 	}
 	defer source.Close()
 	return source.at("link", e.LinkTo, func(oldParent int, oldName string) error {
+		var n Node
+		if _, err := stat(oldParent, oldName, &n); err != nil || !n.IsFile() { // else a symlink could pass for a file
+			return cmp.Or[error](err, unix.EINVAL)
+		}
 		return b.cursor.at("link", e.Path, func(parent int, name string) error { return unix.Linkat(oldParent, oldName, parent, name, 0) })
 	})
 }

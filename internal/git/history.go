@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,7 +50,7 @@ func (r Range) args(options ...string) []string {
 }
 
 func (c Client) revList(ctx context.Context, r Range, options ...string) ([]string, error) {
-	if len(r.From) == 0 {
+	if !slices.ContainsFunc(r.From, func(id OID) bool { return !slices.Contains(r.Not, id) }) {
 		return nil, nil
 	}
 	return c.lines(ctx, r.input(), r.args(options...)...)
@@ -113,6 +114,9 @@ func (c Client) ForkPoint(ctx context.Context, head OID, others ...OID) (OID, er
 
 // CommonAncestor returns the newest commit that all the commits share, or "".
 func (c Client) CommonAncestor(ctx context.Context, commits []OID) (OID, error) {
+	if len(commits) == 1 {
+		return commits[0], nil
+	}
 	return c.mergeBase(ctx, []string{"merge-base", "--octopus"}, commits)
 }
 

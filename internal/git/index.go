@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -182,26 +183,35 @@ func (c Client) EditTree(ctx context.Context, indexFile string, base OID, edits 
 	if len(edits) == 0 {
 		return base, nil
 	}
-	// A split index would put its shared part in the admin folder.
-	c = c.with("GIT_INDEX_FILE="+indexFile, parameters(append(append(c.hooksOff(), quietSettings...),
-		Setting{Key: "core.splitIndex", Value: "false"}, Setting{Key: "core.sparseCheckout", Value: "false"},
-		Setting{Key: "index.sparse", Value: "false"}, Setting{Key: "core.ignoreCase", Value: "false"},
-		Setting{Key: "core.protectNTFS", Value: "false"})))
-	records := make([]string, len(edits))
-	for i, e := range edits {
-		if e.Mode == 0 {
-			e.ID = OID(strings.Repeat("0", len(base)))
-		}
-		records[i] = fmt.Sprintf("%o %s\t%s", e.Mode, e.ID, e.Path)
-	}
+	c = c.withIndex(indexFile, c.filtersOff())
 	if err := c.run(ctx, nil, "read-tree", string(base)); err != nil {
 		return "", err
 	}
-	if err := c.run(ctx, feed(records, "\x00"), "update-index", "-z", "--add", "--replace", "--index-info"); err != nil {
+	if err := c.editIndex(ctx, edits); err != nil {
 		return "", err
 	}
 	out, err := c.line(ctx, nil, "write-tree", "--missing-ok")
 	return OID(out), err
+}
+
+// withIndex works in a plain index file of our own. A split one would put its shared part in the admin folder.
+func (c Client) withIndex(file string, more []Setting) Client {
+	return c.with("GIT_INDEX_FILE="+file, parameters(slices.Concat(c.hooksOff(), quietSettings, more, []Setting{
+		{Key: "core.splitIndex", Value: "false"}, {Key: "core.sparseCheckout", Value: "false"}, {Key: "index.sparse", Value: "false"},
+		{Key: "core.ignoreCase", Value: "false"}, {Key: "core.protectNTFS", Value: "false"},
+	})))
+}
+
+// editIndex passes over a path that would leave the worktree.
+func (c Client) editIndex(ctx context.Context, edits []Entry) error {
+	records, none := make([]string, len(edits)), OID(strings.Repeat("0", 2*c.ObjectFormat().New().Size()))
+	for i, e := range edits {
+		if e.Mode == 0 {
+			e.ID = none
+		}
+		records[i] = fmt.Sprintf("%o %s\t%s", e.Mode, e.ID, e.Path)
+	}
+	return c.run(ctx, feed(records, "\x00"), "update-index", "-z", "--add", "--replace", "--index-info")
 }
 
 // StagedEdits returns the edits that turn a commit's tree into the index. Conflicts and
@@ -220,7 +230,12 @@ func (c Client) StagedEdits(ctx context.Context, commit OID) ([]Entry, error) {
 	return edits, err
 }
 
-// CheckOutIndex writes the index's files into an empty worktree, through the user's filters.
-func (c Client) CheckOutIndex(ctx context.Context) error {
-	return c.bulk().with(parameters(append(c.hooksOff(), quietSettings...))).run(ctx, nil, "checkout-index", "--all")
+// CheckOut writes files into the empty folder dir, through the user's filters. It works in a new index file at indexFile.
+func (r *Repo) CheckOut(ctx context.Context, indexFile, dir string, files []Entry) error {
+	c := r.bulk().withIndex(indexFile, nil)
+	c.WorkTree = dir
+	if err := c.editIndex(ctx, files); err != nil {
+		return err
+	}
+	return c.run(ctx, nil, "checkout-index", "--all")
 }

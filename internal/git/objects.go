@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -161,8 +162,11 @@ func (c Client) WriteBlob(ctx context.Context, content string) (OID, error) {
 	return OID(out), err
 }
 
-// WriteCommit stores a commit that depends on its arguments alone, so that trying again adds no object.
-func (c Client) WriteCommit(ctx context.Context, tree OID, parents []OID, when time.Time, message string) (OID, error) {
+// Draft is the text of a commit that is not stored yet.
+type Draft string
+
+// DraftCommit spells a commit that depends on its arguments alone, so that trying again adds no object.
+func DraftCommit(tree OID, parents []OID, when time.Time, message string) Draft {
 	var body strings.Builder
 	fmt.Fprintf(&body, "tree %s\n", tree)
 	for _, parent := range parents {
@@ -170,8 +174,33 @@ func (c Client) WriteCommit(ctx context.Context, tree OID, parents []OID, when t
 	}
 	who := fmt.Sprintf("git worktree-care <> %d +0000", max(when.Unix(), 1))
 	fmt.Fprintf(&body, "author %s\ncommitter %[1]s\n\n%s\n", who, message)
-	out, err := c.line(ctx, strings.NewReader(body.String()), "hash-object", "-w", "-t", "commit", "--stdin")
+	return Draft(body.String())
+}
+
+// ID is the name that the commit will have.
+func (d Draft) ID(format ObjectFormat) OID {
+	h := format.New()
+	fmt.Fprintf(h, "commit %d\x00%s", len(d), d)
+	return Sum(h)
+}
+
+// WriteCommit stores one commit, spelled as DraftCommit does.
+func (c Client) WriteCommit(ctx context.Context, tree OID, parents []OID, when time.Time, message string) (OID, error) {
+	out, err := c.line(ctx, strings.NewReader(string(DraftCommit(tree, parents, when, message))), "hash-object", "-w", "-t", "commit", "--stdin")
 	return OID(out), err
+}
+
+// WriteCommits stores commits with one git, by way of files in the folder scratch.
+func (c Client) WriteCommits(ctx context.Context, scratch string, drafts []Draft) error {
+	args := []string{"hash-object", "-w", "-t", "commit", "--no-filters", "--"}
+	for i, draft := range drafts {
+		path := fmt.Sprint(scratch, "/commit", i)
+		if err := os.WriteFile(path, []byte(draft), 0o600); err != nil {
+			return err
+		}
+		args = append(args, path)
+	}
+	return c.run(ctx, nil, args...)
 }
 
 // WriteHolder stores a tree that holds the given blobs and trees, each under its own id.

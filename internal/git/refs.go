@@ -138,6 +138,9 @@ func parseReflog(data []byte) (entries []LogEntry) {
 	return entries
 }
 
+// TableList is the file in a git folder that names its reftables.
+const TableList = "reftable/tables.list"
+
 // IsRefFile reports whether a path in an admin folder belongs to the way its refs are stored.
 func IsRefFile(rel string) bool {
 	top, _, _ := strings.Cut(rel, "/")
