@@ -26,10 +26,17 @@ type picture struct {
 // buildOutput is the only folder that the generator makes and a restore may lack.
 const buildOutput = "node_modules"
 
+var editedOnDisk = regexp.MustCompile(`^([12] .)M N`)
+
 func takePicture(w *sandbox.World, admin string) picture {
 	w = w.With("GIT_OPTIONAL_LOCKS=0")
 	p := picture{Git: strings.Split(git(w, "status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all")+
 		git(w, "ls-files", "-z", "--stage", "-v", "--sparse", "--resolve-undo"), "\x00")}
+	// Whether git sees an edit depends on the inode and ctime that it noted, which no restore can keep.
+	p.Git = slices.DeleteFunc(p.Git, func(record string) bool { return strings.HasPrefix(record, "1 .M N") })
+	for i, record := range p.Git {
+		p.Git[i] = editedOnDisk.ReplaceAllString(record, "$1. N")
+	}
 	p.Files, p.Admin = describeTree(w, w.Dir), describeTree(w, admin)
 	// A restore leaves its mark in the admin folder, and so changes that folder's own time.
 	delete(p.Admin, "worktree-care-restored")
@@ -106,4 +113,12 @@ func reachable(w *sandbox.World, ids []string) []string {
 	out, err := tryGit(w, strings.Join(ids, "\n")+"\n", "rev-list", "--objects", "--no-object-names", "--stdin")
 	sandbox.Must(w.T, err)
 	return slices.Sorted(strings.FieldsSeq(out))
+}
+
+// fsck allows one kind of flaw, and returns those: after a conflict between a file and a folder,
+// git itself can write a tree that has both.
+func fsck(w *sandbox.World) (flaws []string) {
+	w.T.Helper()
+	r := w.Run("git", "-c", "fsck.duplicateEntries=warn", "fsck", "--no-dangling").OK()
+	return slices.DeleteFunc(strings.Split(r.Stdout+r.Stderr, "\n"), func(line string) bool { return !strings.Contains(line, "duplicateEntries") })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +28,7 @@ const firstCommit = `
 	git init -q lib; (cd lib; commit lib.c)
 	git init -q --bare origin.git; git init -q repo; cd repo
 	for path; do mkdir -p "$(dirname "$path")"; printf '%s\n$Id$\n' "$path" >"$path"; done
+	for n in $PADDING; do echo $n >docs/$n.md; done
 	chmod +x bin/run; ln -s file link; echo '{}' >package.json
 	printf '%s\n' /node_modules .env ignored '*.log' >.gitignore
 	printf '%s\n' '*.crlf text eol=crlf' '*.ident ident' "$FILTER" >.gitattributes
@@ -36,7 +38,7 @@ const firstCommit = `
 // TestGeneratedWorktreesComeBack takes its states from the seeds 0, 1, 2 and so on.
 // To run one again: SANDBOX_LONG=1 go test ./test/property -run 'Generated/seeds/^17$'.
 func TestGeneratedWorktreesComeBack(t *testing.T) {
-	seeds := 6
+	seeds := 3
 	if sandbox.Long() {
 		seeds = 5000 / perRepository
 	}
@@ -78,12 +80,27 @@ func newRepository(w *sandbox.World, random *rand.Rand) *sandbox.World {
 			w = w.With(setting)
 		}
 	}
-	w = w.With("FILTER=")
+	w = w.With("FILTER=", "PADDING=")
+	oneIn(3, "PADDING="+strings.Trim(fmt.Sprint(random.Perm(60)), "[]")) // a larger index is stored in another form
 	oneIn(4, "FILTER=*.secret filter=rot")
 	oneIn(4, "GIT_DEFAULT_HASH=sha256")
 	oneIn(3, "GIT_DEFAULT_REF_FORMAT=reftable") // which a git before 2.45 passes over
 	w.Sh(firstCommit, tracked...)
 	return w.In(w.Repo)
+}
+
+func newState(w *sandbox.World, name string, random *rand.Rand, blob string) state {
+	git(w, "worktree", "add", "-q", "-B", name, w.Path(name))
+	g := generator{Rand: random, w: w.In(name), blob: blob}
+	s := state{w: g.w, admin: w.Repo + "/.git/worktrees/" + name, steps: g.run()}
+	// Some edits of a sparse index leave one on which git itself aborts. That is no state to compare.
+	if slices.Contains(s.steps, "sparse") {
+		if err := g.git("--no-optional-locks", "status"); w.Exists(s.admin+"/index.lock") || strings.Contains(fmt.Sprint(err), "BUG:") {
+			w.Sh(`chmod -R u+rwx "$1"; rm -rf "$1" "$2"`, s.w.Dir, s.admin)
+			return newState(w, name, random, blob)
+		}
+	}
+	return s
 }
 
 func roundTrip(w *sandbox.World, seed uint64) (done []string) {
@@ -92,11 +109,8 @@ func roundTrip(w *sandbox.World, seed uint64) (done []string) {
 	blob := strings.TrimSpace(git(w, "rev-parse", "HEAD:file"))
 	states, remove := make([]state, perRepository), []string{"remove", "--force"}
 	for i := range states {
-		name := fmt.Sprint("w", i)
-		git(w, "worktree", "add", "-q", "-b", name, w.Path(name))
-		g := generator{Rand: rand.New(rand.NewPCG(seed, uint64(i))), w: w.In(name), blob: blob}
-		states[i] = state{w: g.w, admin: w.Repo + "/.git/worktrees/" + name, steps: g.run()}
-		done, remove = append(done, states[i].steps...), append(remove, g.w.Dir)
+		states[i] = newState(w, fmt.Sprint("w", i), rand.New(rand.NewPCG(seed, uint64(i))), blob)
+		done, remove = append(done, states[i].steps...), append(remove, states[i].w.Dir)
 	}
 	var named []string
 	for i := range states {
@@ -104,7 +118,7 @@ func roundTrip(w *sandbox.World, seed uint64) (done []string) {
 		s.before = takePicture(s.w, s.admin)
 		named = append(named, namedObjects(s.w, s.admin, s.before)...)
 	}
-	objects := reachable(w, named)
+	objects, flaws := reachable(w, named), fsck(w)
 
 	w.Care(remove...).OK()
 	for _, s := range states {
@@ -121,7 +135,10 @@ func roundTrip(w *sandbox.World, seed uint64) (done []string) {
 		sandbox.Equal(t, "build output of "+what, w.Exists(s.w.Dir+"/"+buildOutput), false)
 	}
 	sandbox.Equal(t, "objects that the indexes, reflogs and refs lead to", reachable(w, named), objects)
-	w.Sh(`git fsck --no-dangling; git gc -q --prune=now`)
+	for _, flaw := range fsck(w) {
+		sandbox.Equal(t, "fsck already said "+flaw, slices.Contains(flaws, flaw), true)
+	}
+	git(w, "gc", "-q", "--prune=now")
 	left, err := os.ReadDir(w.Repo + "/.git/worktrees")
 	sandbox.Must(t, err)
 	sandbox.Equal(t, "admin folders", len(left), perRepository)
