@@ -93,12 +93,10 @@ func newState(w *sandbox.World, name string, random *rand.Rand, blob string) sta
 	git(w, "worktree", "add", "-q", "-B", name, w.Path(name))
 	g := generator{Rand: random, w: w.In(name), blob: blob}
 	s := state{w: g.w, admin: w.Repo + "/.git/worktrees/" + name, steps: g.run()}
-	// Some edits of a sparse index leave one on which git itself aborts. That is no state to compare.
-	if slices.Contains(s.steps, "sparse") {
-		if err := g.git("--no-optional-locks", "status"); w.Exists(s.admin+"/index.lock") || strings.Contains(fmt.Sprint(err), "BUG:") {
-			w.Sh(`chmod -R u+rwx "$1"; rm -rf "$1" "$2"`, s.w.Dir, s.admin)
-			return newState(w, name, random, blob)
-		}
+	// Git itself aborts on some sparse indexes, while it writes one or whenever it reads it. That is no state to compare.
+	if w.Exists(s.admin+"/index.lock") || (slices.Contains(s.steps, "sparse") && strings.Contains(fmt.Sprint(g.git("--no-optional-locks", "status")), "BUG:")) {
+		w.Sh(`chmod -R u+rwx "$1"; rm -rf "$1" "$2"`, s.w.Dir, s.admin)
+		return newState(w, name, random, blob)
 	}
 	return s
 }
