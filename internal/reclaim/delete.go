@@ -1,11 +1,14 @@
 package reclaim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
@@ -23,6 +26,14 @@ func (e *Engine) beginArchive(ctx context.Context, it Item, unlimited bool) (*ar
 	root := e.Dirs.Archives(it.Settings.ArchiveDir)
 	in := newIntent(archiving, it.Repo.GitDir, it.Worktree.Worktree)
 	in.Archive = text.Raw(filepath.Join(root, archive.NewID()))
+	failed := func(err error) error {
+		return fault.Failed("archive-failed", "no archive could be written, so the worktree stays: %w", err).
+			Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", root)
+	}
+	// Before the journal names it: in a folder that we cannot search, no recovery could see that nothing is left.
+	if err := cmp.Or(state.MakeDir(root), state.Writable(root)); err != nil {
+		return nil, in, failed(err)
+	}
 	if it.Settings.ArchiveDir != "" {
 		if err := e.Dirs.ArchiveDirs().Add(root); err != nil {
 			return nil, in, err
@@ -40,8 +51,7 @@ func (e *Engine) beginArchive(ctx context.Context, it Item, unlimited bool) (*ar
 	} else if _, isGuard := errors.AsType[guardError](changed); isGuard {
 		err = changed
 	} else if _, tooLarge := errors.AsType[archive.TooLargeError](err); !tooLarge && ctx.Err() == nil {
-		err = fault.Failed("archive-failed", "no archive could be written, so the worktree stays: %w", err).
-			Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", root)
+		err = failed(err)
 	}
 	return nil, in, e.abort(ctx, in, err)
 }
@@ -55,6 +65,7 @@ func (e *Engine) abort(ctx context.Context, in intent, cause error) error {
 	return cause
 }
 
+// archiveAndDelete removes a worktree and logs that. It returns the archive only if the worktree went.
 func (e *Engine) archiveAndDelete(ctx context.Context, it Item, unlimited bool) (*archive.Archive, error) {
 	a, in, err := e.beginArchive(ctx, it, unlimited)
 	if err != nil {
@@ -68,10 +79,15 @@ func (e *Engine) archiveAndDelete(ctx context.Context, it Item, unlimited bool) 
 	if err := e.note(doomed); err != nil {
 		return nil, e.abort(ctx, in, err)
 	}
-	if err := e.deleteAside(context.WithoutCancel(ctx), doomed, it.Files.Root); err != nil {
+	if err := e.deleteAside(context.WithoutCancel(ctx), doomed, it.Files); err != nil {
 		return nil, err
 	}
-	return a, e.strike(in)
+	// While the journal still has it, so that no removal is missing from the log.
+	e.logArchive(ctx, state.Removed, a, it.Verdict.Detail, it.Bytes.FreedByRemoval)
+	if err := e.strike(doomed); err != nil {
+		e.Warn(err)
+	}
+	return a, nil
 }
 
 // setAside renames the worktree, after which no path leads into it, and makes sure that nobody is
@@ -92,20 +108,28 @@ func (e *Engine) setAside(ctx context.Context, it Item, in intent) error {
 		}
 	}
 	step.Reached("aside")
-	users, err := e.scanner().Probe(it.Repo).Take(ctx)
-	if err != nil {
+	if err := e.unused(ctx, it.Repo, it.Path, in.aside(), it.Admin); err != nil {
 		return err
-	}
-	findings := inventory.UseFindings(users, it.Path, in.aside(), it.Admin)
-	for _, reason := range []policy.Reason{policy.Session, policy.Process} {
-		if finding, found := findings[reason]; found {
-			return guardError{reason, finding}
-		}
 	}
 	if state.Exists(it.Path) {
 		return changedError("its folder")
 	}
 	return unchanged(ctx, it, in.aside(), in)
+}
+
+// unused makes sure that nobody is in a worktree's folders. The first is the one that sessions know it by.
+func (e *Engine) unused(ctx context.Context, repo *inventory.Repository, dirs ...string) error {
+	users, err := e.scanner().Probe(repo).Take(ctx)
+	if err != nil {
+		return err
+	}
+	findings := inventory.UseFindings(users, dirs...)
+	for _, reason := range []policy.Reason{policy.Session, policy.Process} {
+		if finding, found := findings[reason]; found {
+			return guardError{reason, finding}
+		}
+	}
+	return nil
 }
 
 // unchanged walks the worktree, which is now at dir, and its admin folder once more.
@@ -119,35 +143,52 @@ func unchanged(ctx context.Context, it Item, dir string, in intent) error {
 			return changedError(path)
 		}
 	}
-	now, err := folder.Walk(ctx, it.Admin)
+	return in.adminUnchanged(ctx, it.Files.Admin, it.Admin)
+}
+
+// adminUnchanged walks the admin folder, which is now at dir, once more.
+func (in intent) adminUnchanged(ctx context.Context, seen *folder.Node, dir string) error {
+	now, err := folder.Walk(ctx, dir)
 	if err != nil {
 		return err
 	}
-	// Merely reading a split index touches its shared part.
+	// Merely reading a split index touches its shared part, and a socket is a dead fsmonitor's.
 	matters := func(rel string, n *folder.Node) bool {
-		return rel != git.LockFile && rel != in.mark() && !strings.HasPrefix(n.Name, "sharedindex.")
+		return rel != git.LockFile && rel != in.mark() && !strings.HasPrefix(n.Name, "sharedindex.") && n.Type() != unix.S_IFSOCK
 	}
-	if path := it.Files.Admin.Filter("", matters).Difference(now.Filter("", matters)); path != "" {
+	if path := seen.Filter("", matters).Difference(now.Filter("", matters)); path != "" {
 		return changedError("git's " + path)
 	}
 	return nil
 }
 
 // deleteAside deletes the entries that were seen. If anything else turns up, the whole worktree goes back.
-func (e *Engine) deleteAside(ctx context.Context, in intent, seen *folder.Node) (err error) {
+func (e *Engine) deleteAside(ctx context.Context, in intent, seen *inventory.Files) (err error) {
 	step.Reached("delete")
-	if seen != nil {
-		err = folder.Delete(in.aside(), seen)
+	if seen.Root != nil {
+		err = folder.Delete(in.aside(), seen.Root)
 	}
-	if err == nil && !state.Exists(string(in.Path)) {
-		return in.dropAdmin(ctx)
-	}
-	if err == nil || errors.Is(err, folder.ErrLeftOver) {
+	if errors.Is(err, folder.ErrLeftOver) || (err == nil && state.Exists(string(in.Path))) {
 		err = changedError("its folder")
 	}
-	in.Phase = refilling
-	if noteErr := e.note(in); noteErr != nil {
-		e.Warn(noteErr)
+	// The admin folder was within git's reach all this time.
+	if err == nil {
+		err = in.hideAdmin()
 	}
-	return e.abort(ctx, in, err)
+	if err == nil && state.Exists(in.adminAside()) {
+		err = in.adminUnchanged(ctx, seen.Admin, in.adminAside())
+	}
+	if err != nil {
+		return e.abort(ctx, e.advance(in, refilling), err)
+	}
+	return in.dropAdmin(ctx)
+}
+
+// advance notes the next phase of work that must go on even if the journal cannot be written.
+func (e *Engine) advance(in intent, next phase) intent {
+	in.Phase = next
+	if err := e.note(in); err != nil {
+		e.Warn(err)
+	}
+	return in
 }

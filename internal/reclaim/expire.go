@@ -36,7 +36,7 @@ func (e *Engine) Expire(ctx context.Context, due []archive.Dated) (gone []archiv
 // Drop deletes an archive for good.
 func (e *Engine) Drop(ctx context.Context, a *archive.Archive, deed state.Deed) error {
 	lock, err := e.hold(ctx, a.Dir, deed == state.Dropped)
-	if err != nil {
+	if err != nil && !state.DiskFull(err) { // with no room for a lock file, nobody has one
 		return err
 	}
 	defer lock.Release()

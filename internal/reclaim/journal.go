@@ -23,8 +23,10 @@ type phase string
 const (
 	archiving phase = "archive" // nothing is deleted yet: undo
 	deleting  phase = "delete"  // the archive is verified and the folder checked: finish
-	refilling phase = "refill"  // something new turned up while deleting: undo
-	trimming  phase = "trim"    // delete the build output that was moved aside
+	refilling phase = "refill"  // something new turned up while deleting: make the folder whole again
+	returning phase = "return"  // it is whole again: put it back
+	parking   phase = "park"    // build output is being moved aside: undo
+	trimming  phase = "trim"    // the build output that was moved aside is checked: delete it
 	restoring phase = "restore" // finish if the worktree is in place, else undo
 	erasing   phase = "erase"   // finish deleting an archive
 )
@@ -38,7 +40,8 @@ type intent struct {
 	GitDir  text.Raw   `toml:"git_dir"`
 	Admin   text.Raw   `toml:"admin"`
 	Archive text.Raw   `toml:"archive"`
-	Trash   []text.Raw `toml:"trash"`
+	Parts   []text.Raw `toml:"parts"`    // the folders of build output, relative to Path
+	HadRefs bool       `toml:"had_refs"` // the repository of a restore had the archive's refs before
 }
 
 var journalFormat = state.Format[intent]{Name: "journal entry", Version: 1}
@@ -54,6 +57,9 @@ func (in intent) aside() string { return filepath.Join(filepath.Dir(string(in.Pa
 
 // adminAside is the same for its admin folder, out of git's sight.
 func (in intent) adminAside() string { return filepath.Join(string(in.GitDir), in.mark()) }
+
+// scrap is where the admin folder is while it is not whole.
+func (in intent) scrap() string { return in.adminAside() + "-scrap" }
 
 func (in intent) lockReason() string { return inventory.OwnLock + " (" + in.Token + ")" }
 
@@ -74,6 +80,9 @@ func (in intent) lockAdmin() error {
 	if err := os.WriteFile(draft, []byte(in.lockReason()), 0o666); err != nil {
 		return err
 	}
+	if err := state.Sync(draft); err != nil {
+		return err
+	}
 	return folder.Rename(draft, filepath.Join(string(in.Admin), git.LockFile))
 }
 
@@ -84,14 +93,37 @@ func (in intent) unlockAdmin() error {
 	return state.Remove(filepath.Join(string(in.Admin), git.LockFile))
 }
 
-// dropAdmin takes our admin folder away all at once, and then deletes it.
+// hideAdmin takes our admin folder out of git's sight, all at once.
+func (in intent) hideAdmin() error {
+	if !in.ownsAdmin() {
+		return nil
+	}
+	return folder.Rename(string(in.Admin), in.adminAside())
+}
+
+// showAdmin puts the admin folder that is aside, if there is one, in its place.
+func (in intent) showAdmin() error {
+	if !state.Exists(in.adminAside()) {
+		return nil
+	}
+	// `git worktree prune` deletes an empty worktrees folder.
+	if err := os.MkdirAll(filepath.Dir(string(in.Admin)), 0o777); err != nil {
+		return err
+	}
+	return folder.Rename(in.adminAside(), string(in.Admin))
+}
+
+// dropAdmin deletes our admin folder.
 func (in intent) dropAdmin(ctx context.Context) error {
-	if in.ownsAdmin() {
-		if err := folder.Rename(string(in.Admin), in.adminAside()); err != nil {
+	if err := in.hideAdmin(); err != nil {
+		return err
+	}
+	if state.Exists(in.adminAside()) {
+		if err := folder.Rename(in.adminAside(), in.scrap()); err != nil {
 			return err
 		}
 	}
-	return folder.Discard(ctx, in.adminAside())
+	return folder.Discard(ctx, in.scrap())
 }
 
 func (e *Engine) journalDir() string { return filepath.Join(e.Dirs.State, "journal") }
@@ -100,8 +132,13 @@ func (e *Engine) journalFile(path string) string {
 	return filepath.Join(e.journalDir(), state.Key(path)+".toml")
 }
 
+// note writes a journal entry, but never over that of other work, which is all that knows where its folders are.
 func (e *Engine) note(in intent) error {
-	return journalFormat.Write(e.journalFile(string(in.Path)), in)
+	file := e.journalFile(string(in.Path))
+	if other, err := journalFormat.Read(file); state.Exists(file) && (err != nil || other.Token != in.Token) {
+		return fmt.Errorf("earlier work on %s is not settled", in.Path)
+	}
+	return journalFormat.Write(file, in)
 }
 
 // settle brings the work to its end or back to its start, and strikes it from the journal.
@@ -115,10 +152,14 @@ func (e *Engine) settle(ctx context.Context, in intent) (err error) {
 		err = e.resumeDeletion(ctx, in)
 	case refilling:
 		err = e.refill(ctx, in)
+	case returning:
+		err = e.putBack(in)
+	case parking:
+		err = unpark(in)
 	case trimming:
 		err = emptyTrash(ctx, in)
 	case restoring:
-		err = settleRestore(ctx, in)
+		err = e.settleRestore(ctx, in)
 	case erasing:
 		err = erase(ctx, in)
 	default:
@@ -130,7 +171,17 @@ func (e *Engine) settle(ctx context.Context, in intent) (err error) {
 	return e.strike(in)
 }
 
-func (e *Engine) strike(in intent) error { return state.Remove(e.journalFile(string(in.Path))) }
+func (e *Engine) strike(in intent) error {
+	file := e.journalFile(string(in.Path))
+	if other, err := journalFormat.Read(file); err == nil && other.Token != in.Token {
+		return nil
+	}
+	if err := state.Remove(file); err != nil || in.Phase != archiving {
+		return err
+	}
+	// If this entry came back after a power cut, an archive that was reported as written would be erased.
+	return state.Sync(e.journalDir())
+}
 
 // hold takes the lock of a path, and settles what an earlier holder left undone. Without
 // wait, it returns state.ErrBusy rather than wait for a live holder.
@@ -143,20 +194,28 @@ func (e *Engine) hold(ctx context.Context, path string, wait bool) (lock *state.
 	if err != nil {
 		return nil, err
 	}
+	if err := e.resume(ctx, path); err != nil {
+		lock.Release()
+		return nil, err
+	}
+	return lock, nil
+}
+
+// resume settles the journal's entry for a path, if it has one. It needs the lock of that path.
+func (e *Engine) resume(ctx context.Context, path string) error {
 	in, err := journalFormat.Read(e.journalFile(path))
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return lock, nil
+		return nil
 	case err == nil && (len(in.Token) != 12 || strings.Trim(in.Token, "0123456789abcdef") != ""):
 		err = fmt.Errorf("the journal entry %s is damaged", e.journalFile(path))
 	case err == nil:
 		err = e.settle(ctx, in)
 	}
 	if err != nil {
-		lock.Release()
-		return nil, fmt.Errorf("interrupted work on %s cannot be settled: %w", path, err)
+		return fmt.Errorf("interrupted work on %s cannot be settled: %w", path, err)
 	}
-	return lock, nil
+	return nil
 }
 
 // Unsettled returns the paths that have an entry in the journal, whether its work is running or was killed.

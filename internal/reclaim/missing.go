@@ -7,7 +7,6 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/state"
 )
 
 // Forgettable reports whether the worktree's folder has been gone for so long that git itself would prune it.
@@ -53,13 +52,12 @@ func (e *Engine) forgetHeld(ctx context.Context, gitDir string, linked git.Workt
 	}
 	var a *archive.Archive
 	if err == nil {
+		it.Verdict = forgetVerdict()
 		a, err = e.archiveAndDelete(ctx, it, true)
 	}
 	if a == nil {
 		return stopped(it, err)
 	}
-	it.Verdict = forgetVerdict()
-	e.logArchive(ctx, state.Removed, a, it.Verdict.Detail, 0)
 	return Result{Item: it, Archive: a}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"syscall"
 	"time"
 
 	"worktree-care/internal/archive"
@@ -21,8 +20,8 @@ const CommandTimeout = 30 * time.Minute
 // Act reads a worktree's facts again, decides again, and does what the new verdict says.
 func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result {
 	lock, lockErr := e.hold(ctx, planned.Path, mode == policy.ByHand || mode == policy.Forced)
-	// A full disk has no room even for a lock file, and is when a trim is needed most.
-	if lockErr != nil && !errors.Is(lockErr, syscall.ENOSPC) && !errors.Is(lockErr, syscall.EDQUOT) {
+	// A full disk has no room even for a lock file or to undo earlier work, and is when a trim is needed most.
+	if lockErr != nil && (errors.Is(lockErr, state.ErrBusy) || !e.lacksRoom(lockErr, planned)) {
 		return stopped(planned, lockErr)
 	}
 	defer lock.Release()
@@ -34,9 +33,9 @@ func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result
 	result := Result{Item: it.Judged(mode, planned.Pressure)}
 	switch result.Verdict.Action {
 	case policy.Trim:
-		result.Freed, result.Failure = e.trim(ctx, result.Item)
+		result = e.trimmed(ctx, result.Item)
 	case policy.Remove:
-		result = e.remove(ctx, result.Item, mode, lock != nil)
+		result = e.remove(ctx, result.Item, mode, lockErr)
 	case policy.Keep:
 	}
 	if result.Failure != nil && ctx.Err() == nil {
@@ -46,28 +45,46 @@ func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result
 	return result
 }
 
-func (e *Engine) remove(ctx context.Context, it Item, mode policy.Mode, locked bool) Result {
+// trimmed trims, and words the result.
+func (e *Engine) trimmed(ctx context.Context, it Item) Result {
+	freed, err := e.trim(ctx, it)
+	if _, isGuard := errors.AsType[guardError](err); isGuard {
+		return stopped(it, err)
+	}
+	return Result{Item: it, Freed: freed, Failure: err}
+}
+
+// remove has the lock of the worktree's path, unless lockErr says why not.
+func (e *Engine) remove(ctx context.Context, it Item, mode policy.Mode, lockErr error) Result {
 	it, err := e.runPreRemove(ctx, it, mode)
 	if err != nil {
 		return stopped(it, err)
 	}
 	var a *archive.Archive
-	if err = syscall.ENOSPC; locked {
+	if err = lockErr; err == nil {
 		a, err = e.archiveAndDelete(ctx, it, mode == policy.Forced)
 	}
 	var trimmed int64
-	if _, isGuard := errors.AsType[guardError](err); err != nil && !isGuard && it.Facts.HasBuildOutput && e.lacksRoom(err, it) {
+	if _, isGuard := errors.AsType[guardError](err); err != nil && !isGuard && ctx.Err() == nil && it.Facts.HasBuildOutput && e.lacksRoom(err, it) {
 		// The build output was going anyway, and its room may be enough for the archive.
-		if trimmed, err = e.trim(ctx, it); err == nil {
-			if it, err = e.recheck(ctx, it, mode); err == nil && locked {
-				a, err = e.archiveAndDelete(ctx, it, mode == policy.Forced)
-			}
+		if trimmed, err = e.trim(ctx, it); err == nil && lockErr != nil {
+			var lock *state.Lock
+			lock, err = e.hold(ctx, it.Path, false)
+			defer lock.Release()
+		}
+		if err == nil {
+			err = e.resume(ctx, it.Path) // even undoing the first try may have needed room
+		}
+		if err == nil {
+			it, err = e.recheck(ctx, it, mode)
+		}
+		if err == nil {
+			a, err = e.archiveAndDelete(ctx, it, mode == policy.Forced)
 		}
 	}
 	if a == nil {
 		return e.notRemoved(ctx, it, mode, trimmed, err)
 	}
-	e.logArchive(ctx, state.Removed, a, it.Verdict.Detail, it.Bytes.FreedByRemoval)
 	return Result{Item: it, Freed: trimmed + it.Bytes.FreedByRemoval, Archive: a, BranchDeleted: e.deleteBranch(ctx, it)}
 }
 
@@ -82,7 +99,8 @@ func (e *Engine) notRemoved(ctx context.Context, it Item, mode policy.Mode, trim
 		}
 		it.Facts.Findings[policy.TooLarge] = finding
 		if result = (Result{Item: it.Judged(mode, it.Pressure)}); result.Verdict.Action == policy.Trim {
-			trimmed, result.Failure = e.trim(ctx, result.Item)
+			result = e.trimmed(ctx, result.Item)
+			trimmed += result.Freed
 		}
 	}
 	if result.Freed = trimmed; trimmed > 0 {
@@ -97,7 +115,7 @@ func (e *Engine) lacksRoom(err error, it Item) bool {
 		return false
 	}
 	disk, diskErr := folder.DiskOf(it.Repo.GitDir)
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || (diskErr == nil && !disk.HasRoom(it.ArchiveSize))
+	return state.DiskFull(err) || (diskErr == nil && !disk.HasRoom(it.ArchiveSize))
 }
 
 func (e *Engine) runPreRemove(ctx context.Context, it Item, mode policy.Mode) (Item, error) {

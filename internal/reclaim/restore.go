@@ -14,6 +14,7 @@ import (
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
+	"worktree-care/internal/step"
 	"worktree-care/internal/text"
 )
 
@@ -51,6 +52,9 @@ func (e *Engine) restoreHeld(ctx context.Context, a *archive.Archive, to Destina
 		return restored, err
 	}
 	defer reading.Release()
+	if !state.Exists(a.Dir) {
+		return restored, fault.Failed(archive.NotFound, "archive %s was deleted meanwhile", a.ID).Next("see what happened: %s", text.Command("log"))
+	}
 	if err := e.clearStaleAdmin(ctx, to); err != nil {
 		return restored, err
 	}
@@ -59,9 +63,6 @@ func (e *Engine) restoreHeld(ctx context.Context, a *archive.Archive, to Destina
 		if restored.Outcome, err = e.build(ctx, a, to); !errors.Is(err, errAdminTaken) {
 			break
 		}
-	}
-	if to.Repo.GitDir != string(a.GitDir) { // where no expiry would ever find them
-		err = errors.Join(err, archive.DropRefs(context.WithoutCancel(ctx), to.Repo, a.ID))
 	}
 	if err == nil {
 		here := *a
@@ -106,20 +107,27 @@ var errAdminTaken = errors.New("new worktrees keep taking the name of its admin 
 func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) (out archive.Outcome, err error) {
 	in := newIntent(restoring, to.Repo.GitDir, git.Worktree{Path: to.Path, Admin: a.FreeAdmin(to.Repo)})
 	site := archive.Site{Worktree: in.worktree(), StagedPath: in.aside(), StagedAdmin: in.adminAside(), LockReason: in.lockReason()}
+	if to.Repo.GitDir != string(a.GitDir) {
+		ref, err := to.Repo.Resolve(ctx, a.Ref())
+		if err != nil {
+			return out, err
+		}
+		in.Archive, in.HadRefs = text.Raw(a.Dir), ref != ""
+	}
 	if err := e.note(in); err != nil {
 		return out, err
 	}
-	err = errors.Join(os.MkdirAll(filepath.Dir(site.Path), 0o777), os.MkdirAll(filepath.Dir(site.Admin), 0o777))
+	err = os.MkdirAll(filepath.Dir(site.Path), 0o777)
 	if err == nil {
 		err = a.Stage(ctx, to.Repo, site)
 	}
 	if err == nil {
-		// `git worktree prune` deletes an empty worktrees folder.
-		if err = errors.Join(os.MkdirAll(filepath.Dir(site.Admin), 0o777), folder.Rename(site.StagedAdmin, site.Admin)); errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
+		if err = in.showAdmin(); errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
 			err = errAdminTaken
 		}
 	}
 	if err == nil {
+		step.Reached("attach")
 		out, err = a.Attach(ctx, to.Repo, site)
 	}
 	if err == nil && !Vacant(site.Path) {
@@ -127,7 +135,7 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 	}
 	if err == nil {
 		// Into an empty folder that is there, not over it: a shell may be waiting inside.
-		err = folder.Merge(site.StagedPath, site.Path, in.mark())
+		err = folder.Merge(site.StagedPath, site.Path, olderSuffix())
 	}
 	if err != nil {
 		return out, e.abort(ctx, in, err)
@@ -135,11 +143,27 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 	return out, e.settle(ctx, in)
 }
 
-func settleRestore(ctx context.Context, in intent) error {
-	if in.ownsAdmin() && (!state.Exists(in.aside()) || in.movingIn()) {
-		return putBack(in)
+func (e *Engine) settleRestore(ctx context.Context, in intent) error {
+	finished := in.ownsAdmin() && (!state.Exists(in.aside()) || in.movingIn())
+	// In a repository other than the archive's own, no expiry would ever find its refs. But those
+	// that were there before a restore that failed may be the last copy.
+	if in.Archive != "" && (finished || !in.HadRefs) {
+		repo, err := git.Open(ctx, string(in.GitDir))
+		if err == nil {
+			err = archive.DropRefs(ctx, repo, filepath.Base(string(in.Archive)))
+		}
+		if err != nil && !errors.Is(err, git.ErrNoRepository) {
+			return err
+		}
 	}
-	return errors.Join(in.dropAdmin(ctx), folder.Discard(ctx, in.aside()))
+	if finished {
+		return e.putBack(in)
+	}
+	// In this order, since an admin folder of ours with nothing aside means that the work is finished.
+	if err := in.dropAdmin(ctx); err != nil {
+		return err
+	}
+	return folder.Discard(ctx, in.aside())
 }
 
 // movingIn reports whether the .git file has arrived, which Merge moves first.

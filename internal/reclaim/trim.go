@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,41 +13,44 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/state"
+	"worktree-care/internal/step"
 	"worktree-care/internal/text"
 )
 
 // trim deletes the build output of an inspected worktree. Each folder is first moved aside, so
 // that a build never meets half of one. With no room for that or for the journal, it goes in place.
 func (e *Engine) trim(ctx context.Context, it Item) (freed int64, err error) {
-	in := newIntent(trimming, it.Repo.GitDir, it.Worktree.Worktree)
-	parts := slices.Sorted(maps.Keys(it.Files.Droppable))
-	trash := map[string]string{}
-	for i, rel := range parts {
-		if it.Files.Droppable[rel].IsDir() {
-			trash[rel] = filepath.Join(it.Path, filepath.Dir(rel), in.mark()+"-"+strconv.Itoa(i))
-			in.Trash = append(in.Trash, text.Raw(trash[rel]))
+	in := newIntent(parking, it.Repo.GitDir, it.Worktree.Worktree)
+	in.Parts = text.Raws(slices.Sorted(maps.Keys(it.Files.Droppable)))
+	journalled := e.note(in) == nil
+	places := make([]string, len(in.Parts))
+	for i, rel := range in.Parts {
+		places[i] = in.part(i)
+		if journalled && it.Files.Droppable[string(rel)].IsDir() && folder.Rename(in.part(i), in.trash(i)) == nil {
+			places[i] = in.trash(i)
 		}
 	}
-	journalled := e.note(in) == nil
-	var tally folder.Tally
-	for _, rel := range parts {
-		path, seen := filepath.Join(it.Path, rel), it.Files.Droppable[rel]
-		doomed := path
-		if journalled && seen.IsDir() && folder.Rename(path, trash[rel]) == nil {
-			doomed = trash[rel]
-		}
-		failure := folder.Delete(doomed, seen)
-		if failure == nil {
-			seen.Each(tally.Add)
-		} else if doomed != path { // what is left is not what was judged to be build output
-			failure = errors.Join(failure, folder.Merge(doomed, path, in.mark()))
-		}
-		if err = cmp.Or(err, failure); ctx.Err() != nil {
-			break
-		}
+	step.Reached("parked")
+	if err := e.checkParked(ctx, it, in, places); err != nil {
+		return 0, e.abort(ctx, in, err)
 	}
 	if journalled {
-		err = cmp.Or(err, e.strike(in))
+		e.advance(in, trimming)
+	}
+	step.Reached("trim")
+	var tally folder.Tally
+	for i, rel := range in.Parts {
+		seen := it.Files.Droppable[string(rel)]
+		if failure := folder.Delete(places[i], seen); failure == nil {
+			seen.Each(tally.Add)
+		} else {
+			err = cmp.Or(err, failure)
+		}
+	}
+	if journalled && err != nil { // what is left is not what was judged to be build output
+		err = e.abort(ctx, e.advance(in, parking), err)
+	} else if journalled {
+		err = e.strike(in)
 	}
 	var names []string
 	for _, build := range it.BuildFolders[:min(len(it.BuildFolders), 10)] {
@@ -58,11 +62,42 @@ func (e *Engine) trim(ctx context.Context, it Item) (freed int64, err error) {
 	return tally.Freed, err
 }
 
-func emptyTrash(ctx context.Context, in intent) (err error) {
-	for _, path := range text.Strings(in.Trash) {
-		if strings.HasPrefix(filepath.Base(path), in.mark()) {
-			err = cmp.Or(err, folder.Discard(ctx, path))
+// checkParked makes sure that no build has begun since the inspection, which would be left with part of its output.
+func (e *Engine) checkParked(ctx context.Context, it Item, in intent, places []string) error {
+	if err := e.unused(ctx, it.Repo, it.Path, it.Admin); err != nil {
+		return err
+	}
+	for i, rel := range text.Strings(in.Parts) {
+		now, err := folder.Walk(ctx, places[i])
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
+		if err != nil || it.Files.Droppable[rel].Difference(now) != "" || (places[i] != in.part(i) && state.Exists(in.part(i))) {
+			return changedError(rel)
+		}
+	}
+	return nil
+}
+
+func (in intent) part(i int) string { return filepath.Join(string(in.Path), string(in.Parts[i])) }
+
+// trash is where a part is while it is being deleted.
+func (in intent) trash(i int) string {
+	return filepath.Join(filepath.Dir(in.part(i)), in.mark()+"-"+strconv.Itoa(i))
+}
+
+func unpark(in intent) (err error) {
+	for i := range in.Parts {
+		if state.Exists(in.trash(i)) {
+			err = cmp.Or(err, folder.Merge(in.trash(i), in.part(i), olderSuffix()))
+		}
+	}
+	return err
+}
+
+func emptyTrash(ctx context.Context, in intent) (err error) {
+	for i := range in.Parts {
+		err = cmp.Or(err, folder.Discard(ctx, in.trash(i)))
 	}
 	return err
 }

@@ -1,37 +1,69 @@
 package reclaim
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
+	"io/fs"
 	"os"
-	"slices"
+	"path/filepath"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 // putBack returns the folder to its place, and lifts our lock.
-func putBack(in intent) error {
+func (e *Engine) putBack(in intent) error {
 	if state.Exists(in.aside()) {
-		if err := folder.Merge(in.aside(), string(in.Path), in.mark()); err != nil {
+		path, suffix := string(in.Path), olderSuffix()
+		switch {
+		case in.displaced():
+			path += suffix
+			e.Warn(fmt.Errorf("another checkout is now at %s, so the worktree that was there is at %s", in.Path, path))
+		case in.Phase != restoring && state.Exists(path):
+			e.Warn(fmt.Errorf("something wrote to %s while it was being removed; if it made a file anew, the name of the older one ends in %s", path, suffix))
+		}
+		if err := folder.Merge(in.aside(), path, suffix); err != nil {
+			return err
+		}
+		if err := state.Sync(filepath.Dir(path)); err != nil {
 			return err
 		}
 	}
 	return in.unlockAdmin()
 }
 
+// olderSuffix is for a file whose name was taken while it was aside. It is new each time, since that can happen again.
+func olderSuffix() string { return ".before-" + state.RandomHex(6) }
+
+// displaced reports whether another checkout has taken the path of the folder that is aside.
+// Merge moves a .git file first, so two of them are never both ours.
+func (in intent) displaced() bool {
+	return state.Exists(in.aside()+"/.git") && state.Exists(string(in.Path)+"/.git")
+}
+
 // undoRemoval is for a removal that has deleted nothing.
 func (e *Engine) undoRemoval(ctx context.Context, in intent) error {
-	if err := putBack(in); err != nil {
+	// With the folder aside, our lock is all that keeps git from pruning the admin folder, or reusing its name.
+	if state.Exists(in.aside()) && (in.displaced() || !in.ownsAdmin()) {
+		e.Warn(fmt.Errorf("git's record of %s was changed while its removal was interrupted; the archive %s has it as it was",
+			in.Path, filepath.Base(string(in.Archive))))
+		return e.putBack(e.advance(in, returning))
+	}
+	if err := e.putBack(in); err != nil {
 		return err
 	}
-	// If the worktree has vanished since, by another hand, a whole archive is worth keeping.
-	if a, err := archive.Load(string(in.Archive)); err == nil && !a.FolderMissing && !state.Exists(string(in.Path)) {
-		return nil
+	// If the worktree or its admin folder has vanished since, by another hand, a whole archive is worth keeping.
+	if a, err := archive.Load(string(in.Archive)); err == nil {
+		vanished := !state.Exists(string(in.Admin)) || (!a.FolderMissing && !state.Exists(string(in.Path)))
+		if vanished && a.CheckFiles() == nil {
+			return nil
+		}
 	}
 	return erase(ctx, in)
 }
@@ -47,80 +79,88 @@ func erase(ctx context.Context, in intent) error {
 	return archive.Erase(ctx, repo, string(in.Archive))
 }
 
-// refill undoes a removal that has begun to delete. The archive stays.
-func (e *Engine) refill(ctx context.Context, in intent) error {
-	a, err := archive.Load(string(in.Archive))
-	if err != nil {
-		return err
-	}
-	repo, err := git.Open(ctx, string(in.GitDir))
-	if err != nil {
-		return err
-	}
-	dir := in.aside()
-	if !state.Exists(dir) {
-		dir = string(in.Path)
-	}
-	if !a.FolderMissing {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
-		}
-		if err := a.Refill(ctx, repo, dir); err != nil {
-			return err
-		}
-	}
-	if err := putBack(in); err != nil {
-		return err
-	}
-	e.logArchive(ctx, state.Undone, a, "something was written during the removal; build output may need rebuilding", 0)
-	return nil
-}
-
-// resumeDeletion finishes a removal that was killed while it deleted. The walk of that time
-// is lost, so the archive says what may go.
-func (e *Engine) resumeDeletion(ctx context.Context, in intent) error {
+// wayBack opens the archive of a removal, and its repository.
+func (in intent) wayBack(ctx context.Context) (*archive.Archive, *inventory.Repository, error) {
 	a, err := archive.Load(string(in.Archive))
 	if err == nil {
 		err = a.CheckFiles()
 	}
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	if state.Exists(in.aside()) {
-		var archived *folder.Node
-		if archived, err = stillArchived(ctx, a, in.aside()); err == nil {
-			err = e.deleteAside(ctx, in, archived)
-		}
-	} else { // all was deleted, and anything at the path came later
-		err = in.dropAdmin(ctx)
-	}
-	if _, undone := errors.AsType[guardError](err); undone {
-		return nil
-	}
-	if err == nil {
-		e.logArchive(ctx, state.Removed, a, "finished after an interruption", 0)
-	}
-	return err
+	repo, err := inventory.Open(ctx, string(in.GitDir))
+	return a, repo, err
 }
 
-// stillArchived walks dir, and returns the entries that are as the archive has them, or are its dropped build output.
-func stillArchived(ctx context.Context, a *archive.Archive, dir string) (*folder.Node, error) {
-	root, err := folder.Walk(ctx, dir)
-	if err != nil {
-		return nil, err
+// salvage handles a failure to use the archive of a removal that has begun to delete. If waiting
+// cannot mend it, what is left of the worktree may be the last copy, and goes back as it is.
+func (e *Engine) salvage(in intent, cause error) error {
+	// A missing folder of archives may be on a disk that is not mounted.
+	deleted := errors.Is(cause, fs.ErrNotExist) && !state.Exists(string(in.Archive)) && state.Exists(filepath.Dir(string(in.Archive)))
+	if !deleted && !fault.Is(cause, archive.Damaged) && !errors.Is(cause, git.ErrNoRepository) {
+		return cause
 	}
-	same := map[*folder.Node]bool{}
-	err = a.Entries(ctx, func(area archive.Area, e folder.Entry, _ io.Reader) error {
-		if n := root.Find(e.Path); n != nil && area != archive.InAdmin {
-			same[n] = n.IsDir() || (n.ModTime().Equal(e.Modified) && (!n.IsFile() || e.LinkTo != "" || n.Size == e.Size))
+	e.Warn(fmt.Errorf("the removal of %s was cut short, and only what it had not yet deleted is back: %w", in.Path, cause))
+	if err := in.showAdmin(); err != nil {
+		return err
+	}
+	return e.putBack(e.advance(in, returning))
+}
+
+// refill undoes a removal that has begun to delete. The archive stays.
+func (e *Engine) refill(ctx context.Context, in intent) error {
+	// Files are made beside the folder and moved in whole, or one that a crash cut short would pass for an edit.
+	stage := in.aside() + "-refill"
+	if err := errors.Join(in.showAdmin(), folder.Discard(ctx, stage)); err != nil {
+		return err
+	}
+	a, repo, err := in.wayBack(ctx)
+	if err != nil {
+		return e.salvage(in, err)
+	}
+	if !a.FolderMissing {
+		if err = os.Mkdir(stage, 0o700); err == nil {
+			err = a.Refill(ctx, repo.Repo, stage)
 		}
+		if err == nil {
+			err = fillIn(stage, in.aside())
+		}
+		if err = cmp.Or(err, folder.Discard(ctx, stage)); err != nil {
+			return err
+		}
+	}
+	e.logArchive(ctx, state.Undone, a, "something was written during the removal; build output may need rebuilding", 0)
+	return e.putBack(e.advance(in, returning))
+}
+
+// fillIn moves each entry of the tree at from that the tree at to lacks.
+func fillIn(from, to string) error {
+	ours, err := os.Lstat(from)
+	if err != nil {
+		return err
+	}
+	if ours.IsDir() {
+		_ = os.Chmod(from, 0o700) // if it is needed and fails, so do the renames
+	}
+	switch err := folder.Rename(from, to); {
+	case err != nil && !errors.Is(err, fs.ErrExist):
+		return err
+	case !ours.IsDir():
 		return nil
-	})
-	return root.Filter("", func(rel string, n *folder.Node) bool {
-		if unchanged, listed := same[n]; listed {
-			return unchanged
+	case err != nil:
+		if theirs, err := os.Lstat(to); err != nil || !theirs.IsDir() {
+			return err
 		}
-		dropped := slices.ContainsFunc(a.Dropped, func(build text.Raw) bool { return text.Within(rel, string(build)) })
-		return dropped && (n.IsDir() || n.Changed <= a.Created.UnixNano() || n.ModTime().Before(a.Created))
-	}), err
+		_ = os.Chmod(to, 0o700)
+		entries, err := os.ReadDir(from)
+		for _, entry := range entries {
+			err = cmp.Or(err, fillIn(from+"/"+entry.Name(), to+"/"+entry.Name()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// A folder that was still there may be someone else's, and then keeps its own mode and time.
+	_, _ = os.Chmod(to, ours.Mode()), os.Chtimes(to, ours.ModTime(), ours.ModTime())
+	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
+	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/step"
@@ -68,18 +69,34 @@ func WriteFile(path string, data []byte) error {
 	}
 	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
 		// The library flattens errors to text, and callers act on a full disk.
-		if strings.Contains(err.Error(), syscall.ENOSPC.Error()) {
-			err = syscall.ENOSPC
+		for _, full := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT} {
+			if strings.Contains(err.Error(), full.Error()) {
+				err = full
+			}
 		}
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return Sync(filepath.Dir(path))
 }
 
+// DiskFull reports whether err is for want of space, inodes or quota.
+func DiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
+// Writable returns an error unless we may list a folder and make entries in it.
+func Writable(dir string) error {
+	if err := unix.Access(dir, unix.R_OK|unix.W_OK|unix.X_OK); err != nil {
+		return &fs.PathError{Op: "write to", Path: dir, Err: err}
+	}
+	return nil
+}
+
 // Remove deletes one file or empty folder, if it is there.
 func Remove(path string) error {
 	step.Reached("remove " + filepath.Base(filepath.Dir(path)))
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+	// A read-only disk refuses even what is not there.
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) && Exists(path) {
 		return err
 	}
 	return nil

@@ -3,6 +3,7 @@
 package step
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"strconv"
@@ -17,8 +18,17 @@ var (
 )
 
 // Reached kills the process at step number FAULT_KILL_AT, and runs the script FAULT_RUN
-// the first time that the step named FAULT_RUN_AT comes.
+// the first time that the step named FAULT_RUN_AT comes. It adds each name to the file FAULT_TRACE.
 func Reached(name string) {
+	if path := os.Getenv("FAULT_TRACE"); path != "" {
+		trace, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err == nil {
+			_, err = trace.WriteString(name + "\n")
+		}
+		if err = errors.Join(err, trace.Close()); err != nil {
+			panic("FAULT_TRACE: " + err.Error())
+		}
+	}
 	if strconv.FormatInt(count.Add(1), 10) == os.Getenv("FAULT_KILL_AT") {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		select {}
