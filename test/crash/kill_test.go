@@ -1,0 +1,144 @@
+package crash_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"worktree-care/test/sandbox"
+)
+
+// scenario is a command to kill.
+type scenario struct {
+	name    string
+	prepare func(w *sandbox.World) // optional; the worktree ~/wt is there
+	config  []string
+	env     []string
+	command string
+	// check runs after the kill, and after `clean` has settled what it left.
+	check func(w *sandbox.World, wt likeness)
+}
+
+// TestKills kills each scenario's command at its steps, and at random instants.
+func TestKills(t *testing.T) {
+	t.Parallel()
+	var kills, ran atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("%d kills passed", kills.Load())
+		if sandbox.Long() && int(ran.Load()) == len(scenarios) && kills.Load() < 1000 {
+			t.Error("the long form makes at least 1,000")
+		}
+	})
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			r := newRange(sandbox.New(t), s)
+			ran.Add(1)
+			defer func() {
+				t.Logf("%d kills passed, in a command of %d steps", r.kills, len(r.steps))
+				kills.Add(int64(r.kills))
+			}()
+			random := dice(t)
+			for _, i := range sample(random.Perm(len(r.steps)), r.steps) {
+				r.atStep(i + 1)
+			}
+			for range rounds(1, 12) {
+				r.atInstant(time.Duration(random.Int64N(int64(r.duration))), random.IntN(2) == 0)
+			}
+		})
+	}
+}
+
+// sample takes every step in the long form. The quick one takes a few that change the disk by themselves.
+func sample(order []int, steps []string) (taken []int) {
+	for _, i := range order {
+		if sandbox.Long() || (len(taken) < 2 && !strings.HasPrefix(steps[i], "git ")) {
+			taken = append(taken, i)
+		}
+	}
+	return taken
+}
+
+// firingRange runs one scenario many times from the same start.
+type firingRange struct {
+	scenario
+	w        *sandbox.World
+	wt       likeness
+	start    string // a copy of the world
+	steps    []string
+	duration time.Duration
+	kills    int
+}
+
+func newRange(w *sandbox.World, s scenario) *firingRange {
+	w.Sh(`rm -r .git/hooks/*.sample ~/origin.git/hooks`) // less to copy
+	r := &firingRange{scenario: s, w: w, wt: remember(w, w.Add("wt", work)), start: sandbox.Another(w.T).Home}
+	if s.prepare != nil {
+		s.prepare(w)
+	}
+	w.Run("cp", "-a", w.Home, filepath.Dir(w.Home)+"/tmp", r.start).OK()
+	// A run that is left alone gives the steps, and must pass the same checks.
+	began := time.Now()
+	ended := r.launch("FAULT_TRACE=" + r.start + "/trace").Wait()
+	r.duration = time.Since(began)
+	if len(s.env) == 0 {
+		ended.OK()
+	}
+	trace, err := os.ReadFile(r.start + "/trace")
+	sandbox.Must(w.T, err)
+	r.steps = strings.Split(strings.TrimSpace(string(trace)), "\n")
+	r.judge("no kill", ended)
+	return r
+}
+
+func (r *firingRange) launch(env ...string) sandbox.Job {
+	return configured(r.w, r.config...).Faulty(append(env, r.env...)...).Start(sandbox.Program, strings.Fields(r.command)...)
+}
+
+func (r *firingRange) reset() {
+	r.w.In("/").Sh(`rm -rf "$HOME" "$TMPDIR"; cp -a "$1/home" "$1/tmp" "${HOME%/*}"`, r.start)
+}
+
+func (r *firingRange) atStep(n int) {
+	r.reset()
+	r.judge(fmt.Sprintf("a kill at step %d (%s)", n, r.steps[n-1]), r.launch(fmt.Sprint("FAULT_KILL_AT=", n)).Wait())
+}
+
+// atInstant tries ever earlier until the kill comes before the end of the command.
+func (r *firingRange) atInstant(delay time.Duration, group bool) {
+	for before := r.kills; r.kills == before; delay /= 2 {
+		r.reset()
+		job := r.launch()
+		time.Sleep(delay)
+		target := job.PID // not yet waited for, so still ours
+		if group {
+			target = -target
+		}
+		_ = syscall.Kill(target, syscall.SIGKILL)
+		r.judge(fmt.Sprintf("a kill after %s (whole group: %t)", delay, group), job.Wait())
+	}
+}
+
+func (r *firingRange) judge(what string, ended sandbox.Result) {
+	w, passed := r.w, false
+	defer func() {
+		if !passed {
+			w.T.Logf("that was after %s; the command exited %d: %s%s", what, ended.Code, ended.Stdout, ended.Stderr)
+		}
+	}()
+	awaitOrphans(w)
+	// Life goes on between a crash and the next command.
+	if r.kills%8 == 1 {
+		w.Sh(`git fsck --no-dangling; git worktree prune; git gc -q --prune=now`)
+	}
+	w.Run(sandbox.Program, "clean").OK()
+	tidy(w)
+	r.check(w, r.wt)
+	if passed = true; ended.Code == killed {
+		r.kills++
+	}
+}

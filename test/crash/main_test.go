@@ -1,0 +1,60 @@
+// Package crash_test tries to make the program lose something: by killing it, by breaking the
+// machine under it, and by racing it. CRASH_SEED picks other samples and instants.
+package crash_test
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"os"
+	"testing"
+
+	"worktree-care/test/sandbox"
+)
+
+func TestMain(m *testing.M) { sandbox.Main(m) }
+
+// dice gives each test its own repeatable choices.
+func dice(t testing.TB) *rand.Rand {
+	h := fnv.New64a()
+	fmt.Fprint(h, os.Getenv("CRASH_SEED"), t.Name())
+	return rand.New(rand.NewPCG(h.Sum64(), 0))
+}
+
+// rounds picks a count for the quick or the long form.
+func rounds(quick, long int) int {
+	if sandbox.Long() {
+		return long
+	}
+	return quick
+}
+
+// configured sets worktreeCare.KEY to VALUE, for each pair, for the commands of the returned view alone.
+func configured(w *sandbox.World, pairs ...string) *sandbox.World {
+	env := []string{fmt.Sprint("GIT_CONFIG_COUNT=", len(pairs)/2)}
+	for i := range len(pairs) / 2 {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=worktreeCare.%s", i, pairs[2*i]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, pairs[2*i+1]))
+	}
+	return w.With(env...)
+}
+
+// Config under which a pass acts at once. Without any, it keeps what was just made.
+var (
+	trimsNow   = []string{"keepRecent", "0", "keepBuildOutput", "0"}
+	removesNow = []string{"keepRecent", "0", "keepBuildOutput", "0", "keepLocal", "0", "keepPushed", "0"}
+	expiresNow = []string{"archiveExpiry", "0", "soleCopyExpiry", "0"}
+)
+
+// at runs a script when the program first reaches a step, and holds the program up meanwhile.
+func at(w *sandbox.World, step, script string) *sandbox.World {
+	return w.Faulty("FAULT_RUN_AT="+step, "FAULT_RUN=set -e; cd; "+script)
+}
+
+const killed = 128 + 9
+
+// killAt runs a command, and kills it when it first reaches a step.
+func killAt(w *sandbox.World, step string, args ...string) {
+	w.T.Helper()
+	at(w, step, "kill -9 $PPID").Run(sandbox.Program, args...).Exit(killed)
+	awaitOrphans(w)
+}

@@ -1,0 +1,134 @@
+package crash_test
+
+import (
+	"bytes"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"worktree-care/test/sandbox"
+)
+
+// work has something for each part of an archive to hold, and two folders of build output.
+const work = `commit src/code; commit dropped; git reset -q --hard HEAD~
+	echo staged >>file; git add file; echo edited >>file
+	echo secret >.env; mkdir empty; seq 999 >notes; chmod 750 notes; ln -s file link
+	echo '{}' >src/package.json; build; build src/node_modules`
+
+const (
+	archivesDir = ".local/share/git-worktree-care/archives"
+	stateDir    = ".local/state/git-worktree-care"
+)
+
+// likeness is a worktree as it was before the trouble.
+type likeness struct {
+	path         string
+	files, build map[string]string
+	git          string
+}
+
+func remember(w *sandbox.World, path string) likeness {
+	w.T.Helper()
+	return likeness{path, w.Snapshot(path, "node_modules"), buildOf(w, path), w.GitView(path)}
+}
+
+func buildOf(w *sandbox.World, path string) map[string]string {
+	entries := w.Snapshot(path)
+	maps.DeleteFunc(entries, func(rel, _ string) bool { return !strings.Contains(rel, "node_modules") })
+	return entries
+}
+
+// standsExactly requires the worktree as it was, build output aside.
+func (l likeness) standsExactly(w *sandbox.World) {
+	w.T.Helper()
+	sandbox.Equal(w.T, "files", w.Snapshot(l.path, "node_modules"), l.files)
+	sandbox.Equal(w.T, "git's view", w.GitView(l.path), l.git)
+}
+
+// stands is standsExactly without the times of folders, which move when entries come and go.
+func (l likeness) stands(w *sandbox.World) {
+	w.T.Helper()
+	sandbox.Equal(w.T, "files", untimed(w.Snapshot(l.path, "node_modules")), untimed(l.files))
+	sandbox.Equal(w.T, "git's view", w.GitView(l.path), l.git)
+}
+
+func untimed(entries map[string]string) map[string]string {
+	entries = maps.Clone(entries)
+	for rel, entry := range entries {
+		if strings.HasPrefix(entry, "d") {
+			entries[rel], _, _ = strings.Cut(entry, " ")
+		}
+	}
+	return entries
+}
+
+// hasNoHalfBuild requires that each folder of build output is whole or gone.
+func (l likeness) hasNoHalfBuild(w *sandbox.World) {
+	w.T.Helper()
+	want := maps.Clone(l.build)
+	maps.DeleteFunc(want, func(rel, _ string) bool {
+		above, _, _ := strings.Cut(rel, "node_modules")
+		return !w.Exists(filepath.Join(l.path, above, "node_modules"))
+	})
+	sandbox.Equal(w.T, "build output", buildOf(w, l.path), want)
+}
+
+// bringBack restores the worktree if it is gone.
+func (l likeness) bringBack(w *sandbox.World) {
+	w.T.Helper()
+	if !w.Exists(l.path) {
+		w.Run(sandbox.Program, "restore", l.path).OK()
+	}
+}
+
+// debris matches what exists only while a command works. A git that is stopped while it
+// writes an object leaves objects/*/tmp_*, which is not here: only gc can tell that it is dead.
+var debris = regexp.MustCompile(`/\.worktree-care-|\.lock$|/locked$|/packed-refs\.new$|\.toml\d+$|^/tmp/|/(journal|locks|scratch)/`)
+
+// tidy requires a sound repository, no debris, and refs for exactly the archives that are there.
+func tidy(w *sandbox.World) {
+	w.T.Helper()
+	root := filepath.Dir(w.Home)
+	var found []string
+	sandbox.Must(w.T, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if debris.MatchString(path[len(root):]) {
+			found = append(found, path)
+		}
+		return err
+	}))
+	sandbox.Equal(w.T, "debris", found, nil)
+
+	out := w.In(w.Repo).Sh(`git fsck --no-dangling 2>&1; git worktree prune -nv 2>&1; git for-each-ref --format='%(refname:lstrip=3)' refs/worktree-care`)
+	var archives []string
+	entries, _ := os.ReadDir(w.Path(archivesDir))
+	for _, entry := range entries {
+		archives = append(archives, entry.Name())
+		if !w.Exists(archivesDir + "/" + entry.Name() + "/manifest.toml") {
+			w.T.Fatalf("half an archive is left: %s", entry.Name())
+		}
+	}
+	sandbox.Equal(w.T, "git's complaints and the archives' refs", slices.Compact(slices.Sorted(strings.FieldsSeq(out))), archives)
+}
+
+// awaitOrphans waits until the children of a killed command have ended too. They are known by their home.
+func awaitOrphans(w *sandbox.World) {
+	w.T.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		all, _ := filepath.Glob("/proc/[0-9]*/environ")
+		i := slices.IndexFunc(all, func(path string) bool {
+			environ, _ := os.ReadFile(path)
+			return bytes.Contains(environ, []byte("HOME="+w.Home+"\x00"))
+		})
+		if i < 0 {
+			return
+		}
+		if time.Now().After(deadline) {
+			w.T.Fatalf("%s outlives the command", filepath.Dir(all[i]))
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package crash_test
+
+import (
+	"os"
+	"strings"
+
+	"worktree-care/test/sandbox"
+)
+
+// lateWrite makes a removal turn back after it has deleted nearly everything.
+var lateWrite = []string{"FAULT_RUN_AT=delete", "FAULT_RUN=cd; echo late >late; mv late .worktree-care-*/src/; touch wrote"}
+
+var scenarios = []scenario{
+	{name: "trim", config: trimsNow, command: "clean", check: inPlace},
+	{name: "archive", command: "archive wt", check: func(w *sandbox.World, wt likeness) {
+		wt.standsExactly(w)
+		sandbox.Equal(w.T, "build output", buildOf(w, wt.path), wt.build)
+		w.Run(sandbox.Program, "archives", "verify").OK()
+	}},
+	{name: "remove", command: "remove --force wt", check: wholeOrRestorable},
+	{
+		name: "pass that deletes a branch", config: append([]string{"deleteBranch", "true", "keep", "wt"}, removesNow...), command: "clean",
+		prepare: func(w *sandbox.World) {
+			w.Add("done", `commit done; echo secret >.env; git -C ~/repo merge -q done; git push -q origin main`)
+		},
+		check: func(w *sandbox.World, _ likeness) {
+			likeness{path: w.Path("done")}.bringBack(w)
+			sandbox.Equal(w.T, "the finished worktree", w.In("done").Sh(`git status -sb; cat done .env`), "## done\ndone\nsecret")
+		},
+	},
+	{name: "restore", prepare: remove, command: "restore wt", check: wholeOrRestorable},
+	{
+		name: "restore of a deleted branch into an empty folder", command: "restore wt",
+		prepare: func(w *sandbox.World) {
+			remove(w)
+			w.Sh(`mkdir ~/wt; git branch -qD wt`)
+		},
+		check: func(w *sandbox.World, wt likeness) {
+			_ = os.Remove(wt.path) // if it is still empty
+			wt.bringBack(w)
+			wt.stands(w)
+		},
+	},
+	{name: "expire", prepare: remove, config: expiresNow, command: "clean", check: goneOrRestorable},
+	{name: "removal that turns back", env: lateWrite, command: "remove --force wt", check: keepsLateWrite},
+
+	{name: "recovery of a parked trim", prepare: crash("parked", trimsNow, "clean"), command: "clean", check: inPlace},
+	{name: "recovery of a trim", prepare: crash("trim", trimsNow, "clean"), command: "clean", check: inPlace},
+	{name: "recovery of an archive", prepare: crash("verify", nil, "archive wt"), command: "clean", check: inPlace},
+	{name: "recovery of a folder set aside", prepare: crash("aside", nil, "remove --force wt"), command: "clean", check: inPlace},
+	{name: "recovery of a deletion", prepare: crash("delete", nil, "remove --force wt"), command: "clean", check: wholeOrRestorable},
+	{
+		name: "recovery of a deletion that turns back", command: "clean", check: keepsLateWrite,
+		prepare: func(w *sandbox.World) {
+			crash("delete", nil, "remove --force wt")(w)
+			w.Sh(`rm ~/.worktree-care-*/notes; mkdir -p ~/wt/src; echo late >~/wt/src/late; touch ~/wrote`)
+		},
+	},
+	{
+		name: "recovery of a restore", command: "clean", check: wholeOrRestorable,
+		prepare: func(w *sandbox.World) {
+			remove(w)
+			crash("attach", nil, "restore wt")(w)
+		},
+	},
+	{
+		name: "recovery of an expiry", command: "clean", check: goneOrRestorable,
+		prepare: func(w *sandbox.World) {
+			remove(w)
+			crash("rmdir", expiresNow, "clean")(w)
+		},
+	},
+}
+
+func remove(w *sandbox.World) { w.Care("remove", "--force", "wt").OK() }
+
+// crash prepares by killing a first command, which must leave work in the journal.
+func crash(step string, config []string, command string) func(*sandbox.World) {
+	return func(w *sandbox.World) {
+		killAt(configured(w, config...), step, strings.Fields(command)...)
+		w.Care("archives").OK().Says("is under way or was interrupted")
+	}
+}
+
+func inPlace(w *sandbox.World, wt likeness) {
+	wt.stands(w)
+	wt.hasNoHalfBuild(w)
+}
+
+func wholeOrRestorable(w *sandbox.World, wt likeness) {
+	wt.bringBack(w)
+	wt.standsExactly(w)
+	wt.hasNoHalfBuild(w)
+}
+
+func goneOrRestorable(w *sandbox.World, wt likeness) {
+	if left, _ := os.ReadDir(w.Path(archivesDir)); len(left) > 0 {
+		wholeOrRestorable(w, wt)
+	}
+}
+
+func keepsLateWrite(w *sandbox.World, wt likeness) {
+	if w.Exists("wrote") {
+		sandbox.Equal(w.T, "the late write", w.Sh(`cat ~/wt/src/late; rm ~/wt/src/late`), "late")
+	}
+	wt.bringBack(w)
+	wt.stands(w)
+}
