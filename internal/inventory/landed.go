@@ -165,7 +165,8 @@ func (t topic) steps() (spans []git.Span) {
 		if len(commit.Parents) != 1 {
 			return nil
 		}
-		spans = append(spans, git.Span{To: commit.ID})
+		// The parent is named, because git goes on taking the fork for the head's parent once it has seen the whole span.
+		spans = append(spans, git.Span{From: commit.Parents[0], To: commit.ID})
 	}
 	return spans
 }
