@@ -27,7 +27,7 @@ type rule struct {
 
 type ruleTable struct {
 	Rule []rule
-	Keys struct{ Suffixes, Names, Paths []string }
+	Keys struct{ Names, Except, Paths []string }
 }
 
 var builtIn = sync.OnceValue(func() (table ruleTable) {
@@ -73,13 +73,21 @@ func (p prover) fits(r rule, rel string, dir *folder.Node) bool {
 }
 
 func matches(pattern, name string) bool {
+	// Every file of every build folder comes here, mostly for a suffix, where path.Match is slow.
+	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.HasSuffix(name, suffix) && !strings.Contains(suffix, "*") {
+		return false
+	}
 	ok, _ := path.Match(pattern, name)
 	return ok
 }
 
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
+}
+
 func hasMarker(dir *folder.Node, patterns []string) bool {
 	for i := range dir.Children {
-		if n := &dir.Children[i]; !n.IsDir() && slices.ContainsFunc(patterns, func(p string) bool { return matches(p, n.Name) }) {
+		if n := &dir.Children[i]; !n.IsDir() && matchesAny(patterns, n.Name) {
 			return true
 		}
 	}
@@ -115,7 +123,5 @@ func (p prover) isKey(top, rel string, n *folder.Node) bool {
 		content := p.read(rel, largestBundle)
 		return bytes.Contains(content, []byte("PRIVATE")) || !bytes.Contains(content, []byte("BEGIN CERTIFICATE"))
 	}
-	return slices.Contains(keys.Names, name) ||
-		slices.ContainsFunc(keys.Suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
-		slices.ContainsFunc(keys.Paths, func(pattern string) bool { return matches(pattern, rel[len(top)+1:]) })
+	return (matchesAny(keys.Names, name) && !matchesAny(keys.Except, name)) || matchesAny(keys.Paths, rel[len(top)+1:])
 }
