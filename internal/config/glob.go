@@ -16,10 +16,14 @@ type Glob string
 // Globs is a many-valued setting.
 type Globs []Glob
 
-// Match reports whether name fits. Equality comes first, since real names hold brackets.
+// Match reports whether name fits. Real names hold brackets, so leading parts that are equal are not patterns.
 func (g Glob) Match(name string) bool {
-	matched, _ := doublestar.Match(string(g), name)
-	return name != "" && (matched || string(g) == name)
+	if matched, _ := doublestar.Match(string(g), name); name == "" || matched || string(g) == name {
+		return name != ""
+	}
+	first, rest, more := strings.Cut(string(g), "/")
+	name, same := strings.CutPrefix(name, first+"/")
+	return more && same && Glob(rest).Match(name)
 }
 
 // Match reports whether any of the names fits any glob.
@@ -38,8 +42,14 @@ func parseGlob(value string) (Glob, error) {
 // names and everything beneath; one that is not absolute may start at any folder of the path.
 func (s Settings) Kept(branch, path string) (Glob, bool) {
 	for _, g := range s.Keep {
+		if g == "/" {
+			return g, true
+		}
 		// Letter case is ignored: to keep too much is the safe mistake.
 		glob := Glob(strings.ToLower(strings.TrimPrefix(string(g), "refs/heads/")))
+		for strings.HasPrefix(string(glob), "../") { // as it was typed for `git worktree add`
+			glob = glob[len("../"):]
+		}
 		for name := strings.ToLower(branch); name != "." && name != "/"; name = filepath.Dir(name) {
 			if glob.Match(name) {
 				return g, true
