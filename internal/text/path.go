@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -12,7 +13,7 @@ func ExpandHome(path string) string {
 	if !strings.HasPrefix(path, "~") {
 		return path
 	}
-	name, rest, _ := strings.Cut(path[1:], "/")
+	name, _, _ := strings.Cut(path[1:], "/")
 	home := os.Getenv("HOME")
 	if name != "" {
 		account, err := user.Lookup(name)
@@ -24,7 +25,8 @@ func ExpandHome(path string) string {
 	if home == "" {
 		return path
 	}
-	return filepath.Join(home, rest)
+	// Not filepath.Join: it folds ".." before symlinks are resolved.
+	return cmp.Or(strings.TrimRight(home, "/")+path[1+len(name):], "/")
 }
 
 // RealPath gives one spelling to a path as people type it: absolute, clean, and with
