@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+
+	"worktree-care/test/sandbox"
+)
+
+// ecosystems is written apart from the program's table, so that a slip in either shows.
+var ecosystems = []struct{ folders, beside, inside string }{
+	{"node_modules .next .nuxt .svelte-kit .parcel-cache .vite .angular/cache", "package.json", ""},
+	{".turbo", "package.json turbo.json", ""},
+	{"target", "Cargo.toml pom.xml build.sbt", ""},
+	{".build", "Package.swift", ""},
+	{"Pods", "Podfile", ""},
+	{".zig-cache zig-cache zig-out", "build.zig", ""},
+	{".gradle build", "build.gradle build.gradle.kts settings.gradle settings.gradle.kts", ""},
+	{"DerivedData __pycache__ .pytest_cache .mypy_cache .ruff_cache", "", ""},
+	{".venv env", "requirements.txt dev-requirements.txt uv.lock poetry.lock pdm.lock Pipfile.lock pylock.toml requirements-dev.lock", "pyvenv.cfg"},
+	{".tox", "tox.ini tox.toml pyproject.toml", ""},
+	{".dart_tool build", "pubspec.yaml", ""},
+	{"_build deps", "mix.exs", ""},
+	{"bin obj", "App.csproj App.fsproj App.vbproj", ""},
+	{".stack-work", "stack.yaml package.yaml app.cabal", ""},
+	{"dist-newstyle", "cabal.project app.cabal", ""},
+	{"vendor", "composer.json", ""},
+	{"vendor/bundle", "Gemfile", ""},
+	{"cmake-build-debug build/release out/build/x64", "CMakeLists.txt", "CMakeCache.txt"},
+	{".terraform/providers", "main.tf main.tf.json .terraform.lock.hcl", ""},
+}
+
+// trimmed requires that a trim of the worktree "wt" deletes exactly those folders, and leaves every other file as it was.
+func trimmed(w *sandbox.World, gone ...string) {
+	w.T.Helper()
+	files := func(skip ...string) map[string]string {
+		entries := w.Snapshot(w.Path("wt"), skip...)
+		for rel, entry := range entries {
+			if strings.HasPrefix(entry, "d") {
+				entries[rel] = "a folder" // whose mtime moves when it loses an entry
+			}
+		}
+		return entries
+	}
+	for _, rel := range gone {
+		sandbox.Equal(w.T, rel+" is there before", w.Exists("wt/"+rel), true)
+	}
+	want := files()
+	for rel := range want {
+		if slices.ContainsFunc(gone, func(dir string) bool { return strings.HasPrefix(rel+"/", dir+"/") }) {
+			delete(want, rel)
+		}
+	}
+	w.Clean("--trim-only")
+	sandbox.Equal(w.T, "files after the trim", files(), want)
+}
+
+func TestEveryEcosystemNeedsItsMarker(t *testing.T) {
+	w := idle(t)
+	w.Add("wt", "echo /projects >>.gitignore")
+	var gone []string
+	project := func(name, folder, beside, inside string) string {
+		dir := path.Join("projects", name+"-"+strings.ReplaceAll(folder, "/", "-")+"-"+beside)
+		appendFile(w, path.Join("wt", dir, folder, "output"), "built")
+		if beside != "" {
+			appendFile(w, path.Join("wt", dir, beside), "")
+		}
+		if inside != "" {
+			appendFile(w, path.Join("wt", dir, folder, inside), "")
+		}
+		return dir + "/" + folder
+	}
+	for _, e := range ecosystems {
+		for _, folder := range strings.Fields(e.folders) {
+			for _, marker := range strings.Split(e.beside, " ") {
+				gone = append(gone, project("with", folder, marker, e.inside))
+				if e.inside != "" {
+					project("hollow", folder, marker, "")
+				}
+			}
+			if e.beside != "" {
+				project("without", folder, "README", e.inside)
+			}
+		}
+	}
+	trimmed(w, gone...)
+}
+
+func TestEveryRuleHasAnEcosystem(t *testing.T) {
+	var table struct {
+		Rule []struct{ Folders, Beside []string }
+	}
+	_, err := toml.DecodeFile(sandbox.Source()+"/internal/inventory/rules.toml", &table)
+	sandbox.Must(t, err)
+	sandbox.Equal(t, "number of rules", len(table.Rule), len(ecosystems))
+	for i, rule := range table.Rule {
+		for names, patterns := range map[string][]string{ecosystems[i].folders: rule.Folders, ecosystems[i].beside: rule.Beside} {
+			for _, pattern := range patterns {
+				if !slices.ContainsFunc(strings.Fields(names), func(name string) bool { ok, _ := path.Match(pattern, name); return ok }) {
+					t.Errorf("no test has %s", pattern)
+				}
+			}
+		}
+	}
+}
+
+func TestOnlyProvenBuildOutputIsTrimmed(t *testing.T) {
+	const tag = "echo 'Signature: 8a477f597d28d172789f06886806bc55'"
+	for name, c := range map[string]struct{ script, gone string }{
+		"not ignored":               {"build .next", ""},
+		"not ignored, one file is":  {"build .next; echo x >.next/.env", ""},
+		"a file is taken back":      {`build .next; echo x >.next/mine; printf '.next/*\n!.next/mine\n' >>.gitignore`, ""},
+		"ignores itself":            {"build .next; echo '*' >.next/.gitignore", ".next"},
+		"holds a tracked file":      {"build; echo x >node_modules/patch; git add -f node_modules/patch", ""},
+		"holds a repository":        {"build; git init -q node_modules/pkg", ""},
+		"holds an empty .git":       {"build; : >node_modules/.git", "node_modules"},
+		"marker is in the parent":   {"build sub/node_modules", ""},
+		"marker is a folder":        {"build target; mkdir Cargo.toml", ""},
+		"a file of that name":       {"echo x >node_modules", ""},
+		"unknown name":              {"build dist; echo dist >>.gitignore", ""},
+		"Terraform's state":         {"touch main.tf; echo .terraform >>.gitignore; build .terraform/providers; build .terraform/modules", ".terraform/providers"},
+		"cache tag":                 {"build ignored; " + tag + " >ignored/CACHEDIR.TAG", "ignored"},
+		"cache tag, wrong content":  {"build ignored; echo cache >ignored/CACHEDIR.TAG", ""},
+		"cache tag, not ignored":    {"build cache; " + tag + " >cache/CACHEDIR.TAG", ""},
+		"beside a repository":       {"build; git init -q ignored", "node_modules"},
+		"read-only, as Go makes it": {"build; chmod -R a-w node_modules", "node_modules"},
+		"odd names":                 {`d=$(printf -- '-a b\n[c]'); mkdir -- "$d"; cd "./$d"; touch package.json; build`, "-a b\n[c]/node_modules"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := idle(t)
+			w.Add("wt", c.script)
+			trimmed(w, slices.DeleteFunc([]string{c.gone}, func(s string) bool { return s == "" })...)
+		})
+	}
+}
+
+func TestKeyFilesAreData(t *testing.T) {
+	w := idle(t)
+	w.Add("wt", `touch Cargo.toml; build target/debug; build target/deploy; cd target
+		for key in deploy/app-keypair.json deploy/any.json debug/Server.KEY id_ed25519 .env .env.production; do echo secret >$key; done
+		echo '-----BEGIN PRIVATE KEY-----' >debug/tls.pem; echo '-----BEGIN CERTIFICATE-----' >cacert.pem; echo x >.env.example`)
+	w.Care("archive", "wt").OK()
+	const keys = "target/.env target/.env.production target/debug/Server.KEY target/debug/tls.pem target/deploy/any.json target/deploy/app-keypair.json target/id_ed25519"
+	trimmed(w, "target/debug/pkg", "target/deploy/pkg", "target/cacert.pem", "target/.env.example")
+	w.Verdict("wt", "remove local")
+	w.Care("restore", "wt", "--to", "../copy").OK()
+	sandbox.Equal(t, "what the archive holds", w.In("copy").Sh("echo $(find target -type f | LC_ALL=C sort)"), keys)
+	roundTrip(w, "wt", "")
+}
+
+func TestHardLinkedBytesAreNotPromised(t *testing.T) {
+	w := idle(t)
+	w.Add("shared", "build; ln node_modules/pkg/blob ~/store")
+	w.Add("own", "build; ln node_modules/pkg/blob node_modules/twin")
+	freed := map[string]int64{}
+	for _, r := range w.Clean("--trim-only") {
+		freed[path.Base(r.Path)] = r.Freed
+	}
+	sandbox.Equal(t, "what the last link frees", freed["own"]-freed["shared"], 65536)
+}
