@@ -2,6 +2,8 @@ package git
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -10,6 +12,7 @@ import (
 	"hash"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -205,15 +208,19 @@ func (c Client) WriteCommits(ctx context.Context, scratch string, drafts []Draft
 
 // WriteHolder stores a tree that holds the given blobs and trees, each under its own id.
 func (c Client) WriteHolder(ctx context.Context, objects []Object) (OID, error) {
-	var lines []string
-	for _, object := range objects {
+	var tree []byte
+	for _, object := range slices.SortedFunc(slices.Values(objects), func(a, b Object) int { return cmp.Compare(a.ID, b.ID) }) {
 		mode := ModeFile
 		if object.Type == TreeObject {
 			mode = ModeTree
 		}
-		lines = append(lines, fmt.Sprintf("%06o %s %s\t%[3]s", mode, object.Type, object.ID))
+		var err error
+		if tree, err = hex.AppendDecode(fmt.Appendf(tree, "%o %s\x00", mode, object.ID), []byte(object.ID)); err != nil {
+			return "", err
+		}
 	}
-	out, err := c.line(ctx, feed(lines, "\n"), "mktree")
+	// Not mktree, which in older gits reads no config, and so syncs nothing.
+	out, err := c.line(ctx, bytes.NewReader(tree), "hash-object", "-w", "-t", "tree", "--stdin")
 	return OID(out), err
 }
 
