@@ -147,6 +147,9 @@ func Load(dir string) (*Archive, error) {
 }
 
 func parseManifest(path string, data []byte) (Manifest, error) {
+	if err := state.CheckNesting(text.Plain(data)); err != nil {
+		return Manifest{}, err
+	}
 	m, err := manifestFormat.Decode(path, data)
 	data = bytes.TrimSpace(text.Plain(data))
 	end := bytes.LastIndexByte(data, '\n') + 1

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -131,7 +130,7 @@ type Visitor func(area Area, e folder.Entry, content io.Reader) error
 
 // Entries streams files.tar.zst, parents before their content.
 func (a *Archive) Entries(ctx context.Context, visit Visitor) error {
-	f, err := os.Open(a.file(filesName))
+	f, err := a.openPart(filesName, a.Files)
 	if err != nil {
 		return err
 	}

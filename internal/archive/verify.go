@@ -20,23 +20,29 @@ import (
 
 // checkPart compares a file of the archive with the manifest.
 func (a *Archive) checkPart(name string, want Part) error {
-	f, err := os.Open(a.file(name))
+	f, err := a.openPart(name, want)
 	if err != nil {
 		return damaged(a.Dir, name, err)
 	}
 	defer f.Close()
 	h := sha256.New()
-	size, err := io.Copy(h, f)
-	switch {
-	case err != nil:
-	case size != want.Size:
-		err = fmt.Errorf("it has %d bytes, not %d", size, want.Size)
-	case hex.EncodeToString(h.Sum(nil)) != want.SHA256:
-		err = errors.New("its checksum does not match")
-	default:
-		return nil
+	if _, err := io.Copy(h, f); err != nil || hex.EncodeToString(h.Sum(nil)) != want.SHA256 {
+		return damaged(a.Dir, name, cmp.Or(err, errors.New("its checksum does not match")))
 	}
-	return damaged(a.Dir, name, err)
+	return nil
+}
+
+// openPart refuses, before any reading or waiting, what is not a file of the right size.
+func (a *Archive) openPart(name string, want Part) (*os.File, error) {
+	switch info, err := os.Stat(a.file(name)); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() != want.Size:
+		return nil, fmt.Errorf("it has %d bytes, not %d", info.Size(), want.Size)
+	}
+	return os.Open(a.file(name))
 }
 
 // CheckFiles verifies the part that has no second copy.
