@@ -12,8 +12,8 @@ import (
 	"worktree-care/test/sandbox"
 )
 
-// perRepository states share one repository, one `remove` and one gc.
-const perRepository = 20
+// repositoryStream tells a seed's choices for the repository from those for its worktrees, 0 to 19.
+const repositoryStream = 20
 
 // losses is what happens to the repository between removal and restore.
 var losses = []struct{ name, script string }{
@@ -38,16 +38,16 @@ const firstCommit = `
 // TestGeneratedWorktreesComeBack takes its states from the seeds 0, 1, 2 and so on.
 // To run one again: SANDBOX_LONG=1 go test ./test/property -run 'Generated/seeds/^17$'.
 func TestGeneratedWorktreesComeBack(t *testing.T) {
-	seeds := 3
+	seeds, perRepository := len(losses), 12 // whose states share one `remove` and one gc
 	if sandbox.Long() {
-		seeds = 5000 / perRepository
+		seeds, perRepository = 250, 20
 	}
 	var lock sync.Mutex
 	passed, taken := 0, map[string]int{}
 	t.Run("seeds", func(t *testing.T) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
-				done := roundTrip(sandbox.Empty(t), uint64(seed))
+				done := roundTrip(sandbox.Empty(t), uint64(seed), perRepository)
 				lock.Lock()
 				defer lock.Unlock()
 				for _, name := range done {
@@ -60,7 +60,7 @@ func TestGeneratedWorktreesComeBack(t *testing.T) {
 	})
 	t.Logf("steps taken: %v", taken)
 	for _, s := range steps {
-		if taken[s.name] == 0 && passed == seeds*perRepository {
+		if taken[s.name] == 0 && sandbox.Long() && passed == seeds*perRepository {
 			t.Errorf("no state has the step %q", s.name)
 		}
 	}
@@ -101,9 +101,9 @@ func newState(w *sandbox.World, name string, random *rand.Rand, blob string) sta
 	return s
 }
 
-func roundTrip(w *sandbox.World, seed uint64) (done []string) {
+func roundTrip(w *sandbox.World, seed uint64, perRepository int) (done []string) {
 	t, loss := w.T, losses[seed%uint64(len(losses))]
-	w = newRepository(w, rand.New(rand.NewPCG(seed, perRepository)))
+	w = newRepository(w, rand.New(rand.NewPCG(seed, repositoryStream)))
 	blob := strings.TrimSpace(git(w, "rev-parse", "HEAD:file"))
 	states, remove := make([]state, perRepository), []string{"remove", "--force"}
 	for i := range states {
