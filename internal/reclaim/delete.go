@@ -181,6 +181,7 @@ func (e *Engine) deleteAside(ctx context.Context, in intent, seen *inventory.Fil
 	if err != nil {
 		return e.abort(ctx, e.advance(in, refilling), err)
 	}
+	step.Reached("drop admin")
 	return in.dropAdmin(ctx)
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
+	"worktree-care/internal/text"
 )
 
 // putBack returns the folder to its place, and lifts our lock.
@@ -24,9 +24,11 @@ func (e *Engine) putBack(in intent) error {
 		switch {
 		case in.displaced():
 			path += suffix
-			e.Warn(fmt.Errorf("another checkout is now at %s, so the worktree that was there is at %s", in.Path, path))
+			e.Warn(fault.Failed("displaced", "another checkout is now at %s, so the worktree that was there is at %s", in.Path, path).
+				Next("tell git of its new place: git -C %s worktree repair", text.Word(path)))
 		case in.Phase != restoring && state.Exists(path):
-			e.Warn(fmt.Errorf("something wrote to %s while it was being removed; if it made a file anew, the name of the older one ends in %s", path, suffix))
+			e.Warn(fault.Failed("merged", "something wrote to %s while it was being removed, and the worktree is back around that", path).
+				Next("if a file was made anew, the name of the older one ends in %s", suffix))
 		}
 		if err := folder.Merge(in.aside(), path, suffix); err != nil {
 			return err
@@ -51,8 +53,9 @@ func (in intent) displaced() bool {
 func (e *Engine) undoRemoval(ctx context.Context, in intent) error {
 	// With the folder aside, our lock is all that keeps git from pruning the admin folder, or reusing its name.
 	if state.Exists(in.aside()) && (in.displaced() || !in.ownsAdmin()) {
-		e.Warn(fmt.Errorf("git's record of %s was changed while its removal was interrupted; the archive %s has it as it was",
-			in.Path, filepath.Base(string(in.Archive))))
+		id := filepath.Base(string(in.Archive))
+		e.Warn(fault.Failed("unlinked", "%s may have lost its link to git while its removal was interrupted; archive %s has it as it was", in.Path, id).
+			Next("if git no longer works there: %s --to PATH", text.Command("restore", id)))
 		return e.putBack(e.advance(in, returning))
 	}
 	if err := e.putBack(in); err != nil {
@@ -100,7 +103,8 @@ func (e *Engine) salvage(in intent, cause error) error {
 	if !deleted && !fault.Is(cause, archive.Damaged) && !errors.Is(cause, git.ErrNoRepository) {
 		return cause
 	}
-	e.Warn(fmt.Errorf("the removal of %s was cut short, and only what it had not yet deleted is back: %w", in.Path, cause))
+	e.Warn(fault.Failed("salvaged", "the removal of %s was cut short, and only what it had not yet deleted is back: %w", in.Path, cause).
+		Next("check what is there; `git restore` brings back tracked files"))
 	if err := in.showAdmin(); err != nil {
 		return err
 	}
