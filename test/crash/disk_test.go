@@ -95,7 +95,10 @@ func TestArchivesExpireOnAFullDisk(t *testing.T) {
 			w.Add("wt", work)
 			remove(w)
 			w.Sh(fill, "0")
-			configured(w, expiresNow...).Care("clean").OK().Says("Expired archive")
+			configured(w, expiresNow...).Care("clean").OK()
+			sandbox.Equal(t, "parts that are left", w.Sh(`find ~/`+archivesDir+` -name '*.zst' -o -name '*.bundle'`), "")
+			// Deleting its refs can take more inodes than its parts gave back.
+			configured(w, expiresNow...).Sh(`rm -r ~/filler; care clean`)
 			sandbox.Equal(t, "archives", len(w.Archives()), 0)
 			tidy(w)
 		})

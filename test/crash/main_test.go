@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { sandbox.Main(m) }
 // dice gives each test its own repeatable choices.
 func dice(t testing.TB) *rand.Rand {
 	h := fnv.New64a()
-	fmt.Fprint(h, os.Getenv("CRASH_SEED"), t.Name())
+	_, _ = h.Write([]byte(os.Getenv("CRASH_SEED") + t.Name()))
 	return rand.New(rand.NewPCG(h.Sum64(), 0))
 }
 
@@ -57,4 +57,19 @@ func killAt(w *sandbox.World, step string, args ...string) {
 	w.T.Helper()
 	at(w, step, "kill -9 $PPID").Run(sandbox.Program, args...).Exit(killed)
 	awaitOrphans(w)
+}
+
+// withWork makes a world with the worktree ~/wt, which holds work.
+func withWork(t *testing.T) (*sandbox.World, likeness) {
+	t.Helper()
+	w := sandbox.New(t)
+	return w, remember(w, w.Add("wt", work))
+}
+
+// outcome runs a pass over one worktree, and requires its action and reason, as in "keep recent".
+func outcome(w *sandbox.World, want string, args ...string) sandbox.Outcome {
+	w.T.Helper()
+	got := w.Clean(args...)[0]
+	sandbox.Equal(w.T, "outcome", got.Action+" "+got.Reason, want)
+	return got
 }

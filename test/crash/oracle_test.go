@@ -57,6 +57,14 @@ func (l likeness) stands(w *sandbox.World) {
 	sandbox.Equal(w.T, "git's view", w.GitView(l.path), l.git)
 }
 
+// standsRelinked is stands for a worktree whose admin folder has another name now.
+func (l likeness) standsRelinked(w *sandbox.World) {
+	w.T.Helper()
+	l.files = maps.Clone(l.files)
+	l.files[".git"] = w.Snapshot(l.path)[".git"]
+	l.stands(w)
+}
+
 func untimed(entries map[string]string) map[string]string {
 	entries = maps.Clone(entries)
 	for rel, entry := range entries {
