@@ -80,8 +80,7 @@ func TestRepositoryMoved(t *testing.T) {
 	w.Care("restore", "wt").Exit(1).Says("files.tar.zst")
 	w.Sh(`git worktree repair; git gc -q --prune=now; mv ~/backup "$(echo ~/` + archivesDir + `/*)/files.tar.zst"`)
 	w.Care("restore", "wt").OK()
-	sandbox.Equal(t, "files", w.Snapshot(wt.path)["notes"], wt.files["notes"])
-	sandbox.Equal(t, "git's view", w.GitView(wt.path), wt.git)
+	wt.standsRelinked(w)
 	w.Sh(`git gc -q --prune=now; git fsck`)
 }
 
