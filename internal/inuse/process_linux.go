@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ func openPaths(ctx context.Context, timeout time.Duration) ([]Use, error) {
 	if err != nil {
 		return nil, err
 	}
-	sockets, binds := boundSockets(root), newBindFinder()
+	sockets, binds := boundSockets(), newBindFinder()
 	var uses []Use
 	for _, p := range all {
 		if ctx.Err() != nil {
@@ -68,13 +69,17 @@ func heldBy(p procfs.Proc) []string {
 }
 
 // boundSockets maps the way /proc shows an open socket to the path that it is bound to.
-func boundSockets(root procfs.FS) map[string]string {
+func boundSockets() map[string]string {
+	// Not NetUNIX, which loses a path that holds a space. A row is six fields, INODE and PATH.
+	row := regexp.MustCompile(`(?m)^(?:\S+ +){6}(\d+) (/.*)$`)
+	table, _ := os.ReadFile("/proc/net/unix")
 	bound := map[string]string{}
-	if table, _ := root.NetUNIX(); table != nil {
-		for _, row := range table.Rows {
-			if strings.HasPrefix(row.Path, "/") {
-				bound["socket:["+strconv.FormatUint(row.Inode, 10)+"]"] = text.RealPath(row.Path)
-			}
+	for line := range strings.Lines(string(table)) {
+		if !strings.Contains(line, " /") {
+			continue
+		}
+		if m := row.FindStringSubmatch(line); m != nil {
+			bound["socket:["+m[1]+"]"] = text.RealPath(m[2])
 		}
 	}
 	return bound
