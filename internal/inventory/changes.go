@@ -41,10 +41,14 @@ func (co *checkout) addHiddenEdits(ctx context.Context) error {
 	var edited, files []string
 	var wanted []git.OID
 	for _, e := range co.index {
-		if (!e.AssumeUnchanged && !e.SkipWorktree) || e.Mode == git.ModeSubmodule || e.Mode == git.ModeTree {
+		if (!e.AssumeUnchanged && !e.SkipWorktree) || e.Mode == git.ModeSubmodule {
 			continue
 		}
-		switch n := co.root.Find(e.Path); {
+		switch n := co.root.Find(strings.TrimSuffix(e.Path, "/")); {
+		case e.Mode == git.ModeTree: // a sparse index stands for a whole folder with one entry, and git may not look inside
+			if n != nil && len(n.Children) > 0 {
+				edited = append(edited, e.Path)
+			}
 		case n == nil && e.SkipWorktree && sparse:
 		case n == nil || DiskMode(co.git, n, e.Mode) != e.Mode || !n.Readable():
 			edited = append(edited, e.Path)
