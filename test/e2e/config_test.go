@@ -13,7 +13,7 @@ func setting(w *sandbox.World, key, value string) *sandbox.World {
 }
 
 func TestEachWaitHasItsKey(t *testing.T) {
-	w := sandbox.New(t)
+	w := fresh(t)
 	w.Add("empty", "")
 	w.Add("local", "commit a; build")
 	age(w, "empty", 2*day)
@@ -50,7 +50,7 @@ func TestBaseKeepAndBuildOutput(t *testing.T) {
 }
 
 func TestConfigFileAsPeopleSaveIt(t *testing.T) {
-	w := sandbox.New(t)
+	w := fresh(t)
 	w.Add("wt", "")
 	w.Add("Pinned", "")
 	appendFile(w, ".gitconfig", "[includeIf \"gitdir:~/repo/\"]\npath = ~/work.gitconfig\n")
@@ -129,6 +129,14 @@ func TestDeleteBranchTakesOnlyFinishedOnes(t *testing.T) {
 	w.Sh(collect + "; care restore done")
 	sandbox.Equal(t, "branches", w.Sh(branches), before)
 	sandbox.Equal(t, "HEAD", w.In("done").Sh("git rev-parse HEAD; git branch --show-current"), head+"\ndone")
+}
+
+func TestDeleteBranchSparesOneThatIsCheckedOutTwice(t *testing.T) {
+	w := idle(t)
+	w.Config("deleteBranch", "true")
+	w.Add("wt", "commit a; git push -q origin wt:main; git worktree add -qf --lock ~/twin wt")
+	cleaned(w, verdicts{"wt": "remove finished", "twin": "keep locked"})
+	w.In("twin").Sh("git rev-parse --verify HEAD")
 }
 
 func TestProbeThatHangsKeepsItsWorktree(t *testing.T) {

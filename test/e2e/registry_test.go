@@ -78,6 +78,7 @@ func TestTwoSessionsAndOneEnds(t *testing.T) {
 			dir := w.Add("wt", "build")
 			endFirst, endSecond := c.open(w, c.home, "one", dir), c.open(w, c.home, "two", dir+"/src/deep")
 			endFirst()
+			w.Verdict("wt", "keep session")
 			protected(w, "wt", "session")
 			endSecond()
 			w.Verdict("wt", "remove empty")
@@ -100,7 +101,7 @@ func TestEveryHomeOfARegistry(t *testing.T) {
 }
 
 func TestCmuxSessionNeedsItsDaemon(t *testing.T) {
-	w := sandbox.New(t)
+	w := fresh(t)
 	dir := w.Add("wt", "")
 	age(w, "wt", 30*day)
 	event := time.Now().Add(-time.Hour).Truncate(time.Second)

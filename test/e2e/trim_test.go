@@ -116,6 +116,8 @@ func TestOnlyProvenBuildOutputIsTrimmed(t *testing.T) {
 		"a file is taken back":      {`build .next; echo x >.next/mine; printf '.next/*\n!.next/mine\n' >>.gitignore`, ""},
 		"ignores itself":            {"build .next; echo '*' >.next/.gitignore", ".next"},
 		"holds a tracked file":      {"build; echo x >node_modules/patch; git add -f node_modules/patch", ""},
+		"holds a tracked folder":    {"build; mkdir node_modules/lib; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),node_modules/lib", ""},
+		"in a submodule":            {"git submodule -q add ~/origin.git lib; cd lib; build", "lib/node_modules"},
 		"holds a repository":        {"build; git init -q node_modules/pkg", ""},
 		"holds an empty .git":       {"build; : >node_modules/.git", "node_modules"},
 		"marker is in the parent":   {"build sub/node_modules", ""},
@@ -142,7 +144,7 @@ func TestKeyFilesAreData(t *testing.T) {
 	w := idle(t)
 	w.Add("wt", `touch Cargo.toml; build target/debug; build target/deploy; cd target
 		for key in deploy/app-keypair.json deploy/any.json debug/Server.KEY id_ed25519 .env .env.production; do echo secret >$key; done
-		echo '-----BEGIN PRIVATE KEY-----' >debug/tls.pem; echo '-----BEGIN CERTIFICATE-----' >cacert.pem; echo x >.env.example`)
+		echo '-----BEGIN CERTIFICATE-----' | tee cacert.pem >debug/tls.pem; echo '-----BEGIN PRIVATE KEY-----' >>debug/tls.pem; echo x >.env.example`)
 	w.Care("archive", "wt").OK()
 	const keys = "target/.env target/.env.production target/debug/Server.KEY target/debug/tls.pem target/deploy/any.json target/deploy/app-keypair.json target/id_ed25519"
 	trimmed(w, "target/debug/pkg", "target/deploy/pkg", "target/cacert.pem", "target/.env.example")

@@ -34,24 +34,24 @@ func TestStateOfWork(t *testing.T) {
 		"squashed, then deleted":      {"finished", "edit 5 five; edit 30 thirty; squash; base git rm -q file; base git commit -qm gone"},
 		"squashed after a merge":      {"finished", "edit 5 five; base commit other; git merge -q main -m merge; edit 30 thirty; squash; base edit five V"},
 
-		"pushed":                     {"pushed", "commit a; git push -qu origin wt"},
-		"pushed under another name":  {"pushed", "commit a; git push -q origin wt:review"},
-		"pushed, then one more":      {"local", "commit a; git push -qu origin wt; commit b"},
-		"upstream deleted":           {"local", "commit a; git push -qu origin wt; git push -q origin :wt"},
-		"squashed, then one more":    {"local", "commit a; commit b; squash; commit c"},
-		"squashed, then taken back":  {"local", "commit a; commit b; squash; git revert --no-edit HEAD"},
-		"squashed, then edited":      {"local", "commit a; squash; echo edit >>a"},
-		"merged, then a new file":    {"local", "commit a; base git merge -q wt; echo new >new"},
-		"only part picked":           {"local", "commit a; commit b; base commit other; base git cherry-pick wt~"},
-		"added and deleted":          {"local", "commit a; git revert --no-edit HEAD"},
-		"empty commit":               {"local", "git commit -q --allow-empty -m note"},
-		"in a file the base deleted": {"local", "edit 5 five; base git rm -q file; base git commit -qm gone"},
-		"binary conflict":            {"local", `printf '\0a' >blob; git add blob; git commit -qm a; cd ~/repo; printf '\0b' >blob; git add blob; git commit -qm b`},
-		"differs only in spaces":     {"local", "edit 5 'a b'; base edit 5 'a  b'"},
-		"same edit on another line":  {"local", "edit 5 x; base edit 30 x"},
-		"redoes what was reverted":   {"local", "base edit 5 five; base edit five 5; git merge -q main; edit 5 five"},
-		"merged into no base":        {"local", "commit a; git branch develop"},
-		"unrelated history":          {"local", "git switch -q --orphan alone; commit a"},
+		"pushed":                       {"pushed", "commit a; git push -qu origin wt"},
+		"pushed under another name":    {"pushed", "commit a; git push -q origin wt:review"},
+		"pushed, then one more":        {"local", "commit a; git push -qu origin wt; commit b"},
+		"upstream deleted":             {"local", "commit a; git push -qu origin wt; git push -q origin :wt"},
+		"squashed, then one more":      {"local", "commit a; commit b; squash; commit c"},
+		"squashed, then taken back":    {"local", "commit a; commit b; squash; git revert --no-edit HEAD"},
+		"squashed, then edited":        {"local", "commit a; squash; echo edit >>a"},
+		"merged, then a new file":      {"local", "commit a; base git merge -q wt; echo new >new"},
+		"only part picked":             {"local", "commit a; commit b; base commit other; base git cherry-pick wt~"},
+		"added and deleted":            {"local", "commit a; git revert --no-edit HEAD"},
+		"empty commit":                 {"local", "git commit -q --allow-empty -m note"},
+		"in a file the base deleted":   {"local", "edit 5 five; base git rm -q file; base git commit -qm gone"},
+		"deletes what the base edited": {"local", "git rm -q file; git commit -qm gone; base edit 5 five"},
+		"binary conflict":              {"local", `printf '\0a' >blob; git add blob; git commit -qm a; cd ~/repo; printf '\0b' >blob; git add blob; git commit -qm b`},
+		"differs only in spaces":       {"local", "edit 5 'a b'; base edit 5 'a  b'"},
+		"same edit on another line":    {"local", "edit 5 x; base edit 30 x"},
+		"merged into no base":          {"local", "commit a; git branch develop"},
+		"unrelated history":            {"local", "git switch -q --orphan alone; commit a"},
 		"ours driver": {"local", `git config --global merge.ours.driver true; echo 'file merge=ours' >~/repo/.gitattributes
 			base git add .; base git commit -qm driver; git merge -q main; edit 5 five; base edit 30 thirty`},
 		"ours driver by the repository's attributes": {"local", `git config merge.ours.driver true
@@ -67,6 +67,16 @@ func TestStateOfWork(t *testing.T) {
 			sandbox.Equal(t, "work", w.Verdict("wt", "remove "+c.work).Work, c.work)
 		})
 	}
+}
+
+// All worktrees of a repository are judged in one search, where one's history must not speak for another.
+func TestWorktreesAreJudgedApart(t *testing.T) {
+	w := idle(t)
+	w.Add("older", "commit a")
+	w.Add("wt", historyTools+"edit 20 twenty; edit 30 thirty; squash; base edit thirty XXX")
+	w.Add("stacked", "git reset -q --hard wt; commit b")
+	w.Add("redone", historyTools+"base edit 5 five; base edit five 5; git merge -q main; edit 5 five")
+	listed(w, verdicts{"older": "remove local", "wt": "remove finished", "stacked": "remove local", "redone": "remove local"})
 }
 
 func TestDefaultBranchOfARemoteIsABase(t *testing.T) {
@@ -86,7 +96,7 @@ func TestMainIsABaseWithoutOriginHEAD(t *testing.T) {
 }
 
 func TestWaitsFollowPressure(t *testing.T) {
-	w := sandbox.New(t)
+	w := fresh(t)
 	w.Add("empty", "")
 	w.Add("pushed", "commit a; git push -q origin pushed; build")
 	w.Add("local", "commit b; build")
@@ -103,7 +113,7 @@ func TestWaitsFollowPressure(t *testing.T) {
 }
 
 func TestTrimFreesUnfinishedWorkOnAFullDisk(t *testing.T) {
-	w := sandbox.New(t)
+	w := fresh(t)
 	w.Config("criticalPressure", "0")
 	before := map[string]picture{}
 	for name, script := range map[string]string{"dirty": "echo edit >>file; echo x >.env", "unmerged": "commit a"} {
