@@ -20,6 +20,8 @@ linters:
           msg: only folder.Delete deletes a tree; RemoveAll goes into mounts and stops half way
         - pattern: ^fmt\.Print
           msg: print through package ui, which makes names safe for a terminal
+    misspell:
+      ignore-rules: [cancelled, spelt, misspelt]
     usetesting:
       os-mkdir-temp: false
     depguard:
@@ -35,7 +37,7 @@ linters:
         policy-does-no-io:
           files: ["**/internal/policy/*", "!$test"]
           list-mode: strict
-          allow: [fmt, time, worktree-care/internal/config, worktree-care/internal/text]
+          allow: [fmt, strings, time, worktree-care/internal/config, worktree-care/internal/text]
         ui:
           files: ["**/internal/ui/*"]
           deny: [{pkg: worktree-care/internal/cli}]

@@ -56,6 +56,10 @@ type Manifest struct {
 	Dropped   []text.Raw  `toml:"dropped"`  // build output
 	Stored    int64       `toml:"stored_bytes"`
 
+	// The record of a managed worktree, which goes and comes back with it.
+	RecordID string   `toml:"record_id"`
+	Record   text.Raw `toml:"record"`
+
 	SoleCopy bool `toml:"sole_copy"`
 	// The settings of the time, for when the repository can no longer be asked.
 	Expiry         time.Duration `toml:"expiry"`

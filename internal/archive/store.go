@@ -68,6 +68,7 @@ func (c Catalog) Find(name, near string) (*Archive, error) {
 	}
 	for _, fits := range []func(*Archive) bool{
 		func(a *Archive) bool { return a.ID == strings.ToLower(bare) || a.Ref() == bare || a.Dir == path },
+		func(a *Archive) bool { return a.RecordID != "" && a.RecordID == strings.ToLower(bare) },
 		func(a *Archive) bool { return string(a.Path) == path },
 		func(a *Archive) bool {
 			return a.Branch != "" && string(a.Branch) == strings.TrimPrefix(bare, git.BranchPrefix)

@@ -70,6 +70,8 @@ type Request struct {
 	Worktree  *inventory.Worktree // from Inspect
 	Dir       string              // the new folder, named by NewID
 	Reason    policy.Reason
+	RecordID  string
+	Record    []byte
 	Unlimited bool // take more than maxArchiveSize if the disk has room
 }
 
@@ -162,6 +164,7 @@ func describe(r Request) Manifest {
 	w := r.Worktree
 	m := Manifest{
 		ID: filepath.Base(r.Dir), Created: creationTime(r), Reason: r.Reason,
+		RecordID: r.RecordID, Record: text.Raw(r.Record),
 		Repository: text.Raw(w.Repo.Path), GitDir: text.Raw(w.Repo.GitDir),
 		ObjectFormat: w.Repo.ObjectFormat(), RefFormat: w.Repo.RefFormat(),
 		Path: text.Raw(w.Path), AdminName: text.Raw(filepath.Base(w.Admin)), FolderMissing: w.Files.Root == nil,

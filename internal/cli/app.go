@@ -37,6 +37,7 @@ func (a *app) commands() []*cli.Command {
 		group("Look", a.list(), a.status(), a.du(), a.log()),
 		group("Reclaim", a.clean(), a.remove()),
 		group("Undo", a.archive(), a.archives(), a.restore(), a.open()),
+		group("Isolate", a.create(), a.compare(), a.validate(), a.integrate(), a.rebase(), a.finish(), a.abandon(), a.recover()),
 		group("Set up", a.install(), a.uninstall(), a.doctor()),
 		group("Plumbing", a.session(), a.hook()),
 	)

@@ -92,13 +92,12 @@ func (a *app) runClean(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	groups := s.groups
+	var items []reclaim.Item
 	if c.NArg() > 0 {
-		if groups, err = a.narrow(c.Context, s, c.Args().Slice()); err != nil {
-			return err
-		}
+		items, err = a.surveyNamed(c.Context, s, c.Args().Slice(), pass.Mode)
+	} else {
+		items, err = a.survey(c.Context, s, selection{}, pass.Mode)
 	}
-	items, err := a.engine.Survey(c.Context, groups, pass.Mode, nil)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 
 func (a *app) du() *cli.Command {
 	return &cli.Command{
-		Name: "du", Aliases: []string{"disk-usage"}, Usage: "Show used and reclaimable space by disk, repository and kind",
+		Name: "du", Aliases: []string{"disk-usage"}, Usage: "Show used and reclaimable space by disk, repository, task and kind",
 		UsageText: `du --all # where the space went, archives included`,
 		Flags:     []cli.Flag{allFlag(), pressureFlag()},
 		Action:    a.looking(arity{}, a.runDu),
@@ -36,6 +36,7 @@ type usageJSON struct {
 	Disks        []diskJSON  `json:"disks"`
 	ByDisk       []shareJSON `json:"by_disk"`
 	Repositories []shareJSON `json:"repositories"`
+	Tasks        []shareJSON `json:"tasks"`
 	Kinds        struct {
 		Checkout    int64 `json:"checkout"`
 		BuildOutput int64 `json:"build_output"`
@@ -93,10 +94,13 @@ func (a *app) runDu(c *cli.Context) error {
 
 func sumUp(items []reclaim.Item, archives []*archive.Archive) usageJSON {
 	u := usageJSON{ByPressure: map[config.Pressure]int64{config.Normal: 0, config.High: 0, config.Critical: 0}}
-	var disks, repos shares
+	var disks, repos, tasks shares
 	for _, it := range items {
 		disks.add(it.Disk.Mount, it)
 		repos.add(it.Repo.Path, it)
+		if it.Record != nil && it.Record.HasTask() {
+			tasks.add(string(cmp.Or(it.Record.Task, it.Record.Ticket)), it)
+		}
 		u.Bytes.add(it)
 		for _, pressure := range config.Pressures {
 			u.ByPressure[pressure] += it.Judged(policy.Pass, pressure).Reclaimable()
@@ -110,7 +114,7 @@ func sumUp(items []reclaim.Item, archives []*archive.Archive) usageJSON {
 	}
 	u.Kinds.BuildOutput, u.Kinds.Data = u.Bytes.BuildOutput, u.Bytes.Data
 	u.Kinds.Checkout = max(u.Bytes.Total-u.Bytes.BuildOutput-u.Bytes.Data, 0)
-	u.ByDisk, u.Repositories = disks.sorted(), repos.sorted()
+	u.ByDisk, u.Repositories, u.Tasks = disks.sorted(), repos.sorted(), tasks.sorted()
 	return u
 }
 
@@ -138,6 +142,7 @@ func (a *app) drawUsage(u usageJSON) {
 		section("Worktrees and archives by disk", u.ByDisk)
 	}
 	section("By repository", u.Repositories)
+	section("By task", u.Tasks)
 	heading("By kind")
 	row("build output", u.Kinds.BuildOutput, whole, ui.Blue, "can be rebuilt")
 	row("checked-out files", u.Kinds.Checkout, whole, ui.Blue, "git has them")

@@ -87,7 +87,7 @@ func (a *app) runInstall(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	a.engine.AgentFolders = p.Global
+	a.engine.AgentFolders, a.engine.Unasked = p.Global, true
 	known, problems, err := a.engine.Known(c.Context, current)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -10,6 +11,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -20,28 +22,43 @@ func (a *app) list() *cli.Command {
 		Description: "The biggest gain comes first. Nothing is changed. This is the default command.",
 		UsageText: `list # the worktrees of this repository
 			list --all --pressure critical # what could go, everywhere, if the disk were nearly full`,
-		Flags:  []cli.Flag{allFlag(), pressureFlag()},
+		Flags:  append([]cli.Flag{allFlag(), pressureFlag()}, selectionFlags()...),
 		Action: a.looking(arity{}, a.runList),
 	}
 }
 
 func (a *app) runList(c *cli.Context) error {
-	s, err := a.scope(c)
+	wanted, err := selectionOf(c)
 	if err != nil {
 		return err
 	}
-	items, err := a.engine.Survey(c.Context, s.groups, policy.Pass, nil)
+	s, err := a.selectScope(c)
+	if err != nil {
+		return err
+	}
+	items, err := a.survey(c.Context, s, wanted, policy.Pass)
 	if err != nil {
 		return err
 	}
 	problem, disks := a.lastOf(s.problems), a.disks(s, items)
+	var strays []string
+	for _, g := range s.groups {
+		strays = append(strays, task.Strays(a.engine.Dirs, g)...)
+	}
 	document := struct {
 		Disks     []diskJSON     `json:"disks"`
 		Worktrees []worktreeJSON `json:"worktrees"`
+		Strays    []text.Raw     `json:"strays"`
 		outcome
-	}{disks, mapped(items, worktreeOf), outcomeOf(problem)}
+	}{disks, mapped(items, worktreeOf), text.Raws(strays), outcomeOf(problem)}
 	return cmp.Or(a.report(document, func() {
-		if len(items) == 0 {
+		for _, path := range strays {
+			a.out.Say(ui.Yellow, "%s is not a worktree, and is never deleted.", text.Tilde(path))
+		}
+		if len(items) == 0 && wanted != (selection{}) {
+			a.out.Say(ui.Plain, "No worktree matches; `%s` shows them all.", text.Command("list"))
+			return
+		} else if len(items) == 0 {
 			a.sayEmpty(s)
 			return
 		}
@@ -83,7 +100,7 @@ func (a *app) listTable(s scope, items []reclaim.Item) ui.Table {
 				continue
 			}
 			row := []ui.Cell{
-				{Text: names[it.Path]}, {Text: sizeOrDash(it.Bytes.Total)}, {Text: sizeOrDash(it.Reclaimable())},
+				{Text: cmp.Or(names[it.Path], filepath.Base(it.Path))}, {Text: sizeOrDash(it.Bytes.Total)}, {Text: sizeOrDash(it.Reclaimable())},
 				{Text: string(it.Verdict.Action), Style: actionStyles[it.Verdict.Action]}, {Text: it.Verdict.Detail},
 			}
 			if wide {
@@ -99,7 +116,7 @@ func (a *app) listFooter(s scope, items []reclaim.Item, disks []diskJSON) {
 	var sum bytesJSON
 	var baseless []string
 	for _, it := range items {
-		if sum.add(it); it.Err == nil && len(it.Branches.Bases) == 0 && !slices.Contains(baseless, it.Repo.Path) {
+		if sum.add(it); it.Err == nil && it.Admin != "" && len(it.Branches.Bases) == 0 && !slices.Contains(baseless, it.Repo.Path) {
 			baseless = append(baseless, it.Repo.Path)
 			a.out.Say(ui.Yellow, "%s has no base branch yet, so no work counts as finished. Commit to main, or name one: git config --add worktreeCare.base BRANCH", text.Tilde(it.Repo.Path))
 		}

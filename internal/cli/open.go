@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -11,9 +12,11 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/state"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -57,7 +60,18 @@ func (a *app) runOpen(c *cli.Context) error {
 	if len(a.line.tail) == 0 {
 		return a.report(document, func() { a.out.Path(path) })
 	}
-	code, err := a.guest(path).Run()
+	var env []string
+	if admin, err := git.DirOf(path); err == nil {
+		if m := (task.Store{GitDir: inventory.GitDirAt(path)}).Get(task.MarkOf(git.Worktree{Admin: admin})); m != nil && m.Err == nil {
+			held, err := a.occupy(c, m.Record)
+			if err != nil {
+				return err
+			}
+			defer a.leave(c.Context, held)
+			env = managedEnv(m.Record, held)
+		}
+	}
+	code, err := a.guest(path, env...).Run()
 	return a.guestEnded(document, code, err)
 }
 
@@ -96,8 +110,8 @@ func (a *app) leave(ctx context.Context, lease inuse.Lease) {
 }
 
 // guest is the command after "--". With --json, stdout is ours alone.
-func (a *app) guest(dir string) proc.Guest {
-	guest := proc.Guest{Args: a.line.tail, Dir: dir, Env: append(git.Environ(), "PWD="+dir, "WORKTREE_CARE_PATH="+dir), Stdout: os.Stdout}
+func (a *app) guest(dir string, env ...string) proc.Guest {
+	guest := proc.Guest{Args: a.line.tail, Dir: dir, Env: slices.Concat(git.Environ(), []string{"PWD=" + dir, "WORKTREE_CARE_PATH=" + dir}, env), Stdout: os.Stdout}
 	if a.line.json {
 		guest.Stdout = os.Stderr
 	}

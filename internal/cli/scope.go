@@ -17,6 +17,7 @@ import (
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/state"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -100,30 +101,10 @@ func (a *app) sayEmpty(s scope) {
 type target struct {
 	repo *inventory.Repository
 	git.Worktree
+	lost *reclaim.Item // set for a record that has no linked worktree
 }
 
-func (t target) group() inventory.Group {
-	return inventory.Group{Repo: t.repo, Worktrees: []git.Worktree{t.Worktree}}
-}
-
-// narrow returns the groups of only the named worktrees. Any bad name fails before anything is done.
-func (a *app) narrow(ctx context.Context, s scope, names []string) (groups []inventory.Group, err error) {
-	for _, name := range names {
-		t, err := a.find(ctx, s, name)
-		if err != nil {
-			return nil, err
-		}
-		i := slices.IndexFunc(groups, func(g inventory.Group) bool { return g.Repo.GitDir == t.repo.GitDir })
-		if i < 0 {
-			groups = append(groups, t.group())
-		} else if !slices.Contains(groups[i].Worktrees, t.Worktree) {
-			groups[i].Worktrees = append(groups[i].Worktrees, t.Worktree)
-		}
-	}
-	return groups, nil
-}
-
-// find resolves a path, a branch, or a folder name with as many of its parents as one likes.
+// find resolves a path, a branch, a managed id, or a folder name with as many of its parents as one likes.
 func (a *app) find(ctx context.Context, s scope, name string) (target, error) {
 	path, bare := text.RealPath(name), strings.TrimRight(name, "/")
 	groups := s.groups
@@ -136,12 +117,28 @@ func (a *app) find(ctx context.Context, s scope, name string) (target, error) {
 	}
 	var matches []target
 	var known []string
+	consider := func(t target, record *task.Managed, names []string) {
+		if record != nil {
+			names = append(names, record.ID, strings.ToUpper(record.ID))
+		}
+		byPath := (t.Path == path || strings.HasSuffix(t.Path, "/"+bare)) && (t.lost == nil || record.Amiss())
+		if known = append(known, names...); byPath || slices.Contains(names, bare) {
+			matches = append(matches, t)
+		}
+	}
 	for _, g := range groups {
+		records, _, _ := task.Store{GitDir: g.Repo.GitDir}.Match(g.Worktrees) // Survey reports what cannot be read
 		for _, w := range g.Worktrees {
-			names := g.Repo.Names(ctx, w)
-			if known = append(known, names...); w.Path == path || slices.Contains(names, bare) || strings.HasSuffix(w.Path, "/"+bare) {
-				matches = append(matches, target{g.Repo, w})
+			consider(target{repo: g.Repo, Worktree: w}, records[w.Admin], g.Repo.Names(ctx, w))
+		}
+	}
+	if len(matches) == 0 {
+		for _, it := range a.engine.Lost(groups) {
+			var names []string
+			if it.Record.State == task.Missing {
+				names = []string{it.Head.Branch}
 			}
+			consider(target{it.Repo, it.Worktree.Worktree, &it}, it.Record, names)
 		}
 	}
 	switch len(matches) {

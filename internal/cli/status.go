@@ -21,30 +21,17 @@ func (a *app) status() *cli.Command {
 	return &cli.Command{
 		Name: "status", Aliases: []string{"why"}, ArgsUsage: "[WORKTREE]",
 		Usage:       "Show one worktree's facts, the rule that decided, and what would change it",
-		Description: "WORKTREE is a path, a branch or a folder name; the default is the one you are in.",
+		Description: "WORKTREE is a path, a branch, a folder name or a managed id; the default is the one you are in.",
 		UsageText:   `why fix-login # why this one stays or goes`,
 		Flags:       []cli.Flag{allFlag(), pressureFlag()},
 		Action: a.looking(arity{0, 1}, func(c *cli.Context) error {
-			t, err := a.named(c)
+			it, err := a.namedItem(c, policy.Pass)
 			if err != nil {
 				return err
 			}
-			items, err := a.engine.Survey(c.Context, []inventory.Group{t.group()}, policy.Pass, nil)
-			if err != nil {
-				return err
-			}
-			return a.report(worktreeOf(items[0]), func() { a.drawStatus(items[0]) })
+			return a.report(worktreeOf(it), func() { a.drawStatus(it) })
 		}),
 	}
-}
-
-// named returns the worktree of the first argument, or the one we are in.
-func (a *app) named(c *cli.Context) (target, error) {
-	s, err := a.scope(c)
-	if err != nil {
-		return target{}, err
-	}
-	return a.findOrHere(c.Context, s, c.Args().First())
 }
 
 func (a *app) drawStatus(it reclaim.Item) {
@@ -54,6 +41,10 @@ func (a *app) drawStatus(it reclaim.Item) {
 	f.Add("Repository", text.Tilde(it.Repo.Path))
 	if it.Head.Commit != "" {
 		f.Add("Branch", cmp.Or(it.Head.Branch, "none (detached)")+" at "+it.Head.Commit.Short())
+	}
+	if it.Record != nil {
+		f.Add("Record", describeRecord(it.Record))
+		f.Add("Conflicts", text.Strings(it.Record.Conflicts)...)
 	}
 	if it.Facts.Work != "" {
 		f.Add("Work", string(it.Facts.Work)+": "+it.Facts.WorkDetail)
@@ -69,7 +60,9 @@ func (a *app) drawStatus(it reclaim.Item) {
 	f.Add("Build output", mapped(biggest[:min(len(biggest), 10)], func(b inventory.BuildFolder) string { return b.Path + " (" + text.Size(b.Bytes) + ")" })...)
 	f.Add("Sparse", strings.Join(it.SparsePatterns, " "))
 	f.Add("Submodules", text.Strings(w.Submodules)...)
-	f.Add("Disk", fmt.Sprintf("%s is %.0f%% full: %s pressure", it.Disk.Mount, it.Disk.UsedPercent, it.Pressure))
+	if it.Disk.Mount != "" {
+		f.Add("Disk", fmt.Sprintf("%s is %.0f%% full: %s pressure", it.Disk.Mount, it.Disk.UsedPercent, it.Pressure))
+	}
 	f.Add("Verdict", fmt.Sprintf("%s, by the rule %q: %s", it.Verdict.Action, it.Verdict.Reason, it.Verdict.Detail))
 	if finding, guarded := it.Facts.Findings[it.Verdict.Reason]; guarded {
 		f.Add("", finding.Items...)

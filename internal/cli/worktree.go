@@ -2,11 +2,13 @@ package cli
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -33,7 +35,7 @@ type worktreeJSON struct {
 	Detail         text.Raw        `json:"detail"`
 	Hint           *text.Raw       `json:"hint"`
 	Due            *string         `json:"due"`
-	Record         *struct{}       `json:"record"`
+	Record         *recordJSON     `json:"record"`
 }
 
 type bytesJSON struct {
@@ -58,7 +60,7 @@ func worktreeOf(it reclaim.Item) worktreeJSON {
 		Sparse: it.Sparse, SparsePatterns: text.Raws(it.SparsePatterns), Submodules: []text.Raw{}, BuildOutput: []text.Raw{},
 		LastActivity: timeJSON(it.Facts.LastActivity), Pressure: it.Pressure,
 		Action: it.Verdict.Action, Reason: it.Verdict.Reason, Detail: text.Raw(it.Verdict.Detail),
-		Hint: text.OrNil(it.Verdict.Next), Due: timeJSON(it.Verdict.Due),
+		Hint: text.OrNil(it.Verdict.Next), Due: timeJSON(it.Verdict.Due), Record: recordOf(it.Record),
 	}
 	w.Bytes.add(it)
 	for _, s := range it.Submodules {
@@ -105,4 +107,53 @@ func (s scope) labels() map[string]string {
 		}
 	}
 	return labels(paths)
+}
+
+type recordJSON struct {
+	ID        string              `json:"id"`
+	State     task.State          `json:"state"`
+	Detail    *text.Raw           `json:"detail"`
+	Mode      *text.Raw           `json:"mode"`
+	Owned     bool                `json:"owned"`
+	Branch    *text.Raw           `json:"branch"`
+	Base      *text.Raw           `json:"base"`
+	Target    *text.Raw           `json:"target"`
+	Task      *text.Raw           `json:"task"`
+	Ticket    *text.Raw           `json:"ticket"`
+	Workspace *text.Raw           `json:"workspace"`
+	TaskState *policy.TaskState   `json:"task_state"`
+	Roots     map[string]text.Raw `json:"roots"`
+	Conflicts []text.Raw          `json:"conflicts"`
+	Created   *string             `json:"created"`
+	Ended     *string             `json:"ended"`
+}
+
+func recordOf(m *task.Managed) *recordJSON {
+	if m == nil {
+		return nil
+	}
+	optional := func(r text.Raw) *text.Raw { return text.OrNil(string(r)) }
+	r := &recordJSON{
+		ID: m.ID, State: m.State, Detail: text.OrNil(m.Trouble), Mode: text.OrNil(string(m.Mode)), Owned: m.Owned,
+		Branch: optional(m.Branch), Base: text.OrNil(string(m.Base)), Target: optional(m.Target),
+		Task: optional(m.Task), Ticket: optional(m.Ticket), Workspace: optional(m.Workspace),
+		Roots: map[string]text.Raw{}, Conflicts: append([]text.Raw{}, m.Conflicts...), Created: timeJSON(m.Created), Ended: timeJSON(m.Ended),
+	}
+	if m.HasTask() {
+		r.TaskState = &m.TaskState
+	}
+	for _, root := range m.Roots {
+		r.Roots[string(root.Name)] = root.Path
+	}
+	return r
+}
+
+func describeRecord(m *task.Managed) string {
+	parts := []string{m.ID, string(m.State), string(m.Mode)}
+	for _, label := range [][2]text.Raw{{"task", m.Task}, {"ticket", m.Ticket}, {"workspace", m.Workspace}, {"for", m.Target}} {
+		if label[1] != "" {
+			parts = append(parts, string(label[0]+" "+label[1]))
+		}
+	}
+	return strings.Join(slices.DeleteFunc(append(parts, string(m.TaskState), m.Trouble), func(s string) bool { return s == "" }), ", ")
 }

@@ -31,7 +31,13 @@ type Settings struct {
 	ArchiveDir                    string // "" for the default
 	DeleteBranch                  bool
 	PreRemove                     string
+	PostCreate                    string
+	WorktreeDir                   string // "" for the default
 	ProbeTimeout                  time.Duration
+
+	KeepDoneTask, KeepOrphanTask, KeepTaskOutput Waits
+	RemoveOnDone                                 bool
+	TicketCommand                                string
 }
 
 // Defaults is the config of a user who has set nothing.
@@ -44,6 +50,9 @@ func Defaults() Settings {
 		KeepPushed:       Waits{72 * hour, 24 * hour, 6 * hour},
 		KeepLocal:        Waits{7 * day, 72 * hour, 24 * hour},
 		KeepBuildOutput:  Waits{72 * hour, 12 * hour, 6 * hour},
+		KeepDoneTask:     Waits{7 * day, 72 * hour, 24 * hour},
+		KeepOrphanTask:   Waits{72 * hour, 72 * hour, 72 * hour},
+		KeepTaskOutput:   Waits{12 * hour, 12 * hour, 12 * hour},
 		HighPressure:     80,
 		CriticalPressure: 90,
 		MaxArchiveSize:   512 << 20,
@@ -81,6 +90,13 @@ func (s *Settings) keys() []key {
 		one("archiveDir", &s.ArchiveDir, parseFolder),
 		flag("deleteBranch", &s.DeleteBranch),
 		one("preRemove", &s.PreRemove, parseCommand),
+		one("postCreate", &s.PostCreate, parseCommand),
+		one("worktreeDir", &s.WorktreeDir, parseFolder),
+		one("keepDoneTask", &s.KeepDoneTask, parseWaits),
+		one("keepOrphanTask", &s.KeepOrphanTask, parseWaits),
+		one("keepTaskOutput", &s.KeepTaskOutput, parseWaits),
+		flag("removeOnDone", &s.RemoveOnDone),
+		one("ticketCommand", &s.TicketCommand, parseCommand),
 		one("probeTimeout", &s.ProbeTimeout, parseTimeout),
 	}
 }

@@ -75,7 +75,7 @@ func (c Client) MoveBranch(ctx context.Context, branch string, from, to OID, why
 	if to == "" {
 		return c.run(ctx, nil, "update-ref", "--no-deref", "-d", BranchPrefix+branch, string(from))
 	}
-	return c.run(ctx, nil, "update-ref", "-m", why, BranchPrefix+branch, string(to), string(from))
+	return c.run(ctx, nil, "update-ref", "--create-reflog", "-m", why, BranchPrefix+branch, string(to), string(from))
 }
 
 // SetHead changes what the client's worktree has checked out, and none of its files.

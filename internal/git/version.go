@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/proc"
@@ -25,7 +26,8 @@ func (v Version) AtLeast(other Version) bool {
 // Installed returns the version of the git on PATH, or an error if it cannot be used.
 func Installed(ctx context.Context) (Version, error) {
 	var v Version
-	out, err := Client{Timeout: DefaultTimeout}.line(ctx, nil, "--version")
+	// With no config, which even this call would die on if it were broken.
+	out, err := Client{Timeout: DefaultTimeout}.with("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1").line(ctx, nil, "--version")
 	if errors.Is(err, proc.ErrNotFound) {
 		return v, fault.Failed("git-missing", "git was not found on PATH").Next("install git %s or newer, and put it on PATH", Oldest)
 	}

@@ -30,13 +30,16 @@ func (r Rules) Decide(f Facts) Verdict {
 			return Verdict{Action: Keep, Reason: reason, Finding: finding}
 		}
 	}
-	if wait := r.Settings.KeepRecent.At(r.Pressure); !r.byHand() && !r.over(f.LastActivity, wait) {
+	if wait := r.Settings.KeepRecent.At(r.Pressure); !r.byHand() && !r.over(f.LastActivity, wait) && !f.restingSinceEnd() {
 		return r.recent(f, wait)
 	}
 	for _, reason := range unremovable {
 		if finding, found := f.Findings[reason]; found && (reason != TooLarge || r.Mode != Forced) {
 			return r.trimOrKeep(f, Verdict{Reason: reason, Finding: finding})
 		}
+	}
+	if v, fits := r.byTask(f); fits {
+		return v
 	}
 	return r.byWork(f)
 }
@@ -80,6 +83,12 @@ func (r Rules) byWork(f Facts) Verdict {
 	default:
 		return Verdict{Action: Keep, Reason: Unreadable, Finding: Finding{Detail: "the state of its work is not known"}}
 	}
+	if f.Task.Orphan {
+		wait, key = r.Settings.KeepOrphanTask.At(r.Pressure), "keepOrphanTask"
+		v.Detail = "no known task; " + v.Detail
+	} else if f.restingSinceEnd() { // it has had keepDoneTask
+		wait, v.Detail = 0, "task "+string(f.Task.State)+"; "+v.Detail
+	}
 	switch {
 	case r.Mode == ByHand && f.Work == Local:
 		v.Action = Keep
@@ -99,7 +108,11 @@ func (r Rules) byWork(f Facts) Verdict {
 
 func (r Rules) trimOrKeep(f Facts, v Verdict) Verdict {
 	v.Action = Keep
-	if f.HasBuildOutput && !r.byHand() && r.over(f.LastActivity, r.Settings.KeepBuildOutput.At(r.Pressure)) {
+	start, waits := f.LastActivity, r.Settings.KeepBuildOutput
+	if f.restingSinceEnd() {
+		start, waits = f.Task.Ended, r.Settings.KeepTaskOutput
+	}
+	if f.HasBuildOutput && !r.byHand() && r.over(start, waits.At(r.Pressure)) {
 		v.Action = Trim
 	}
 	return v

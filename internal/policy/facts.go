@@ -34,6 +34,8 @@ const (
 	Unborn      Reason = "unborn"
 	TooLarge    Reason = "too-large"
 	Undeletable Reason = "undeletable"
+	Task        Reason = "task"
+	Attached    Reason = "attached"
 	Waiting     Reason = "waiting"
 )
 
@@ -66,6 +68,7 @@ type Facts struct {
 	LocalItems     []string // some of the paths that make it Local
 	LastActivity   time.Time
 	HasBuildOutput bool
+	Task           TaskFacts
 }
 
 // Mode is who is asking.

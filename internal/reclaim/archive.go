@@ -10,6 +10,7 @@ import (
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
@@ -47,14 +48,20 @@ func (e *Engine) Archive(ctx context.Context, repo *inventory.Repository, linked
 	if err != nil {
 		return nil, err
 	}
+	if err := e.strike(in); err != nil {
+		return nil, err
+	}
 	e.logArchive(ctx, state.Archived, a, it.Facts.WorkDetail, 0)
-	return a, errors.Join(e.strike(in), e.ReleaseLeases(it.Path))
+	if it.Record != nil && it.Record.Err == nil {
+		err = e.Update(ctx, it, func(r *task.Record) { r.State, r.StateHead = task.Archived, a.Head })
+	}
+	return a, errors.Join(err, e.ReleaseLeases(it.Path))
 }
 
 // Refusal is the error for a guard that stopped a command which named the worktree.
 func Refusal(verb, path string, reason policy.Reason, finding policy.Finding) *fault.Error {
 	if reason == policy.Reason(policy.Local) {
-		finding.Next = "to archive that work and remove it: " + text.Command("remove", "--force", path)
+		finding.Next = "commit and push that work, or archive it and remove the worktree: " + text.Command("remove", "--force", path)
 	}
 	return fault.Refused(string(reason), "cannot %s %s: %s", verb, text.Tilde(path), finding.Detail).Naming(finding.Items).Next("%s", finding.Next)
 }

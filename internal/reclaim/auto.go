@@ -34,7 +34,7 @@ type Report struct {
 // Auto runs a pass over each known repository, and current, whose interval is over. Nobody is
 // watching, so what goes wrong is logged.
 func (e *Engine) Auto(ctx context.Context, current string, p Pass) (r Report, err error) {
-	if !p.DryRun {
+	if e.Unasked = true; !p.DryRun {
 		// First of all, so that hooks stop starting us even if what follows fails.
 		e.Schedule(config.Defaults())
 		lock, err := e.Dirs.TryLock(AutoLock)

@@ -26,6 +26,10 @@ func (e *Engine) beginArchive(ctx context.Context, it Item, unlimited bool) (*ar
 	root := e.Dirs.Archives(it.Settings.ArchiveDir)
 	in := newIntent(archiving, it.Repo.GitDir, it.Worktree.Worktree)
 	in.Archive = text.Raw(filepath.Join(root, archive.NewID()))
+	request := archive.Request{Worktree: it.Worktree, Dir: string(in.Archive), Reason: it.Verdict.Reason, Unlimited: unlimited}
+	if it.Record != nil {
+		in.RecordID, request.RecordID, request.Record = it.Record.ID, it.Record.ID, it.Record.Text
+	}
 	failed := func(err error) error {
 		return fault.Failed("archive-failed", "no archive could be written, so the worktree stays: %w", err).
 			Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", root)
@@ -42,7 +46,7 @@ func (e *Engine) beginArchive(ctx context.Context, it Item, unlimited bool) (*ar
 	if err := e.note(in); err != nil {
 		return nil, in, err
 	}
-	a, err := e.writer.Write(ctx, archive.Request{Worktree: it.Worktree, Dir: string(in.Archive), Reason: it.Verdict.Reason, Unlimited: unlimited})
+	a, err := e.writer.Write(ctx, request)
 	if err == nil {
 		return a, in, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
@@ -26,12 +28,15 @@ type Engine struct {
 	Pressure config.Pressure // in place of the measured one, if set
 	// Cwd, if set, counts as in use: a worktree is not pulled from under the command that stands in it.
 	Cwd string
+	// Unasked leaves out the repositories that are known only by having a managed worktree.
+	Unasked bool
 	// AgentFolders makes the repositories in agents' usual folders known, as a global install does.
 	AgentFolders bool
 	// Warn is told of trouble that does not stop the work. It may be called from any goroutine.
 	Warn func(error)
 
 	writer    archive.Writer
+	tracker   tracker
 	preRemove sync.Mutex
 }
 
@@ -40,6 +45,10 @@ type Item struct {
 	*inventory.Worktree
 	Pressure config.Pressure
 	Verdict  policy.Verdict
+	Record   *task.Managed // nil if it is not managed
+
+	answer policy.TaskState // the tracker's
+	news   bool             // that answer is not stored yet
 }
 
 // Reclaimable is what acting on the verdict would free.
@@ -61,11 +70,11 @@ func (it Item) Judged(mode policy.Mode, pressure config.Pressure) Item {
 	return it
 }
 
-func (e *Engine) judge(w *inventory.Worktree, mode policy.Mode) Item {
+func (e *Engine) judge(ctx context.Context, w *inventory.Worktree, record *task.Managed, mode policy.Mode) Item {
 	if e.Cwd != "" && text.Within(e.Cwd, w.Path) && !w.Has(policy.Process) {
 		w.Facts.Findings[policy.Process] = policy.Finding{Detail: "this command runs in it", Next: "cd " + text.Word(w.Repo.Path)}
 	}
-	return Item{Worktree: w}.Judged(mode, cmp.Or(e.Pressure, w.Settings.PressureAt(w.Disk.UsedPercent)))
+	return e.withRecord(ctx, w, record, mode).Judged(mode, cmp.Or(e.Pressure, w.Settings.PressureAt(w.Disk.UsedPercent)))
 }
 
 func (e *Engine) scanner() inventory.Scanner { return inventory.Scanner{Dirs: e.Dirs} }
@@ -74,9 +83,19 @@ func (e *Engine) scanner() inventory.Scanner { return inventory.Scanner{Dirs: e.
 func (e *Engine) Survey(ctx context.Context, groups []inventory.Group, mode policy.Mode, seen func(Item)) ([]Item, error) {
 	var items []Item
 	var lock sync.Mutex
+	records := map[string]*task.Managed{}
+	for _, g := range groups {
+		// A group may be only some of the worktrees. What cannot be read here stops the removal itself.
+		all, _ := g.Repo.Worktrees()
+		matched, _, err := task.Store{GitDir: g.Repo.GitDir}.Match(all)
+		if err != nil {
+			e.Warn(err)
+		}
+		maps.Copy(records, matched)
+	}
 	scanner := e.scanner()
 	scanner.Done = func(w *inventory.Worktree) {
-		item := e.judge(w, mode)
+		item := e.judge(ctx, w, records[w.Admin], mode)
 		lock.Lock()
 		defer lock.Unlock()
 		if items = append(items, item); seen != nil {
@@ -99,7 +118,11 @@ func (e *Engine) inspect(ctx context.Context, gitDir string, linked git.Worktree
 	if path, err := git.WorktreeOf(linked.Admin); err != nil || path != linked.Path {
 		return Item{}, errGone
 	}
-	return e.judge(e.scanner().Inspect(ctx, repo, linked), mode), ctx.Err()
+	record, err := task.Of(repo.Repo, linked)
+	if err != nil {
+		return Item{}, err
+	}
+	return e.judge(ctx, e.scanner().Inspect(ctx, repo, linked), record, mode), ctx.Err()
 }
 
 var errGone = errors.New("it was removed or moved meanwhile")

@@ -28,6 +28,7 @@ const (
 	parking   phase = "park"    // build output is being moved aside: undo
 	trimming  phase = "trim"    // the build output that was moved aside is checked: delete it
 	restoring phase = "restore" // finish if the worktree is in place, else undo
+	creating  phase = "create"  // keep a new worktree if it is whole, else undo
 	erasing   phase = "erase"   // finish deleting an archive
 )
 
@@ -42,6 +43,10 @@ type intent struct {
 	Archive text.Raw   `toml:"archive"`
 	Parts   []text.Raw `toml:"parts"`    // the folders of build output, relative to Path
 	HadRefs bool       `toml:"had_refs"` // the repository of a restore had the archive's refs before
+	// The record that goes or comes with the worktree, and the branch that is made for a new one.
+	RecordID string   `toml:"record_id"`
+	Record   text.Raw `toml:"record"`
+	Branch   text.Raw `toml:"branch"`
 }
 
 var journalFormat = state.Format[intent]{Name: "journal entry", Version: 1}
@@ -160,6 +165,8 @@ func (e *Engine) settle(ctx context.Context, in intent) (err error) {
 		err = emptyTrash(ctx, in)
 	case restoring:
 		err = e.settleRestore(ctx, in)
+	case creating:
+		err = settleCreation(ctx, in)
 	case erasing:
 		err = erase(ctx, in)
 	default:
@@ -175,6 +182,9 @@ func (e *Engine) strike(in intent) error {
 	file := e.journalFile(string(in.Path))
 	if other, err := journalFormat.Read(file); err == nil && other.Token != in.Token {
 		return nil
+	}
+	if err := in.settleRecord(); err != nil {
+		return err
 	}
 	if err := state.Remove(file); err != nil || in.Phase != archiving {
 		return err

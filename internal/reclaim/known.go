@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
@@ -27,8 +28,12 @@ func (e *Engine) Known(ctx context.Context, current string) (groups []inventory.
 		problems = append(problems, err)
 	}
 	roots := global.Root
-	if e.AgentFolders || e.Dirs.Global().IsSet() {
+	everywhere := e.AgentFolders || e.Dirs.Global().IsSet()
+	if everywhere {
 		roots = append(roots, inuse.WorktreeFolders(e.Dirs)...)
+	}
+	if everywhere || !e.Unasked {
+		roots = append(roots, task.Home(e.Dirs, global))
 	}
 	if current != "" {
 		gitDirs = append(gitDirs, current)

@@ -10,8 +10,9 @@ import (
 )
 
 // Forgettable reports whether the worktree's folder has been gone for so long that git itself would prune it.
+// A managed one stays in sight until it is removed by hand.
 func Forgettable(ctx context.Context, it Item) bool {
-	if !it.Has(policy.Missing) || forgetGuard(it) != nil {
+	if !it.Has(policy.Missing) || it.Record != nil || forgetGuard(it) != nil {
 		return false
 	}
 	before, err := it.Repo.PruneBefore(ctx)

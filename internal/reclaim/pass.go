@@ -31,6 +31,7 @@ func (e *Engine) Run(ctx context.Context, p Pass, items []Item) (results []Resul
 	}
 	if !p.DryRun {
 		e.sweepLeases(ctx)
+		e.saveNews(ctx, items)
 	}
 	var lock sync.Mutex
 	var freed int64
@@ -62,13 +63,16 @@ func (e *Engine) Run(ctx context.Context, p Pass, items []Item) (results []Resul
 	}
 	place := map[string]int{}
 	for i, it := range items {
-		place[it.Admin] = i
+		place[it.Path] = i
 	}
-	slices.SortFunc(results, func(a, b Result) int { return place[a.Admin] - place[b.Admin] })
+	slices.SortFunc(results, func(a, b Result) int { return place[a.Path] - place[b.Path] })
 	return results, ctx.Err()
 }
 
 func (e *Engine) step(ctx context.Context, p Pass, it Item, enough bool) Result {
+	if result, done := e.byRecord(ctx, p, it); done {
+		return result
+	}
 	forget := p.Mode == policy.Pass && Forgettable(ctx, it)
 	switch {
 	case forget && p.DryRun:

@@ -106,6 +106,7 @@ var errAdminTaken = errors.New("new worktrees keep taking the name of its admin 
 
 func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) (out archive.Outcome, err error) {
 	in := newIntent(restoring, to.Repo.GitDir, git.Worktree{Path: to.Path, Admin: a.FreeAdmin(to.Repo)})
+	in.RecordID, in.Record = a.RecordID, a.Record
 	site := archive.Site{Worktree: in.worktree(), StagedPath: in.aside(), StagedAdmin: in.adminAside(), LockReason: in.lockReason()}
 	if to.Repo.GitDir != string(a.GitDir) {
 		ref, err := to.Repo.Resolve(ctx, a.Ref())

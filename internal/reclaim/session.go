@@ -3,12 +3,14 @@ package reclaim
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
+	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/state"
@@ -103,6 +105,8 @@ func (e *Engine) Leave(ctx context.Context, l inuse.Lease, everywhere bool) erro
 	for _, lease := range leases {
 		if !lease.Ended {
 			lease.LastEvent = time.Now().UTC()
+		}
+		if !lease.Ended || lease.Scratch != "" {
 			err = errors.Join(err, e.end(ctx, lease))
 		}
 	}
@@ -166,4 +170,40 @@ func (e *Engine) sweepLeases(ctx context.Context) {
 			e.Warn(err)
 		}
 	}
+}
+
+// Occupy takes a lease, with a scratch folder, for a command that is to run in a managed worktree.
+// An exclusive one is refused while another's holder lives.
+func (e *Engine) Occupy(ctx context.Context, l inuse.Lease) (inuse.Lease, error) {
+	lock, err := e.Dirs.Lock(ctx, "leases")
+	if err != nil {
+		return l, err
+	}
+	defer lock.Release()
+	if e.sweepLeases(ctx); l.Exclusive {
+		if err := e.RefuseSecondWriter(string(l.Dir)); err != nil {
+			return l, err
+		}
+	}
+	// The lease first: a folder that no lease names would never be swept.
+	l.Scratch = text.Raw(filepath.Join(e.scratchDir(), state.RandomHex(16)))
+	if err := e.Renew(l); err != nil {
+		return l, err
+	}
+	return l, state.MakeDir(string(l.Scratch))
+}
+
+// ScratchVariable names a command's scratch folder to it.
+const ScratchVariable = "WORKTREE_CARE_SCRATCH"
+
+// RefuseSecondWriter returns an error if a command other than the one we run under holds the worktree exclusively.
+func (e *Engine) RefuseSecondWriter(path string) error {
+	leases, err := e.leases().List()
+	for _, l := range leases {
+		if l.Exclusive && string(l.Dir) == path && l.Open() && string(l.Scratch) != os.Getenv(ScratchVariable) {
+			return fault.Refused("leased", "%s is held by another command (pid %d)", text.Tilde(path), l.PID).
+				Next("wait for it to end, or make another worktree: %s", text.Command("new"))
+		}
+	}
+	return err
 }

@@ -1,0 +1,27 @@
+package git
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/text"
+)
+
+// HasRemote reports whether one of the repository's remotes is at that URL, however it is spelt.
+func (r *Repo) HasRemote(address string) bool {
+	return slices.ContainsFunc(r.Config, func(s Setting) bool {
+		return strings.HasPrefix(s.Key, "remote.") && strings.HasSuffix(s.Key, ".url") && placeOf(s.Value) == placeOf(address)
+	})
+}
+
+// placeOf reduces https://user@Host/a/b.git/ and git@host:a/b alike to host/a/b.
+func placeOf(address string) string {
+	address = strings.TrimSpace(address)
+	if u, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
+		address = u.Hostname() + u.Path
+	} else if host, path, ok := strings.Cut(address, ":"); ok && !strings.Contains(host, "/") {
+		address = host[strings.LastIndexByte(host, '@')+1:] + "/" + strings.TrimPrefix(path, "/")
+	}
+	return strings.ToLower(strings.TrimSuffix(strings.TrimRight(text.ExpandHome(address), "/"), ".git"))
+}

@@ -1,0 +1,101 @@
+package review
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/text"
+)
+
+// Approval names the plan that a person has seen.
+type Approval struct {
+	PlanSHA256     string
+	TargetRevision string // in full or abbreviated
+}
+
+// Approval approves this plan.
+func (p *Plan) Approval() Approval { return Approval{p.SHA256, string(p.TargetRevision)} }
+
+// check refuses unless the plan is the approved one, and the candidate is fit to be moved.
+func (p *Plan) check(a Approval) error {
+	again := "review it again: " + p.command("compare")
+	switch {
+	case p.Record.Amiss():
+		return p.Record.Unusable()
+	case p.readOnly():
+		return fault.Refused("read-only", "%s is read-only, and is never integrated or rebased", p.name()).Next("do the work in another: %s", text.Command("new"))
+	case p.Head.Branch == p.Target:
+		return fault.Refused("same-branch", "%s has the target branch %s itself checked out", p.name(), p.Target).Next("name another with --target")
+	case len(a.TargetRevision) < 4 || !strings.HasPrefix(string(p.TargetRevision), strings.ToLower(a.TargetRevision)):
+		return fault.Refused("target-moved", "%s is at %s, not at %s", p.Target, p.TargetRevision.Short(), a.TargetRevision).Next("%s", again)
+	case p.Dirty():
+		return p.dirtyError()
+	case !strings.EqualFold(a.PlanSHA256, p.SHA256):
+		return fault.Refused("stale-plan", "the plan is no longer the one that was approved").Next("%s", again)
+	}
+	return nil
+}
+
+func (p *Plan) dirtyError() error {
+	if finding, found := p.Facts.Findings[policy.Operation]; found {
+		return fault.Refused("operation", "%s: %s", text.Tilde(p.Path), finding.Detail).Next("%s", finding.Next)
+	}
+	return fault.Refused("dirty", "%s has work that is not committed", text.Tilde(p.Path)).Naming(p.LocalPaths).Next("commit or stash it, then: %s", p.command("compare"))
+}
+
+// refuseOverwrite looks in the checkout at dir for anything that going from one commit to
+// another would overwrite and git does not hold. Git itself would not spare an ignored file.
+func refuseOverwrite(ctx context.Context, c git.Client, dir string, from git.OID, to ...git.OID) error {
+	var inTheWay []string
+	for _, commit := range to {
+		changes, err := c.ChangedFiles(ctx, from, commit)
+		if err != nil {
+			return err
+		}
+		going := map[string]bool{}
+		for _, change := range changes {
+			going[change.Path] = change.Status == "D" || change.Status == "T"
+		}
+		for _, change := range changes {
+			if change.Status == "A" || change.Status == "T" {
+				inTheWay = append(inTheWay, obstacles(ctx, dir, change.Path, going)...)
+			}
+		}
+	}
+	if slices.Sort(inTheWay); len(inTheWay) > 0 {
+		return fault.Refused("would-overwrite", "files in %s that git does not track would be overwritten", text.Tilde(dir)).
+			Naming(slices.Compact(inTheWay)).Next("move them away, and run the command again")
+	}
+	return nil
+}
+
+// obstacles returns what stands at rel, in place of a folder above it, or in a folder of that name.
+func obstacles(ctx context.Context, dir, rel string, going map[string]bool) (found []string) {
+	path := ""
+	for name := range strings.SplitSeq(rel, "/") {
+		path = folder.Join(path, name)
+		if info, err := os.Lstat(filepath.Join(dir, path)); err != nil || (!info.IsDir() && going[path]) {
+			return nil
+		} else if !info.IsDir() {
+			return []string{path}
+		}
+	}
+	inside, err := folder.Walk(ctx, filepath.Join(dir, rel))
+	if err != nil {
+		return []string{rel}
+	}
+	inside.Visit(rel, func(path string, n *folder.Node) bool {
+		if !n.IsDir() && !going[path] {
+			found = append(found, path)
+		}
+		return true
+	})
+	return found
+}

@@ -1,0 +1,190 @@
+// Package review shows exactly what a worktree would bring into its target branch, and brings it in.
+package review
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// Subject is the worktree under review.
+type Subject struct {
+	Dirs state.Dirs
+	Repo *inventory.Repository
+	git.Worktree
+	Target string // a branch, in place of the record's or the usual one
+}
+
+// Plan is what would land, as things stand at one moment.
+type Plan struct {
+	*inventory.Worktree
+	Record *task.Managed // nil for a worktree that `new` did not make
+	dirs   state.Dirs
+
+	Base, Candidate, TargetRevision git.OID
+	Target                          string
+	Commits                         []git.Commit // oldest first
+	Changes                         []git.FileChange
+	Conflicts                       []string
+	Fingerprint, SHA256             string
+	Validated                       bool
+}
+
+// Dirty reports whether the worktree holds anything that its HEAD does not.
+func (p *Plan) Dirty() bool { return p.Changed+p.Untracked > 0 || p.Has(policy.Operation) }
+
+// Drift reports whether the target has moved on since the candidate left it.
+func (p *Plan) Drift() bool { return p.Base != p.TargetRevision }
+
+// read gathers the facts of the worktree and its record, with no plan yet.
+func (s Subject) read(ctx context.Context) (*Plan, error) {
+	w := inventory.Scanner{Dirs: s.Dirs}.Inspect(ctx, s.Repo, s.Worktree)
+	record, err := task.Of(s.Repo.Repo, s.Worktree)
+	if err != nil {
+		return nil, err
+	}
+	if record != nil {
+		record.Reconcile(w, s.Repo.BranchOf(ctx, s.Worktree))
+		record.AddFacts(w, s.Dirs)
+	}
+	for _, reason := range []policy.Reason{policy.Missing, policy.Broken, policy.Unreadable, policy.Unborn} {
+		if finding, found := w.Facts.Findings[reason]; found {
+			return nil, fault.Refused(string(reason), "cannot review %s: %s", text.Tilde(w.Path), finding.Detail).Next("%s", finding.Next)
+		}
+	}
+	return &Plan{Worktree: w, Record: record, dirs: s.Dirs, Candidate: w.Head.Commit}, nil
+}
+
+// Compare works out the plan, and changes nothing.
+func (s Subject) Compare(ctx context.Context) (*Plan, error) {
+	p, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.findTarget(ctx, s.Target); err != nil {
+		return nil, err
+	}
+	if p.Base, err = p.Repo.ForkPoint(ctx, p.Candidate, p.TargetRevision); err != nil {
+		return nil, err
+	} else if p.Base == "" {
+		return nil, fault.Refused("unrelated", "%s shares no history with %s", text.Tilde(p.Path), p.Target).Next("name another branch with --target")
+	}
+	if p.Commits, err = p.Repo.Commits(ctx, git.Range{From: []git.OID{p.Candidate}, Not: []git.OID{p.TargetRevision}}); err != nil {
+		return nil, err
+	}
+	if p.Changes, err = p.Repo.ChangedFiles(ctx, p.Base, p.Candidate); err != nil {
+		return nil, err
+	}
+	if p.Drift() && len(p.Commits) > 0 {
+		if err := folder.WithTemp(ctx, func(dir string) error { return p.predictConflicts(ctx, dir) }); err != nil {
+			return nil, err
+		}
+	}
+	p.Fingerprint = digest(p.Changes)
+	p.SHA256 = digest(p.Path, p.Base, p.Candidate, p.Target, p.TargetRevision, p.Fingerprint, p.Dirty(), p.Conflicts)
+	evidence := p.evidence()
+	p.Validated = evidence != nil && evidence.Passed && evidence.Candidate == p.Candidate && evidence.Fingerprint == p.Fingerprint && !p.Dirty()
+	return p, nil
+}
+
+func digest(values ...any) string {
+	h := sha256.New()
+	for _, value := range values {
+		fmt.Fprintf(h, "%q\n", fmt.Sprint(value))
+	}
+	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+func (p *Plan) predictConflicts(ctx context.Context, dir string) error {
+	scratch, err := p.Repo.Scratch(dir)
+	if err != nil {
+		return err
+	}
+	merge, err := scratch.MergeTree(ctx, p.TargetRevision, p.Candidate)
+	p.Conflicts = merge.Conflicts
+	return err
+}
+
+// findTarget takes the branch asked for, else the record's, else the one in the main worktree, else the first base.
+func (p *Plan) findTarget(ctx context.Context, asked string) error {
+	p.Target = strings.TrimPrefix(asked, git.BranchPrefix)
+	if p.Record != nil {
+		p.Target = cmp.Or(p.Target, string(p.Record.Target))
+	}
+	if p.Target == "" {
+		p.Target = p.Repo.BranchOf(ctx, git.Worktree{Admin: p.Repo.GitDir})
+	}
+	if i := slices.IndexFunc(p.Branches.Bases, func(b inventory.Base) bool { return !b.Remote }); p.Target == "" && i >= 0 {
+		p.Target = p.Branches.Bases[i].Name
+	}
+	if p.TargetRevision = p.Branches.Refs[git.BranchPrefix+p.Target].Commit; p.TargetRevision == "" {
+		return fault.Usage("no-target", "there is no local branch %q for the work to go into", p.Target).Next("name one with --target BRANCH")
+	}
+	return nil
+}
+
+// name is what the commands that we suggest call the worktree.
+func (p *Plan) name() string {
+	if p.Record != nil && p.Record.Err == nil {
+		return p.Record.ID
+	}
+	return p.Path
+}
+
+func (p *Plan) command(verb string, args ...string) string {
+	args = append([]string{verb, p.name()}, args...)
+	if p.Target != "" && (p.Record == nil || string(p.Record.Target) != p.Target) {
+		args = append(args, "--target", p.Target)
+	}
+	return text.Command(args...)
+}
+
+// Approved spells a command with the flags that approve this very plan.
+func (p *Plan) Approved(verb, how string) string {
+	return p.command(verb, how, "--plan-sha256", p.SHA256, "--target-revision", string(p.TargetRevision), "--approve")
+}
+
+// Next is the exact command to run next, or "" if there is nothing to bring in.
+func (p *Plan) Next() string {
+	switch {
+	case p.Record.Amiss():
+		return text.Command("recover", p.Record.ID)
+	case p.readOnly():
+		return ""
+	case git.OperationIn(p.Admin) == "rebase":
+		return text.Command("rebase", p.name(), "continue")
+	case p.Dirty():
+		return "git -C " + text.Word(p.Path) + " status"
+	case len(p.Commits) == 0 || (p.Record != nil && p.Record.State == task.Integrated):
+		return ""
+	case len(p.Conflicts) > 0:
+		return p.Approved("rebase", "start")
+	case !p.Validated:
+		return p.command("validate")
+	case p.Drift():
+		return p.Approved("integrate", string(Merge))
+	}
+	return p.Approved("integrate", string(Adopt))
+}
+
+func (p *Plan) readOnly() bool { return p.Record != nil && p.Record.Mode == task.ReadOnly }
+
+// update changes the record, if there is a sound one.
+func (p *Plan) update(ctx context.Context, change func(*task.Record)) error {
+	if p.Record == nil || p.Record.Err != nil {
+		return nil
+	}
+	return task.Store{GitDir: p.Repo.GitDir}.Update(context.WithoutCancel(ctx), p.dirs, p.Record.ID, change)
+}

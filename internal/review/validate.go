@@ -1,0 +1,92 @@
+package review
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/state"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// A worktree with no record keeps its evidence in its admin folder.
+const evidenceFile = "worktree-care-evidence.toml"
+
+var evidenceFormat = state.Format[task.Evidence]{Name: "validation", Version: 1}
+
+func (p *Plan) evidence() *task.Evidence {
+	if p.Record != nil {
+		return p.Record.Evidence
+	}
+	evidence, err := evidenceFormat.Read(filepath.Join(p.Admin, evidenceFile))
+	if err != nil {
+		return nil
+	}
+	return &evidence
+}
+
+func (p *Plan) store(ctx context.Context, evidence task.Evidence) error {
+	if p.Record != nil {
+		return p.update(ctx, func(r *task.Record) { r.Evidence = &evidence })
+	}
+	return evidenceFormat.Write(filepath.Join(p.Admin, evidenceFile), evidence)
+}
+
+// Validate runs the commands in order with run, or with none `git diff --check`, and stores the
+// outcome. It returns the plan as it stands afterwards, with an error if the validation failed.
+func (s Subject) Validate(ctx context.Context, commands [][]string, run func(args []string) (int, error)) (*Plan, error) {
+	p, err := s.Compare(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.Record.Amiss():
+		return nil, p.Record.Unusable()
+	case p.Dirty(): // the commands would test something other than what lands
+		return nil, p.dirtyError()
+	}
+	evidence := task.Evidence{Time: time.Now().UTC(), Candidate: p.Candidate, Fingerprint: p.Fingerprint}
+	for _, args := range commands {
+		evidence.Commands = append(evidence.Commands, text.Raws(args))
+	}
+	if len(commands) == 0 {
+		evidence.Commands = [][]text.Raw{{"git", "diff", "--check", text.Raw(p.Base), text.Raw(p.Candidate)}}
+	}
+	// First as a failure, so that a run which is killed does not leave an older pass standing.
+	if err := p.store(ctx, evidence); err != nil {
+		return nil, err
+	}
+	if failure := p.runChecks(ctx, commands, run); failure != nil {
+		p.Validated = false
+		return p, failure
+	}
+	after, err := s.Compare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if after.Candidate != p.Candidate || after.Changed > 0 {
+		return after, fault.Failed("validation-void", "the candidate changed while it was being validated").Naming(after.LocalPaths).Next("commit that, then validate again")
+	}
+	evidence.Passed, after.Validated = true, !after.Dirty() && after.Fingerprint == p.Fingerprint
+	return after, p.store(ctx, evidence)
+}
+
+func (p *Plan) runChecks(ctx context.Context, commands [][]string, run func([]string) (int, error)) error {
+	const next = "mend it, commit, and validate again"
+	if len(commands) == 0 {
+		problems, err := p.Git.CheckDiff(ctx, p.Base, p.Candidate)
+		if err == nil && len(problems) > 0 {
+			err = fault.Failed("validation-failed", "git diff --check found stray white space or conflict markers").Naming(problems).Next(next)
+		}
+		return err
+	}
+	for _, args := range commands {
+		if code, err := run(args); err != nil {
+			return fault.Failed("validation-failed", "%w", err).Next("check the command; it runs with no shell")
+		} else if code != 0 {
+			return fault.Failed("validation-failed", "%q exited with %d", args, code).Next(next)
+		}
+	}
+	return ctx.Err()
+}

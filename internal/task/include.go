@@ -1,0 +1,83 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+const (
+	includeFile = ".worktreeinclude"
+	maxInclude  = 1 << 20
+)
+
+// CopyIncluded copies into the new worktree at dir the ignored files of the checkout from that
+// its .worktreeinclude names. It overwrites nothing.
+func CopyIncluded(ctx context.Context, from git.Client, dir string) (copied []string, err error) {
+	patterns, err := text.ReadFile(filepath.Join(from.WorkTree, includeFile), maxInclude)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var paths []string
+	err = folder.WithTemp(ctx, func(temp string) error {
+		if err = os.WriteFile(temp+"/patterns", text.Plain(patterns), 0o600); err == nil {
+			paths, err = from.IgnoredMatching(ctx, temp+"/patterns")
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	b, err := folder.NewBuilder(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, rel := range paths {
+		if strings.HasSuffix(rel, "/") { // another repository
+			continue
+		}
+		if failure := copyEntry(b, from.WorkTree, dir, rel); failure == nil {
+			copied = append(copied, rel)
+		} else if !errors.Is(failure, fs.ErrExist) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return copied, errors.Join(err, b.Close())
+}
+
+func copyEntry(b *folder.Builder, from, to, rel string) error {
+	if parent := path.Dir(rel); parent != "." && !state.Exists(filepath.Join(to, parent)) {
+		if err := copyEntry(b, from, to, parent); err != nil {
+			return err
+		}
+	}
+	source := filepath.Join(from, rel)
+	info, err := os.Lstat(source)
+	if err != nil {
+		return err
+	}
+	raw, _ := info.Sys().(*syscall.Stat_t)
+	e := folder.Entry{Path: rel, Mode: uint32(raw.Mode), UID: -1, GID: -1, Modified: info.ModTime()}
+	if !info.Mode().IsRegular() {
+		e.Target, _ = os.Readlink(source)
+		return b.Add(e, nil)
+	}
+	f, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return b.Add(e, f)
+}

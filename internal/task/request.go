@@ -1,0 +1,130 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// Limits on what is typed.
+const (
+	maxName  = 200
+	maxLabel = 1024
+)
+
+// Request is what `new` is asked for.
+type Request struct {
+	Name         string
+	Base, Target string
+	Mode         Mode
+	Labels
+	Roots []string // NAME=PATH
+	// Existing is the checkout to attach or to share. Its Path is "" for a worktree of our own.
+	Existing git.Worktree
+}
+
+// Record checks the request, and fills in what it leaves open from the checkout that we are in.
+func (q Request) Record(ctx context.Context, dirs state.Dirs, repo *inventory.Repository, here git.Client) (r Record, err error) {
+	r = Record{ID: NewID(), Created: time.Now().UTC(), Mode: cmp.Or(q.Mode, Isolated), Owned: q.Existing.Path == "", Labels: q.Labels, State: Active}
+	if q.HasTask() {
+		r.TaskState = policy.TaskOpen
+	}
+	if err := q.checkText(ctx); err != nil {
+		return r, err
+	}
+	if r.Roots, err = parseRoots(q.Roots); err != nil {
+		return r, err
+	}
+	if r.Base, err = here.Resolve(ctx, cmp.Or(q.Base, "HEAD")+"^{commit}"); err != nil {
+		return r, err
+	} else if r.Base == "" {
+		return r, fault.Usage("no-base", "%q names no commit to start from", cmp.Or(q.Base, "HEAD")).Next("make a first commit, or name one with --base")
+	}
+	r.Target = text.Raw(strings.TrimPrefix(cmp.Or(q.Target, repo.BranchOf(ctx, git.Worktree{Admin: here.GitDir})), git.BranchPrefix))
+	if q.Target != "" {
+		refs, err := repo.Refs(ctx, git.BranchPrefix)
+		if _, local := refs[git.BranchPrefix+string(r.Target)]; err != nil || !local {
+			return r, cmp.Or(err, error(fault.Usage("no-target", "--target %q is no local branch", q.Target).Next("`git branch` lists them")))
+		}
+	}
+	if !r.Owned {
+		return q.adopt(ctx, repo, r)
+	}
+	name := cmp.Or(q.Name, r.ID)
+	if r.Path = text.Raw(PathFor(dirs, repo, name)); r.Mode != ReadOnly {
+		r.Branch = text.Raw(name)
+	}
+	return r, nil
+}
+
+// PathFor is where the managed worktree of that name goes.
+func PathFor(dirs state.Dirs, repo *inventory.Repository, name string) string {
+	return filepath.Join(Folder(dirs, repo), strings.ReplaceAll(name, "/", "-"))
+}
+
+// adopt takes the path, the branch and the base from a checkout that is there.
+func (q Request) adopt(ctx context.Context, repo *inventory.Repository, r Record) (Record, error) {
+	r.Path, r.Branch = text.Raw(q.Existing.Path), text.Raw(repo.BranchOf(ctx, q.Existing))
+	if r.Target == r.Branch && q.Target == "" && r.Mode != Shared { // we are inside it
+		r.Target = text.Raw(repo.BranchOf(ctx, git.Worktree{Admin: repo.GitDir}))
+	}
+	c, err := repo.In(ctx, q.Existing)
+	if err != nil || q.Base != "" {
+		return r, err
+	}
+	head, err := c.Resolve(ctx, "HEAD")
+	if err != nil || head == "" {
+		return r, err
+	}
+	fork, err := repo.ForkPoint(ctx, head, r.Base)
+	if r.Base = head; fork != "" && r.Mode == Isolated {
+		r.Base = fork
+	}
+	return r, err
+}
+
+func (q Request) checkText(ctx context.Context) error {
+	if max(len(q.Task), len(q.Ticket), len(q.Workspace)) > maxLabel {
+		return fault.Usage("usage", "a task, ticket or workspace is at most %d bytes", maxLabel).Next("shorten it")
+	}
+	if strings.HasPrefix(string(q.Ticket), "-") {
+		return fault.Usage("usage", "the ticket %q would be an option to ticketCommand", q.Ticket).Next("write it without the leading dash")
+	}
+	if q.Name == "" {
+		return nil
+	}
+	valid, err := git.ValidBranch(ctx, q.Name[:min(len(q.Name), maxName)])
+	if err == nil && (!valid || len(q.Name) > maxName) {
+		err = fault.Usage("usage", "%.80q cannot name a branch and a folder", q.Name).
+			Next("use at most %d bytes, with no space, no leading dash or dot, and none of ~^:?*[\\", maxName)
+	}
+	return err
+}
+
+func parseRoots(specs []string) (roots []Root, err error) {
+	for _, spec := range specs {
+		name, path, _ := strings.Cut(spec, "=")
+		root := Root{Name: text.Raw(strings.TrimSpace(name)), Path: text.Raw(text.RealPath(path))}
+		root.GitDir = text.Raw(inventory.GitDirAt(string(root.Path)))
+		switch {
+		case root.Name == "" || path == "":
+			return nil, fault.Usage("usage", "--root %q is not NAME=PATH", spec).Next("write it as in --root api=~/code/api")
+		case slices.ContainsFunc(roots, func(other Root) bool { return other.Name == root.Name }):
+			return nil, fault.Usage("usage", "two roots are named %q", name).Next("give each its own name")
+		case root.GitDir == "":
+			return nil, fault.Usage("usage", "--root %s: %s is not a git repository", name, root.Path).Next("name the top folder of a checkout")
+		}
+		roots = append(roots, root)
+	}
+	return roots, nil
+}

@@ -1,0 +1,128 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// markFile, in an admin folder, names the worktree's record. It follows `git worktree move`,
+// and still ties the two together when the record is torn.
+const markFile = "worktree-care-id"
+
+// Store is the records of one repository.
+type Store struct{ GitDir string }
+
+func (s Store) dir() string { return filepath.Join(s.GitDir, "worktree-care", "worktrees") }
+
+func (s Store) file(id string) string { return filepath.Join(s.dir(), id+".toml") }
+
+// Get reads a record. One that cannot be read is Corrupt; one that is not there is nil.
+func (s Store) Get(id string) *Managed {
+	if !IsID(id) {
+		return nil
+	}
+	m := &Managed{File: s.file(id)}
+	if m.Text, m.Err = text.ReadFile(m.File, state.MaxRecord); errors.Is(m.Err, fs.ErrNotExist) {
+		return nil
+	}
+	if m.Err == nil {
+		m.Record, m.Err = decode(m.File, m.Text)
+	}
+	if m.ID = id; m.Err != nil {
+		m.State, m.Trouble = Corrupt, m.Err.Error()
+	}
+	return m
+}
+
+// All reads every record.
+func (s Store) All() (all []*Managed, err error) {
+	files, err := state.Files(s.dir(), ".toml")
+	for _, file := range files {
+		if m := s.Get(strings.TrimSuffix(filepath.Base(file), ".toml")); m != nil {
+			all = append(all, m)
+		}
+	}
+	return all, err
+}
+
+// Put writes a record, all at once.
+func (s Store) Put(r Record) error {
+	data, err := r.Encode()
+	if err != nil {
+		return err
+	}
+	state.SweepDrafts(s.dir())
+	return state.WriteFile(s.file(r.ID), data)
+}
+
+// Update changes a record, one writer at a time.
+func (s Store) Update(ctx context.Context, dirs state.Dirs, id string, change func(*Record)) error {
+	lock, err := dirs.Lock(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	m := s.Get(id)
+	switch {
+	case m == nil:
+		return fault.Failed("not-found", "the record %s is gone", id).Next("see what happened: %s", text.Command("log"))
+	case m.Err != nil:
+		return m.Unusable()
+	}
+	change(&m.Record)
+	return s.Put(m.Record)
+}
+
+// Delete forgets a record, unless a later release wrote it.
+func (s Store) Delete(id string) error {
+	state.SweepDrafts(s.dir())
+	if m := s.Get(id); m == nil {
+		return nil
+	} else if fault.Is(m.Err, state.NewerFormat) {
+		return m.Err
+	}
+	return state.Remove(s.file(id))
+}
+
+// MarkOf returns the id that a worktree's admin folder names, or "".
+func MarkOf(w git.Worktree) string {
+	data, _ := text.ReadFile(filepath.Join(w.Admin, markFile), 64)
+	return strings.TrimSpace(string(data))
+}
+
+// Mark ties a worktree to a record.
+func Mark(w git.Worktree, id string) error {
+	return os.WriteFile(filepath.Join(w.Admin, markFile), []byte(id+"\n"), 0o666)
+}
+
+// Revive gives a restored worktree the record that was archived with it, unless the original
+// worktree is still there to claim it.
+func (s Store) Revive(w git.Worktree, id string, archived []byte) error {
+	m := s.Get(id)
+	if m != nil && (m.Err != nil || string(m.Path) == w.Path) {
+		return Mark(w, id)
+	}
+	if !IsID(id) || (m != nil && state.Exists(string(m.Path))) {
+		return state.Remove(filepath.Join(w.Admin, markFile))
+	}
+	if err := Mark(w, id); err != nil {
+		return err
+	}
+	r, err := decode(s.file(id), archived)
+	if err != nil { // it comes back as it was, unreadable
+		return state.WriteFile(s.file(id), archived)
+	}
+	if r.Path = text.Raw(w.Path); r.State == Archived {
+		r.State = Active
+	}
+	return s.Put(r)
+}

@@ -1,0 +1,58 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/text"
+)
+
+// UnknownTicket is the answer of a tracker that has no such ticket.
+const UnknownTicket policy.TaskState = "unknown"
+
+// maxAnswer is the most that is read of what ticketCommand prints.
+const maxAnswer = 64 << 10
+
+// Tracked reports whether the tracker decides this task's state. One that `finish` ended stays ended.
+func (m *Managed) Tracked(w *inventory.Worktree) bool {
+	return m != nil && m.Ticket != "" && w.Settings.TicketCommand != "" && (m.ByTracker || !m.TaskState.Ended())
+}
+
+// AskTracker runs worktreeCare.ticketCommand in the repository, and reads the first word that it prints.
+func AskTracker(ctx context.Context, w *inventory.Worktree, ticket string) (policy.TaskState, error) {
+	var answer []byte
+	err := proc.Job{
+		Name: "worktreeCare.ticketCommand", Args: proc.Shell(w.Settings.TicketCommand, ticket), Dir: w.Repo.Path,
+		Env: append(git.Environ(), "WORKTREE_CARE_TICKET="+ticket), Timeout: w.Settings.ProbeTimeout,
+	}.Stream(ctx, func(out io.Reader) (err error) {
+		answer, err = text.ReadAll(out, maxAnswer)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	words := append(strings.Fields(string(bytes.ToLower(text.Plain(answer)))), "")
+	state := policy.ParseTaskState(strings.Trim(words[0], `"`))
+	if state != UnknownTicket && !slices.Contains(policy.TaskStates, state) {
+		return "", fmt.Errorf("worktreeCare.ticketCommand printed %.40q, not one of %v or %s", words[0], policy.TaskStates, UnknownTicket)
+	}
+	return state, nil
+}
+
+// Follow takes in the tracker's answer, and reports whether that changed the record.
+func (r *Record) Follow(answer policy.TaskState) bool {
+	// To a tracker, a task that failed or is pending here is merely open.
+	if answer == r.TaskState || answer == UnknownTicket || (answer == policy.TaskOpen && !r.ByTracker) {
+		return false
+	}
+	r.SetTaskState(answer, true)
+	return true
+}
