@@ -51,7 +51,7 @@ type account struct {
 }
 
 // takeAccount hashes every tracked file, since no stat data and no index flag can be trusted with a deletion.
-func takeAccount(ctx context.Context, w *inventory.Worktree, indexed []git.Entry) (account, error) {
+func takeAccount(ctx context.Context, w *inventory.Worktree, indexed git.Listing) (account, error) {
 	a := account{blobs: map[*folder.Node]git.OID{}}
 	work, _ := treesOf(w)
 	links := map[uint64]int{}
@@ -69,7 +69,7 @@ func takeAccount(ctx context.Context, w *inventory.Worktree, indexed []git.Entry
 		if !n.IsFile() {
 			return nil
 		}
-		if e, tracked := fileAt(indexed, rel); tracked {
+		if e, tracked := indexed.File(rel); tracked {
 			f, err := c.Open(rel)
 			if err != nil {
 				return err

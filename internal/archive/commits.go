@@ -18,8 +18,7 @@ type committer struct {
 	scratch  string // a folder for git's temporary files
 	headTree git.OID
 	tree     git.OID     // the index, as a tree
-	indexed  []git.Entry // the files of that tree
-	subtrees []git.OID
+	indexed  git.Listing // what that tree holds
 	commits  []git.Draft // named, and not yet stored
 }
 
@@ -42,23 +41,8 @@ func (c *committer) readIndex(ctx context.Context) error {
 	if c.tree, err = c.Git.EditTree(ctx, c.scratch+"/index", c.headTree, staged); err != nil {
 		return err
 	}
-	entries, err := c.Git.ListTree(ctx, c.tree, true)
-	c.indexed = slices.DeleteFunc(entries, func(e git.Entry) bool {
-		if e.Mode == git.ModeTree {
-			c.subtrees = append(c.subtrees, e.ID)
-		}
-		return e.Mode == git.ModeTree
-	})
+	c.indexed, err = c.Git.ListTree(ctx, c.tree)
 	return err
-}
-
-// fileAt finds a file or symlink among those of a tree, which git lists in the order of their paths.
-func fileAt(files []git.Entry, path string) (git.Entry, bool) {
-	i, found := slices.BinarySearchFunc(files, path, func(e git.Entry, path string) int { return cmp.Compare(e.Path, path) })
-	if !found || files[i].Mode == git.ModeSubmodule {
-		return git.Entry{}, false
-	}
-	return files[i], true
 }
 
 // editedTree stores the index tree with the edits to tracked files, as `git stash` would.
@@ -79,7 +63,7 @@ func (c *committer) editedTree(ctx context.Context, differing []string) (git.OID
 	var edits, files []git.Entry
 	var names []string
 	for _, path := range paths {
-		e, tracked := fileAt(c.indexed, path)
+		e, tracked := c.indexed.File(path)
 		if !tracked {
 			continue
 		}
@@ -106,7 +90,7 @@ func (c *committer) editedTree(ctx context.Context, differing []string) (git.OID
 	}
 	for i, e := range files {
 		e.ID = ids[i]
-		if old, _ := fileAt(c.indexed, e.Path); e != old {
+		if old, _ := c.indexed.File(e.Path); e != old {
 			edits = append(edits, e)
 		}
 	}
@@ -140,11 +124,11 @@ func (c *committer) findExtras(ctx context.Context) (x extras, err error) {
 	if err != nil {
 		return x, err
 	}
-	alive := map[git.OID]bool{c.Head.Commit: true, c.headTree: true, c.tree: true}
-	for _, e := range c.indexed {
+	alive := map[git.OID]bool{c.Head.Commit: true, c.headTree: true}
+	for _, e := range c.indexed.Files {
 		alive[e.ID] = true
 	}
-	for _, id := range c.subtrees {
+	for _, id := range c.indexed.Folders {
 		alive[id] = true
 	}
 	var unknown []string

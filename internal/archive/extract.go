@@ -21,26 +21,24 @@ import (
 // extract streams every entry with its bytes, taking those of the Listed files from git.
 // Listed entries come last, as InWorktree.
 func (a *Archive) extract(ctx context.Context, objects git.Client, visit Visitor) error {
-	entries, err := objects.ListTree(ctx, a.IndexTree, false)
+	tree, err := objects.ListTree(ctx, a.IndexTree)
 	if err != nil {
 		return err
 	}
-	blobOf := make(map[string]git.OID, len(entries))
-	for _, e := range entries {
-		blobOf[e.Path] = e.ID
-	}
 	var files []folder.Entry
 	var ids []git.OID
-	err = a.Entries(ctx, wholeIndex(entries, func(area Area, e folder.Entry, content io.Reader) error {
+	err = a.Entries(ctx, wholeIndex(tree, func(area Area, e folder.Entry, content io.Reader) error {
 		switch {
 		case area != Listed:
 			return visit(area, e, content)
 		case e.Type() == unix.S_IFSOCK:
 			return visit(InWorktree, e, nil)
-		case blobOf[e.Path] == "":
+		}
+		blob, tracked := tree.File(e.Path)
+		if !tracked {
 			return damaged(a.Dir, filesName, fmt.Errorf("it lists %q, which its commit lacks", e.Path))
 		}
-		files, ids = append(files, e), append(ids, blobOf[e.Path])
+		files, ids = append(files, e), append(ids, blob.ID)
 		return nil
 	}))
 	if err != nil {

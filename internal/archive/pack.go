@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -44,7 +45,7 @@ func (a *Archive) writePart(name string, fill func(io.Writer) error) (Part, erro
 type packer struct {
 	tar       *tar.Writer
 	account   account
-	indexed   []git.Entry // the files of the index tree
+	indexed   git.Listing
 	listed    []byte
 	firstLink map[uint64]string
 	buf       []byte
@@ -54,22 +55,27 @@ type packer struct {
 const minStripped = 64
 
 // encoders are reused, since making one clears megabytes.
-var encoders sync.Pool
+var encoders = map[zstd.EncoderLevel]*sync.Pool{zstd.SpeedDefault: {}, zstd.SpeedBetterCompression: {}}
 
-func pack(ctx context.Context, out io.Writer, acc account, indexed []git.Entry, trees ...tree) (err error) {
-	zw, reused := encoders.Get().(*zstd.Encoder)
+func pack(ctx context.Context, out io.Writer, acc account, indexed git.Listing, trees ...tree) (err error) {
+	level := zstd.SpeedDefault
+	if len(indexed.Files) >= 1000 && acc.stored < 1<<20 { // it is mostly names and times, on which the effort pays
+		level = zstd.SpeedBetterCompression
+	}
+	zw, reused := encoders[level].Get().(*zstd.Encoder)
 	if !reused {
-		if zw, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20)); err != nil {
+		if zw, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20)); err != nil {
 			return err
 		}
 	}
 	zw.Reset(out)
-	defer encoders.Put(zw)
+	defer encoders[level].Put(zw)
 	p := packer{tar: tar.NewWriter(zw), account: acc, indexed: indexed, buf: make([]byte, 64<<10)}
 	for _, t := range trees {
 		p.firstLink = map[uint64]string{}
 		err := t.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error { return p.add(t.area, c, rel, n) })
-		if err != nil {
+		// Each part gets blocks of its own, with codes that fit its bytes.
+		if err = cmp.Or(err, zw.Flush()); err != nil {
 			return err
 		}
 	}
@@ -109,7 +115,7 @@ func (p *packer) add(area Area, c *folder.Cursor, rel string, n *folder.Node) (e
 		return err
 	}
 	var content io.Reader = f
-	if area == InAdmin && rel == indexName && n.IsFile() && n.Links == 1 && len(p.indexed) >= minStripped {
+	if area == InAdmin && rel == indexName && n.IsFile() && n.Links == 1 && len(p.indexed.Files) >= minStripped {
 		index := make([]byte, n.Size)
 		if _, err := io.ReadFull(f, index); err != nil {
 			return err

@@ -144,10 +144,10 @@ func (a *Archive) Entries(ctx context.Context, visit Visitor) error {
 }
 
 // wholeIndex passes on to visit, in place of a StrippedIndex, the admin folder's file that it stands for.
-func wholeIndex(files []git.Entry, visit Visitor) Visitor {
+func wholeIndex(tree git.Listing, visit Visitor) Visitor {
 	return func(area Area, e folder.Entry, content io.Reader) (err error) {
 		if area == StrippedIndex {
-			if content, err = git.RebuildIndex(content, files); err != nil {
+			if content, err = git.RebuildIndex(content, tree); err != nil {
 				return err
 			}
 			area, e.Path = InAdmin, indexName

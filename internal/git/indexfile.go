@@ -2,11 +2,15 @@ package git
 
 import (
 	"bytes"
+	"crypto/subtle"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"io"
+	"path"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // An index file of version 2 is a header, the entries, any extensions, and a checksum.
@@ -20,6 +24,9 @@ const (
 	indexModeOffset = 24 // in STAT
 	indexNameMask   = 0xfff
 )
+
+// maxMasked is how far into the extensions ids are taken out, and so the most of them that is held in memory.
+const maxMasked = 16 << 20
 
 // cacheExtensions hold nothing that git cannot work out again.
 var cacheExtensions = []string{"TREE", "UNTR", "FSMN", "EOIE", "IEOT"}
@@ -36,20 +43,37 @@ func appendNaming(buf []byte, e Entry) []byte {
 	return append(buf, make([]byte, 8-(len(buf)-start)%8)...)
 }
 
-// StripIndex takes out of an index file the ids and paths that it shares with a tree, whose files
-// are given. It does so only if `git read-tree` would give an index that means the same.
-func StripIndex(index []byte, files []Entry) (stripped []byte, ok bool) {
-	stripped = indexHeader(len(files))
-	rest, ok := bytes.CutPrefix(index, stripped)
+// guessStat predicts a byte of an entry's STAT from those before it and from the previous entry's,
+// so that the differences are mostly zero. STAT starts with the ctime and the mtime, and ends with the size.
+func guessStat(stat, previous []byte, at int) byte {
+	switch {
+	case at >= 8 && at < 16:
+		return stat[at-8]
+	case previous == nil || at >= indexStatSize-4:
+		return 0
+	}
+	return previous[at]
+}
+
+// StripIndex takes out of an index file the ids and paths that it shares with a tree.
+// It does so only if `git read-tree` would give an index that means the same.
+// What is left is the header, the first byte of every STAT, then the second and so on, and the rest of the file.
+func StripIndex(index []byte, tree Listing) (stripped []byte, ok bool) {
+	files := tree.Files
+	rest, ok := bytes.CutPrefix(index, indexHeader(len(files)))
 	if !ok || len(files) == 0 {
 		return nil, false
 	}
-	var naming []byte
-	for _, e := range files {
+	var naming, previous []byte
+	planes := make([]byte, indexStatSize*len(files))
+	for i, e := range files {
 		if len(rest) < indexStatSize || Mode(binary.BigEndian.Uint32(rest[indexModeOffset:])) != e.Mode {
 			return nil, false
 		}
-		stripped, naming = append(stripped, rest[:indexStatSize]...), appendNaming(naming[:0], e)
+		for at, b := range rest[:indexStatSize] {
+			planes[at*len(files)+i] = b - guessStat(rest, previous, at)
+		}
+		previous, naming = rest[:indexStatSize], appendNaming(naming[:0], e)
 		if rest, ok = bytes.CutPrefix(rest[indexStatSize:], naming); !ok {
 			return nil, false
 		}
@@ -61,20 +85,63 @@ func StripIndex(index []byte, files []Entry) (stripped []byte, ok bool) {
 		}
 		extensions = extensions[min(8+int64(binary.BigEndian.Uint32(extensions[4:])), int64(len(extensions))):]
 	}
-	return append(stripped, rest...), true
+	stripped = slices.Concat(indexHeader(len(files)), planes, rest)
+	maskCachedTrees(stripped[len(stripped)-len(rest):][:min(len(rest), maxMasked)], tree)
+	return stripped, true
+}
+
+// maskCachedTrees XORs each id in a leading TREE extension with that of the tree's folder, which
+// gives zeros, and a second time the id again. A record, followed by those of its subfolders, is
+//
+//	NAME NUL ENTRIES SP SUBFOLDERS LF, then an ID unless ENTRIES is negative
+func maskCachedTrees(extensions []byte, tree Listing) {
+	if len(extensions) < 8 || string(extensions[:4]) != "TREE" {
+		return
+	}
+	rest := extensions[8:min(8+int64(binary.BigEndian.Uint32(extensions[4:])), int64(len(extensions)))]
+	var mask func(parent string) bool
+	mask = func(parent string) bool {
+		name, after, _ := bytes.Cut(rest, []byte{0})
+		counts, after, whole := bytes.Cut(after, []byte("\n"))
+		entries, subfolders, _ := strings.Cut(string(counts), " ")
+		dir := path.Join(parent, string(name))
+		id, _ := hex.DecodeString(string(tree.Folders[dir]))
+		// A folder that the tree lacks ends the work, which also bounds its depth.
+		if !whole || len(id) == 0 || len(after) < len(id) || (len(name) > 0 && len(dir) <= len(parent)) {
+			return false
+		}
+		if rest = after; !strings.HasPrefix(entries, "-") {
+			rest = rest[subtle.XORBytes(rest, rest, id):]
+		}
+		for n, _ := strconv.Atoi(subfolders); n > 0; n-- {
+			if len(rest) == 0 || rest[0] == 0 || !mask(dir) {
+				return false
+			}
+		}
+		return true
+	}
+	mask("")
 }
 
 // RebuildIndex undoes StripIndex, byte for byte.
-func RebuildIndex(stripped io.Reader, files []Entry) (io.Reader, error) {
-	index, stat := make([]byte, indexHeaderSize), make([]byte, indexStatSize)
+func RebuildIndex(stripped io.Reader, tree Listing) (io.Reader, error) {
+	files := tree.Files
+	index, planes := make([]byte, indexHeaderSize), make([]byte, indexStatSize*len(files))
 	if _, err := io.ReadFull(stripped, index); err != nil || !bytes.Equal(index, indexHeader(len(files))) {
 		return nil, errors.Join(errors.New("its index does not fit its tree"), err)
 	}
-	for _, e := range files {
-		if _, err := io.ReadFull(stripped, stat); err != nil {
-			return nil, errors.Join(errors.New("its index is cut short"), err)
-		}
-		index = appendNaming(append(index, stat...), e)
+	if _, err := io.ReadFull(stripped, planes); err != nil {
+		return nil, errors.Join(errors.New("its index is cut short"), err)
 	}
-	return io.MultiReader(bytes.NewReader(index), stripped), nil
+	var previous []byte
+	for i, e := range files {
+		start := len(index)
+		for at := range indexStatSize {
+			index = append(index, planes[at*len(files)+i]+guessStat(index[start:], previous, at))
+		}
+		previous, index = index[start:], appendNaming(index, e)
+	}
+	rest, err := io.ReadAll(io.LimitReader(stripped, maxMasked))
+	maskCachedTrees(rest, tree)
+	return io.MultiReader(bytes.NewReader(index), bytes.NewReader(rest), stripped), err
 }

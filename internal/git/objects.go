@@ -224,21 +224,36 @@ func (c Client) WriteHolder(ctx context.Context, objects []Object) (OID, error) 
 	return OID(out), err
 }
 
-// ListTree returns the files of a tree, and with subtrees its folders too.
-func (c Client) ListTree(ctx context.Context, tree OID, subtrees bool) ([]Entry, error) {
-	args := []string{"ls-tree", "-r", "-z", "--full-tree"}
-	if subtrees {
-		args = append(args, "-t")
+// Listing is all that a tree holds.
+type Listing struct {
+	Files   []Entry        // symlinks and submodules too, in the order of their paths
+	Folders map[string]OID // the tree itself is ""
+}
+
+// File finds a file or a symlink.
+func (l Listing) File(path string) (Entry, bool) {
+	i, found := slices.BinarySearchFunc(l.Files, path, func(e Entry, path string) int { return cmp.Compare(e.Path, path) })
+	if !found || l.Files[i].Mode == ModeSubmodule {
+		return Entry{}, false
 	}
-	records, err := c.records(ctx, nil, append(args, string(tree))...)
-	entries := make([]Entry, 0, len(records))
+	return l.Files[i], true
+}
+
+// ListTree reads a tree and all beneath it.
+func (c Client) ListTree(ctx context.Context, tree OID) (Listing, error) {
+	records, err := c.records(ctx, nil, "ls-tree", "-r", "-t", "-z", "--full-tree", string(tree))
+	l := Listing{Files: make([]Entry, 0, len(records)), Folders: map[string]OID{"": tree}}
 	for _, record := range records {
 		// MODE TYPE ID TAB PATH
 		meta, path, _ := strings.Cut(record, "\t")
 		mode, _ := strconv.ParseUint(meta[:min(len(meta), 6)], 8, 32)
-		entries = append(entries, Entry{Path: path, Mode: Mode(mode), ID: OID(meta[strings.LastIndexByte(meta, ' ')+1:])})
+		if id := OID(meta[strings.LastIndexByte(meta, ' ')+1:]); Mode(mode) == ModeTree {
+			l.Folders[path] = id
+		} else {
+			l.Files = append(l.Files, Entry{Path: path, Mode: Mode(mode), ID: id})
+		}
 	}
-	return entries, err
+	return l, err
 }
 
 func asOIDs(lines []string) []OID {
