@@ -43,6 +43,8 @@ var quietSettings = []Setting{
 	{Key: "core.checkStat", Value: "default"},
 	{Key: "core.untrackedCache", Value: "false"},
 	{Key: "core.safecrlf", Value: "false"},
+	// Git holds a smaller file whole in memory, and streams a larger one.
+	{Key: "core.bigFileThreshold", Value: "32m"},
 	// Our own parallel calls take turns at these locks.
 	{Key: "core.packedRefsTimeout", Value: "10000"},
 	{Key: "reftable.lockTimeout", Value: "10000"},
