@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -14,6 +15,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
@@ -97,6 +99,9 @@ func (e *Engine) archiveAndDelete(ctx context.Context, it Item, unlimited bool) 
 // setAside renames the worktree, after which no path leads into it, and makes sure that nobody is
 // inside and nothing has changed. It looks for processes first: one that leaves has written by then.
 func (e *Engine) setAside(ctx context.Context, it Item, in intent) error {
+	if err := e.unleased(ctx, it); err != nil {
+		return err
+	}
 	if err := in.lockAdmin(); errors.Is(err, fs.ErrExist) {
 		finding, _, _ := inventory.LockFinding(in.worktree())
 		return guardError{policy.Locked, finding}
@@ -119,6 +124,16 @@ func (e *Engine) setAside(ctx context.Context, it Item, in intent) error {
 		return changedError("its folder")
 	}
 	return unchanged(ctx, it, in.aside(), in)
+}
+
+// unleased comes after the intent is noted and before anything moves. A session that takes its lease
+// later finds the intent and waits, so none sees its folder vanish, even for a moment.
+func (e *Engine) unleased(ctx context.Context, it Item) error {
+	leases, err := e.leases().List()
+	if slices.ContainsFunc(leases, func(l inuse.Lease) bool { return text.Within(string(l.Dir), it.Path) && l.Open() }) {
+		return e.unused(ctx, it.Repo, it.Path)
+	}
+	return err
 }
 
 // unused makes sure that nobody is in a worktree's folders. The first is the one that sessions know it by.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
@@ -38,7 +39,27 @@ func (e *Engine) Restore(ctx context.Context, a *archive.Archive, to Destination
 		return Restored{}, err
 	}
 	defer lock.Release()
+	if newer := e.overtaker(a); newer != nil && to.Path == string(a.Path) {
+		return Restored{}, fault.Refused("overtaken", "%s was archived anew while this command ran", text.Tilde(to.Path)).
+			Next("for its newest state: %s", text.Command("restore", newer.ID))
+	}
 	return e.restoreHeld(ctx, a, to)
+}
+
+var commandStart = time.Now()
+
+// overtaker returns a later archive of the same worktree that this command may not have seen when it chose a.
+func (e *Engine) overtaker(a *archive.Archive) *archive.Archive {
+	for _, other := range e.Catalog().Archives {
+		if other.Path != a.Path || !other.Created.After(a.Created) {
+			continue
+		}
+		// The manifest is the last entry that its folder gets.
+		if info, err := os.Stat(other.Dir); err == nil && info.ModTime().After(commandStart) && !info.ModTime().After(time.Now()) {
+			return other
+		}
+	}
+	return nil
 }
 
 // restoreHeld needs the lock of the destination's path.

@@ -83,10 +83,14 @@ func stillArchived(ctx context.Context, a *archive.Archive, area archive.Area, d
 	}
 	same := map[*folder.Node]bool{}
 	err = a.Entries(ctx, func(of archive.Area, e folder.Entry, _ io.Reader) error {
+		sized := e.LinkTo == ""
+		if of == archive.StrippedIndex {
+			of, e.Path, sized = archive.InAdmin, "index", false
+		}
 		if n := root.Find(e.Path); n != nil && (of == archive.InAdmin) == (area == archive.InAdmin) {
 			// The deletion itself changes the modes and times of folders.
 			same[n] = n.Type() == e.Type() &&
-				(n.IsDir() || (uint32(n.Mode) == e.Mode && n.ModTime().Equal(e.Modified) && (!n.IsFile() || e.LinkTo != "" || n.Size == e.Size)))
+				(n.IsDir() || (uint32(n.Mode) == e.Mode && n.ModTime().Equal(e.Modified) && (!n.IsFile() || !sized || n.Size == e.Size)))
 		}
 		return nil
 	})

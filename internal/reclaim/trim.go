@@ -23,6 +23,9 @@ func (e *Engine) trim(ctx context.Context, it Item) (freed int64, err error) {
 	in := newIntent(parking, it.Repo.GitDir, it.Worktree.Worktree)
 	in.Parts = text.Raws(slices.Sorted(maps.Keys(it.Files.Droppable)))
 	journalled := e.note(in) == nil
+	if err := e.unleased(ctx, it); err != nil {
+		return 0, e.abort(ctx, in, err)
+	}
 	places := make([]string, len(in.Parts))
 	for i, rel := range in.Parts {
 		places[i] = in.part(i)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"worktree-care/internal/step"
+
 	"github.com/gofrs/flock"
 )
 
@@ -47,6 +49,7 @@ func (d Dirs) Lock(ctx context.Context, name string) (*Lock, error) {
 		if !errors.Is(err, ErrBusy) {
 			return lock, err
 		}
+		step.Reached("wait")
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()

@@ -8,6 +8,17 @@ import (
 
 // These tests change the world between a crash and its recovery.
 
+func TestResumedDeletionFinishes(t *testing.T) {
+	w := sandbox.New(t)
+	// With enough files that the archive stores the index in its short form.
+	wt := remember(w, w.Add("wt", `seq 100 | xargs touch; git add .; `+work+`; ln notes twin`))
+	killAt(w, "delete", "remove", "--force", "wt")
+	w.Sh(`rm -r ~/.worktree-care-*/notes ~/.worktree-care-*/node_modules/pkg; care clean; test ! -e ~/wt`)
+	sandbox.Equal(t, "the log", w.Log()[0].Detail, "finished after an interruption")
+	tidy(w)
+	wholeOrRestorable(w, wt)
+}
+
 func TestRecordPrunedWhileAside(t *testing.T) {
 	w, wt := withWork(t)
 	killAt(w, "aside", "remove", "--force", "wt")

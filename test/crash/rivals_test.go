@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -54,6 +55,55 @@ func TestArchiveThatIsNeededDoesNotExpire(t *testing.T) {
 	sandbox.Equal(t, "archives once nothing needs them", len(w.Archives()), 0)
 }
 
+func TestSessionThatStartsDuringARemovalNeverMissesItsFolder(t *testing.T) {
+	w, wt := withWork(t)
+	// At the last step before the intent is noted, so that the session has nothing to wait for.
+	at(w, "write journal", `unset FAULT_TRACE; git worktree-care session start --id job --cwd wt`).With("FAULT_TRACE="+w.Path("steps")).
+		Care("remove", "--force", "wt").Exit(3).Says("session")
+	sandbox.Equal(t, "times that the folder went aside", w.Try(`grep -cx aside ~/steps`).Stdout, "0\n")
+	wt.standsExactly(w)
+	tidy(w)
+}
+
+// paused starts a removal, which stops at a step until the returned function lets it go on.
+func paused(w *sandbox.World, step string) (resume func() sandbox.Result) {
+	w.Sh(`mkfifo ~/go`)
+	job := at(w, step, `touch paused; read -r _ <go`).Start(sandbox.Program, "remove", "--force", "wt")
+	w.Await(`test -e ~/paused`)
+	return func() sandbox.Result {
+		w.Sh(`echo >~/go`)
+		return job.Wait()
+	}
+}
+
+func TestOpenDuringARemoval(t *testing.T) {
+	t.Parallel()
+	for _, step := range []string{"delete", "aside", "verify", "drop admin"}[:rounds(2, 4)] {
+		t.Run(step, func(t *testing.T) {
+			w, wt := withWork(t)
+			resume := paused(w, step)
+			open := w.Start(sandbox.Program, "open", "wt", "--", "cat", ".env")
+			w.Await(`ls ~/` + stateDir + `/leases/*.toml`)
+			resume()
+			sandbox.Equal(t, "what the command read", open.Wait().OK().Stdout, "secret\n")
+			wt.standsExactly(w)
+			tidy(w)
+		})
+	}
+}
+
+func TestRestoreDuringARemovalGivesNoOlderState(t *testing.T) {
+	w, wt := withWork(t)
+	w.Sh(`care archive wt; echo newer >>~/wt/notes`)
+	wt = remember(w, wt.path)
+	resume := paused(w, "verify")
+	restore := at(w, "wait", `touch waiting`).Start(sandbox.Program, "restore", "wt")
+	w.Await(`test -e ~/waiting`)
+	resume().OK()
+	restore.Wait().Exit(3).Says("archived anew")
+	wholeOrRestorable(w, wt)
+}
+
 func crowd(w *sandbox.World, count int) (all []likeness) {
 	for i := range count {
 		all = append(all, remember(w, w.Add(fmt.Sprint("wt", i), work)))
@@ -89,14 +139,15 @@ func TestFreeForAll(t *testing.T) {
 		`care clean`,
 		`care remove --force wt0 wt1`,
 		`care restore wt0; care restore wt1`,
-		`care restore wt1; care restore wt0`,
+		`care restore wt1`,
+		`care open wt0 -- test -e notes || echo 'open failed' >&2`,
 		`git worktree prune; git gc -q`,
 		`commit "main-$i" && echo "$i" >>~/committed`,
 	} {
 		jobs = append(jobs, configured(w, removesNow...).Background(`set +e; for i in $(seq "$1"); do `+script+`; done`, fmt.Sprint(rounds(3, 60))))
 	}
 	for _, job := range jobs {
-		if said := job.Wait().Stderr; strings.Contains(said, "index.lock") || strings.Contains(said, "panic") {
+		if said := job.Wait().Stderr; regexp.MustCompile(`index\.lock|panic|open failed`).MatchString(said) {
 			t.Fatal(said)
 		}
 	}

@@ -43,6 +43,17 @@ var scenarios = []scenario{
 	},
 	{name: "expire", prepare: remove, config: expiresNow, command: "clean", check: goneOrRestorable},
 	{name: "removal that turns back", env: lateWrite, command: "remove --force wt", check: keepsLateWrite},
+	{name: "open", prepare: remove, command: "open wt -- true", check: opens},
+	{name: "session start", prepare: remove, command: "session start --id job --cwd ../wt/src", check: opens},
+	{name: "install, run again", prepare: withOwnHooks, command: install, check: hooksWorkUntil(install, "installed")},
+	{name: "install, undone", prepare: withOwnHooks, command: install, check: hooksWorkUntil(uninstall, "original")},
+	{
+		name: "uninstall", command: uninstall, check: hooksWorkUntil(uninstall, "original"),
+		prepare: func(w *sandbox.World) {
+			withOwnHooks(w)
+			w.Sh("care " + install)
+		},
+	},
 
 	{name: "recovery of a parked trim", prepare: crash("parked", trimsNow, "clean"), command: "clean", check: inPlace},
 	{name: "recovery of a trim", prepare: crash("trim", trimsNow, "clean"), command: "clean", check: inPlace},
@@ -105,4 +116,35 @@ func keepsLateWrite(w *sandbox.World, wt likeness) {
 	}
 	wt.bringBack(w)
 	wt.stands(w)
+}
+
+func opens(w *sandbox.World, wt likeness) {
+	w.Run(sandbox.Program, "open", "wt", "--", "test", "-e", "notes").OK()
+	wt.standsExactly(w)
+}
+
+const (
+	install   = "install --agents=claude"
+	uninstall = "uninstall --global"
+	// setUpFiles describes every file that install may touch.
+	setUpFiles = `(cd; find repo/.git/hooks* repo/.git/config .gitconfig .claude .local/share/git-worktree-care/hooks \
+		-type f -exec cksum {} + -o -print 2>&- | sort)`
+)
+
+// withOwnHooks gives the user a hook that takes a line of ours, one that has to move, and an agent's settings.
+func withOwnHooks(w *sandbox.World) {
+	w.Sh(`printf '#!/bin/sh\necho checkout >>~/ran\n' >.git/hooks/post-checkout
+		printf '#!/bin/sh\necho transaction >>~/ran\n' >~/script; ln -s ~/script .git/hooks/reference-transaction
+		chmod +x ~/script .git/hooks/post-checkout
+		mkdir ~/.claude; echo '{"model": "any"}' >~/.claude/settings.json
+		` + setUpFiles + ` >~/original; care ` + install + `; ` + setUpFiles + ` >~/installed; care ` + uninstall)
+}
+
+func hooksWorkUntil(command, want string) func(*sandbox.World, likeness) {
+	return func(w *sandbox.World, _ likeness) {
+		ran := w.Sh(`: >~/ran; git checkout -q -b topic 2>&1; sort -u ~/ran`)
+		sandbox.Equal(w.T, "the user's hooks that ran", ran, "checkout\ntransaction")
+		awaitOrphans(w) // such as a pass that our own hook started
+		sandbox.Equal(w.T, "files after "+command, w.Sh(`care `+command+` >/dev/null; `+setUpFiles), w.Sh(`cat ~/`+want))
+	}
 }
