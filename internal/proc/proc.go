@@ -69,10 +69,20 @@ func (j Job) Run(ctx context.Context) error {
 	cmd := exec.CommandContext(bounded, j.Args[0], j.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Dir, j.Env, j.Stdin, j.Stdout, &stderr
 	cmd.SysProcAttr = ownGroup()
+	var lastResort *time.Timer
 	// SIGTERM first, on which git removes its lock files.
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = grace
+	cmd.Cancel = func() error {
+		lastResort = time.AfterFunc(grace, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
+		return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
+	}
+	// At low priority on a busy machine, we ourselves can be seconds late in reading output.
+	if cmd.WaitDelay = grace; j.Stdout != nil {
+		cmd.WaitDelay += min(j.Timeout, time.Minute)
+	}
 	err := cmd.Run()
+	if lastResort != nil {
+		lastResort.Stop()
+	}
 	if err != nil && bounded.Err() != nil {
 		if cmd.Process != nil {
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
