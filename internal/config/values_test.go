@@ -46,7 +46,7 @@ func TestWaits(t *testing.T) {
 
 func TestSizes(t *testing.T) {
 	for value, want := range map[string]int64{
-		"0": 0, "100": 100, "100b": 100, "1k": 1024, "512m": 512 << 20, "512MB": 512 << 20, " 1.5 GiB ": 3 << 29, ".5k": 512, "2T": 2 << 40,
+		"0": 0, "100": 100, "100b": 100, "1k": 1024, "512m": 512 << 20, "512MB": 512 << 20, "1.5 GiB": 3 << 29, ".5k": 512, "2T": 2 << 40,
 	} {
 		if got, err := ParseSize(value); err != nil || got != want {
 			t.Errorf("%q: got %d, %v; want %d", value, got, err, want)

@@ -1,4 +1,4 @@
-package text_test
+package text
 
 import (
 	"encoding/json"
@@ -11,8 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
-
-	"worktree-care/internal/text"
 )
 
 var oddNames = []string{
@@ -37,14 +35,14 @@ func must(t *testing.T, errs ...error) {
 }
 
 func TestRawSurvivesJSONAndTOML(t *testing.T) {
-	type document struct{ Name text.Raw }
+	type document struct{ Name Raw }
 	for _, format := range []struct {
 		encode func(any) ([]byte, error)
 		decode func([]byte, any) error
 	}{{json.Marshal, json.Unmarshal}, {toml.Marshal, toml.Unmarshal}} {
 		for _, name := range oddNames {
 			var back document
-			data, err := format.encode(document{text.Raw(name)})
+			data, err := format.encode(document{Raw(name)})
 			must(t, err, format.decode(data, &back))
 			check(t, string(data), string(back.Name), name)
 			check(t, string(data), utf8.Valid(data), true)
@@ -55,14 +53,14 @@ func TestRawSurvivesJSONAndTOML(t *testing.T) {
 func TestOtherProgramsReadRawJSON(t *testing.T) {
 	for _, name := range oddNames {
 		var plain string
-		data, err := json.Marshal(text.Raw(name))
+		data, err := json.Marshal(Raw(name))
 		must(t, err, json.Unmarshal(data, &plain))
 		check(t, name, plain, string([]rune(name)))
 	}
 }
 
 func TestShellReadsQuotedWordsBack(t *testing.T) {
-	for shell, quote := range map[string]func(string) string{"sh": text.Quote, "bash": text.Word} {
+	for shell, quote := range map[string]func(string) string{"sh": Quote, "bash": Word} {
 		script := `printf '%s\0'`
 		for _, name := range oddNames {
 			script += " " + quote(name)
@@ -79,13 +77,13 @@ func TestVisible(t *testing.T) {
 	for in, want := range map[string]string{
 		"é 日本": "é 日本", "a\nb\t": `a\nb\t`, "\x1b[0m": `\033[0m`, "\xff": `\377`, "\u009b": `\302\233`, "\u202e": `\342\200\256`, "\ufffd": "\ufffd",
 	} {
-		check(t, in, text.Visible(in), want)
-		check(t, in, text.Visible(text.Word(in)), text.Word(in))
+		check(t, in, Visible(in), want)
+		check(t, in, Visible(Word(in)), Word(in))
 	}
 }
 
 func TestPaths(t *testing.T) {
-	home := text.RealPath(t.TempDir())
+	home := RealPath(t.TempDir())
 	t.Setenv("HOME", home)
 	must(t, os.MkdirAll(home+"/a/b", 0o755), os.Symlink("a/b", home+"/link"))
 	t.Chdir(home + "/link")
@@ -93,22 +91,22 @@ func TestPaths(t *testing.T) {
 		"~": "", "~/a/": "/a", ".": "/a/b", "..": "/a", "../new": "/a/new", "~/link/new/deep//": "/a/b/new/deep",
 		home + "/link/..": "/a", "~/link/..": "/a", "~no-such-user/x": "/a/b/~no-such-user/x", "x~": "/a/b/x~",
 	} {
-		check(t, in, text.RealPath(in), home+want)
+		check(t, in, RealPath(in), home+want)
 	}
 	for in, want := range map[string]string{home: "~", home + "/a": "~/a", home + "2": home + "2"} {
-		check(t, in, text.Tilde(in), want)
+		check(t, in, Tilde(in), want)
 	}
 	for in, want := range map[[2]string]bool{{"/a", "/a"}: true, {"/a/b", "/a"}: true, {"/a", "/"}: true, {"/ab", "/a"}: false, {"/a", "/a/b"}: false} {
-		check(t, in, text.Within(in[0], in[1]), want)
+		check(t, in, Within(in[0], in[1]), want)
 	}
-	check(t, "a mount", text.MountPath(`/a\040b\134040\012`), "/a b\\040\n")
+	check(t, "a mount", MountPath(`/a\040b\134040\012`), "/a b\\040\n")
 }
 
 func TestPlain(t *testing.T) {
 	for in, want := range map[string]string{
 		"a\r\nb\r": "a\nb\r", "\ufeffa": "a", "\xff\xfea\x00\r\x00\n\x00": "a\n", "\xfe\xff\x00\xe9": "é", "caf\xe9": "caf\xe9", "": "",
 	} {
-		check(t, in, string(text.Plain([]byte(in))), want)
+		check(t, in, string(Plain([]byte(in))), want)
 	}
 }
 
@@ -116,7 +114,7 @@ func TestReadFileIsBounded(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(dir+"/four", []byte("four"), 0o600), os.WriteFile(dir+"/five", []byte("five!"), 0o600), syscall.Mkfifo(dir+"/fifo", 0o600))
 	for name, want := range map[string]string{"four": "four", "five": "", "fifo": "", ".": "", "absent": ""} {
-		data, err := text.ReadFile(dir+"/"+name, 4)
+		data, err := ReadFile(dir+"/"+name, 4)
 		check(t, name, string(data), want)
 		check(t, name, err != nil, want == "")
 	}
@@ -127,15 +125,15 @@ func TestWords(t *testing.T) {
 		-time.Hour: "0s", 59 * time.Second: "59s", 90 * time.Second: "2m", time.Hour - time.Second: "1h", 47 * time.Hour: "47h",
 		48*time.Hour - time.Second: "2d", 170 * time.Hour: "7d",
 	} {
-		check(t, in, text.Span(in), want)
+		check(t, in, Span(in), want)
 	}
 	for in, want := range map[int64]string{-1: "0 B", 1023: "1023 B", 1536: "1.5 KiB", 512 << 20: "512 MiB"} {
-		check(t, in, text.Size(in), want)
+		check(t, in, Size(in), want)
 	}
 	for in, want := range map[int]string{0: "0 repositories", 1: "1 repository"} {
-		check(t, in, text.Count(in, "repository"), want)
+		check(t, in, Count(in, "repository"), want)
 	}
 	for in, want := range map[string]string{"claen": "clean", "RESTOR": "restore", "lst": "list", "frobnicate": "", "x": ""} {
-		check(t, in, text.Closest(in, []string{"list", "clean", "restore", "du"}), want)
+		check(t, in, Closest(in, []string{"list", "clean", "restore", "du"}), want)
 	}
 }

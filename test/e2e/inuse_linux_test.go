@@ -20,7 +20,7 @@ func TestServerListeningInAWorktreeKeepsIt(t *testing.T) {
 	w.Sh("git worktree add -q --detach ~/'a  b'")
 	server, err := net.Listen("unix", w.Path("a  b/db.sock"))
 	sandbox.Must(t, err)
-	defer server.Close()
+	t.Cleanup(func() { _ = server.Close() })
 	w.Verdict("a  b", "keep process")
 }
 

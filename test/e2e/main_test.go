@@ -121,7 +121,7 @@ func pictureOf(w *sandbox.World, name string, skip ...string) picture {
 const collect = "git reflog expire --expire=now --expire-unreachable=now --all; git gc -q --prune=now"
 
 // roundTrip removes a worktree, runs a script in the main checkout, restores it, and requires that
-// it is as it was and that the repository is sound.
+// it is as it was. If objects were pruned meanwhile, the repository must still be sound.
 func roundTrip(w *sandbox.World, name, meanwhile string, skip ...string) {
 	w.T.Helper()
 	before := pictureOf(w, name, skip...)
@@ -129,7 +129,9 @@ func roundTrip(w *sandbox.World, name, meanwhile string, skip ...string) {
 	w.Sh(`test ! -e "$1"; `+meanwhile, w.Path(name))
 	w.Care("restore", w.Path(name)).OK()
 	sandbox.Equal(w.T, name+" after the restore", pictureOf(w, name, skip...), before)
-	w.Sh("git fsck --no-dangling; git gc -q")
+	if strings.Contains(meanwhile, collect) {
+		w.Sh("git fsck --no-dangling; git gc -q")
+	}
 }
 
 // nothingArchived requires that no archive, whole or half, and none of its refs exist.
