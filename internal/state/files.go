@@ -129,7 +129,10 @@ func (f Format[T]) Decode(path string, data []byte) (value T, err error) {
 		Version int `toml:"version"`
 	}
 	data = text.Plain(data)
-	if err = toml.Unmarshal(data, &header); err == nil && header.Version > f.Version {
+	if err = CheckNesting(data); err == nil {
+		err = toml.Unmarshal(data, &header)
+	}
+	if err == nil && header.Version > f.Version {
 		return value, fault.Failed(NewerFormat, "the %s %s has format version %d, and this program reads up to version %d",
 			f.Name, path, header.Version, f.Version).Next("upgrade git-worktree-care; the file is left as it is")
 	}

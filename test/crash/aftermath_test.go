@@ -100,3 +100,13 @@ func TestKilledRestoreLeavesNoRefInAnotherClone(t *testing.T) {
 	sandbox.Equal(t, "refs after recovery", refs(), "")
 	tidy(w)
 }
+
+func TestDamagedJournalKeepsThatWorktreeAlone(t *testing.T) {
+	w, wt := withWork(t)
+	w.Add("other", "")
+	killAt(w, "verify", "remove", "--force", "wt")
+	w.Sh(`{ echo 'version = 1'; printf 'a = '; head -c 4000000 /dev/zero | tr '\0' '['; } >"$(echo ~/` + stateDir + `/journal/*)"`)
+	configured(w, removesNow...).Care("clean").Exit(1).Says("is damaged", "nested")
+	wt.standsExactly(w)
+	sandbox.Equal(t, "the other worktree stays", w.Exists("other"), false)
+}
