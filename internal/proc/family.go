@@ -38,7 +38,8 @@ func (f family) update() {
 func (f family) end() {
 	asked := family{}
 	for start := time.Now(); time.Since(start) < 2*grace; time.Sleep(10 * time.Millisecond) {
-		if f.update(); len(f) == 0 {
+		f.update()
+		if reap(0); len(f) == 0 {
 			break
 		}
 		for p := range f {

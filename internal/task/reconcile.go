@@ -57,7 +57,8 @@ func (s Store) Match(worktrees []git.Worktree) (matched map[string]*Managed, los
 	} {
 		for _, w := range worktrees {
 			if i := slices.IndexFunc(lost, func(m *Managed) bool { return matched[w.Admin] == nil && fits(w, m) }); i >= 0 {
-				matched[w.Admin], lost = lost[i], slices.Delete(lost, i, i+1)
+				matched[w.Admin] = lost[i]
+				lost = slices.Delete(lost, i, i+1)
 			}
 		}
 	}
