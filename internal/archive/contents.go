@@ -2,15 +2,23 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/text"
 )
 
-// StoredFiles lists the files of the worktree whose bytes are in the archive rather than in git.
-func (a *Archive) StoredFiles(ctx context.Context) (paths []string, err error) {
+// Holdings lists the files that make an archive worth having: those whose bytes it stores and,
+// given its repository, those that its commits and its index change.
+func (a *Archive) Holdings(ctx context.Context, repo *git.Repo) (paths []string, err error) {
 	err = a.Entries(ctx, func(area Area, e folder.Entry, _ io.Reader) error {
 		if area == InWorktree && e.Type() != unix.S_IFDIR && e.Path != ".git" {
 			paths = append(paths, e.Path)
@@ -18,7 +26,87 @@ func (a *Archive) StoredFiles(ctx context.Context) (paths []string, err error) {
 		return nil
 	})
 	if err != nil && ctx.Err() == nil {
-		err = damaged(a.Dir, filesName, err)
+		return nil, damaged(a.Dir, filesName, err)
 	}
-	return paths, err
+	if err == nil && repo != nil && a.Bundle != nil {
+		err = a.withObjects(ctx, repo, func(objects git.Client) error {
+			changes, err := objects.ChangedFiles(ctx, a.workStart(), a.IndexTree)
+			for _, change := range changes {
+				paths = append(paths, change.Path)
+			}
+			return err
+		})
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), err
+}
+
+func (a *Archive) workStart() git.OID {
+	if a.Fork.Valid() {
+		return a.Fork
+	}
+	return a.Head
+}
+
+// Mentions reports whether the archive's branch, folder, commit subjects or files hold the words, in any letter case.
+func (a *Archive) Mentions(ctx context.Context, repo *git.Repo, words string) (bool, error) {
+	has := func(s string) bool { return strings.Contains(strings.ToLower(s), strings.ToLower(words)) }
+	if has(string(a.Branch)) || has(filepath.Base(string(a.Path))) || slices.ContainsFunc(text.Strings(a.Subjects), has) {
+		return true, nil
+	}
+	files, err := a.Holdings(ctx, repo)
+	return slices.ContainsFunc(files, has), err
+}
+
+// Patch streams the diff of the archive's own commits and of its edits to tracked files.
+func (a *Archive) Patch(ctx context.Context, repo *git.Repo, read func(io.Reader) error) error {
+	if a.Bundle == nil { // it has neither
+		return nil
+	}
+	return a.withObjects(ctx, repo, func(objects git.Client) error {
+		return objects.Patch(ctx, a.workStart(), git.OID(a.Refs[0].Value), read)
+	})
+}
+
+// TakeOut gives use one file or symlink of the worktree. With no repository, only one that the archive stores can be had.
+func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use func(folder.Entry, io.Reader) error) error {
+	if err := a.CheckFiles(); err != nil {
+		return err
+	}
+	var found *folder.Entry
+	var listed bool
+	err := a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
+		if e.Path != rel || (area != InWorktree && area != Listed) || (e.Type() != unix.S_IFREG && e.Type() != unix.S_IFLNK) {
+			return nil
+		}
+		if found, listed = &e, area == Listed; listed || e.LinkTo != "" {
+			return nil
+		}
+		return use(e, content)
+	})
+	switch {
+	case err != nil:
+		return err
+	case found == nil:
+		return fault.Failed(NotFound, "archive %s holds no file %q", a.ID, rel).Next("give its path from the top of the worktree; see: %s", text.Command("archives", "show", a.ID))
+	case found.LinkTo != "":
+		return a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
+			if area == InWorktree && e.Path == found.LinkTo && e.LinkTo == "" {
+				return use(e, content)
+			}
+			return nil
+		})
+	case !listed:
+		return nil
+	case repo == nil:
+		return errors.New("that file's bytes are in git, and the repository is gone")
+	}
+	return a.withObjects(ctx, repo, func(objects git.Client) error {
+		tree, err := objects.ListTree(ctx, a.IndexTree)
+		if err != nil {
+			return err
+		}
+		blob, _ := tree.File(rel)
+		return objects.ReadBlobs(ctx, []git.OID{blob.ID}, func(_ int, _ int64, content io.Reader) error { return use(*found, content) })
+	})
 }

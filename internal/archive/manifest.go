@@ -49,6 +49,7 @@ type Manifest struct {
 
 	Branch    text.Raw    `toml:"branch"`
 	Head      git.OID     `toml:"head"`
+	Fork      git.OID     `toml:"fork"`       // where its own commits begin, if it has any
 	IndexTree git.OID     `toml:"index_tree"` // has the bytes of the files that are not stored
 	Work      policy.Work `toml:"work"`
 	Summary   text.Raw    `toml:"summary"`

@@ -230,6 +230,11 @@ func (a *Archive) describeHistory(ctx context.Context, c *committer, x extras, u
 		return nil
 	}
 	commits, err := c.Repo.Commits(ctx, git.Range{From: []git.OID{a.Head}, Not: c.Branches.Tips(inventory.AnyBase)})
+	if err == nil && len(commits) > 0 && len(commits[0].Parents) > 0 {
+		if a.Fork = commits[0].Parents[0]; slices.ContainsFunc(commits, func(c git.Commit) bool { return len(c.Parents) > 1 }) {
+			a.Fork, err = c.Repo.ForkPoint(ctx, a.Head, c.Branches.Tips(inventory.AnyBase)...)
+		}
+	}
 	for _, commit := range commits[max(len(commits)-maxSubjects, 0):] {
 		a.Subjects = append(a.Subjects, text.Raw(commit.Subject[:min(len(commit.Subject), 1000)]))
 	}

@@ -38,8 +38,8 @@ func (a *app) commands() []*cli.Command {
 		group("Reclaim", a.clean(), a.remove()),
 		group("Undo", a.archive(), a.archives(), a.restore(), a.open()),
 		group("Isolate", a.create(), a.compare(), a.validate(), a.integrate(), a.rebase(), a.finish(), a.abandon(), a.recover()),
-		group("Set up", a.install(), a.uninstall(), a.doctor()),
-		group("Plumbing", a.session(), a.hook()),
+		group("Set up", a.install(), a.uninstall(), a.doctor(), a.completion()),
+		group("Plumbing", a.session(), a.hook(), a.complete()),
 	)
 }
 
@@ -49,7 +49,8 @@ func Main(args []string) int {
 	defer stop()
 	// Without this, `clean | head` would kill a removal half way.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	a := &app{out: ui.New(os.Stdout), errs: ui.New(os.Stderr)}
+	a := new(app)
+	a.out, a.errs = ui.Streams()
 	return a.exit(ctx, a.run(ctx, args))
 }
 

@@ -18,8 +18,9 @@ func (a *app) archive() *cli.Command {
 			if err != nil {
 				return err
 			}
+			stop := a.busy("Archiving", t.Path)
 			made, err := a.engine.Archive(c.Context, t.repo, t.Worktree, c.Bool("force"))
-			if err != nil {
+			if stop(); err != nil {
 				return err
 			}
 			dated := archive.Date(c.Context, []*archive.Archive{made})[0]

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -18,8 +21,9 @@ import (
 func (a *app) archives() *cli.Command {
 	return &cli.Command{
 		Name: "archives", Usage: "List archives; show, verify or drop one",
-		UsageText:   `archives --all # every archive on this machine, newest first`,
-		Flags:       []cli.Flag{allFlag()},
+		UsageText: `archives --all # every archive on this machine, newest first
+			archives --all --grep migration # find lost work`,
+		Flags:       []cli.Flag{allFlag(), &cli.StringFlag{Name: "grep", Usage: "only those with `TEXT` in a branch, a commit subject or a file name"}},
 		Subcommands: []*cli.Command{a.archivesShow(), a.archivesVerify(), a.archivesDrop()},
 		Action:      a.looking(arity{}, a.runArchives),
 	}
@@ -54,9 +58,26 @@ func expiry(d archive.Dated) string {
 	case d.Expires.IsZero():
 		return "never"
 	case d.Expired(time.Now()):
-		return "next pass"
+		return "at the next pass"
 	}
 	return "in " + text.Span(time.Until(d.Expires))
+}
+
+// warnOfExpiry names the archives that hold the only copy of something and have less than a week left.
+func (a *app) warnOfExpiry(ctx context.Context, s scope) {
+	const notice, most = 7 * 24 * time.Hour, 5
+	soon := slices.DeleteFunc(s.dated(ctx, a.catalog(ctx, s)), func(d archive.Dated) bool {
+		// One that was restored is no longer the only copy.
+		return !d.Sole || !d.Expired(time.Now().Add(notice)) || state.Exists(string(d.Path)+"/.git")
+	})
+	slices.SortFunc(soon, func(a, b archive.Dated) int { return a.Expires.Compare(b.Expires) })
+	for _, d := range soon[:min(len(soon), most)] {
+		a.warn(fault.Failed("expiring", "the archive of %s holds the only copy of something, and expires %s", text.Tilde(string(d.Path)), expiry(d)).
+			Next("%s", text.Command("restore", d.ID)))
+	}
+	if len(soon) > most {
+		a.errs.Line(ui.Yellow, "warning: so do %d more; see %s", len(soon)-most, text.Command("archives"))
+	}
 }
 
 func (a *app) runArchives(c *cli.Context) error {
@@ -69,10 +90,21 @@ func (a *app) runArchives(c *cli.Context) error {
 		a.warn(catalog.Unreadable[dir])
 	}
 	dated := s.dated(c.Context, catalog)
+	if c.IsSet("grep") {
+		dated = slices.DeleteFunc(dated, func(d archive.Dated) bool {
+			found, err := d.Mentions(c.Context, d.Repo, c.String("grep"))
+			if err != nil {
+				a.warn(err)
+			}
+			return !found
+		})
+	}
 	return a.report(map[string]any{"archives": mapped(dated, archiveOf)}, func() {
 		switch {
 		case len(dated) > 0:
 			a.drawArchives(dated)
+		case c.IsSet("grep"):
+			a.out.Say(ui.Plain, "No archive mentions %q; --all searches those of every repository.", c.String("grep"))
 		case len(catalog.Archives) > 0:
 			a.out.Say(ui.Plain, "No archives here; `%s` shows those of other repositories.", text.Command("archives", "--all"))
 		default:

@@ -10,6 +10,7 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
+	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
@@ -23,10 +24,12 @@ func (a *app) clean() *cli.Command {
 		Name: "clean", ArgsUsage: "[WORKTREE...]", Usage: "Run one pass by the policy",
 		Description: "It deletes build output, archives and removes idle worktrees, and expires old archives.",
 		UsageText: `clean -n # see what would happen
+			clean -i # choose for yourself
 			clean --all --trim-only # delete only build output, everywhere
 			clean --free 20g --pressure critical # use the shortest waits, and stop after 20 GiB`,
 		Flags: []cli.Flag{
 			allFlag(), dryRunFlag(), pressureFlag(),
+			&cli.BoolFlag{Name: "interactive", Aliases: []string{"i"}, Usage: "pick from a list in which the policy's choices are ticked"},
 			&cli.BoolFlag{Name: "trim-only", Usage: "delete build output, and remove no worktree or archive"},
 			&cli.StringFlag{Name: "free", Usage: "stop once `SIZE` is freed, such as 500m or 20g"},
 			&cli.BoolFlag{Name: "auto", Usage: "do as the hooks do: a pass at low priority over each known repository that is due"},
@@ -47,7 +50,7 @@ func (a *app) runAuto(c *cli.Context) error {
 		proc.Detach()
 	}
 	proc.Yield()
-	if err := errors.Join(a.prepare(c, arity{}), exclude(c, "auto", "free", "trim-only"), os.Setenv("WORKTREE_CARE_PASS", "1")); err != nil {
+	if err := errors.Join(a.prepare(c, arity{}), exclude(c, "auto", "free", "trim-only", "interactive"), os.Setenv("WORKTREE_CARE_PASS", "1")); err != nil {
 		return err
 	}
 	a.engine.Trigger, a.engine.Cwd = cmp.Or(c.String("trigger"), "auto"), text.RealPath(".")
@@ -83,6 +86,9 @@ func (a *app) runClean(c *cli.Context) (err error) {
 	if c.Bool("trim-only") {
 		pass.Mode = policy.TrimOnly
 	}
+	if c.Bool("interactive") && !ui.CanAsk(a.errs) {
+		return fault.Usage("usage", "clean --interactive needs a terminal").Next("see the plan with `%s`, or name the worktrees", text.Command("clean", "-n"))
+	}
 	if c.IsSet("free") {
 		if pass.Free, err = config.ParseSize(c.String("free")); err != nil || pass.Free == 0 {
 			return usage(c, "--free cannot be %q: write a size such as 500m or 20g", c.String("free"))
@@ -101,16 +107,20 @@ func (a *app) runClean(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if c.Bool("interactive") && len(items) > 0 {
+		if items, err = a.pick(c.Context, s, items, pass.Mode); items == nil {
+			return cmp.Or(err, a.report(resultsJSON{Results: []resultJSON{}, Expired: []string{}}, func() { a.out.Line(ui.Plain, "Nothing was changed.") }))
+		}
+	}
 	var expired []archive.Dated
-	if c.NArg() == 0 && pass.Mode == policy.Pass {
+	if c.NArg() == 0 && pass.Mode == policy.Pass && !c.Bool("interactive") {
 		if expired = reclaim.Expired(s.dated(c.Context, a.catalog(c.Context, s))); !pass.DryRun {
 			expired = a.engine.Expire(c.Context, expired)
 		}
 	}
 	r := a.newReporter(s, pass.DryRun)
 	r.expired(expired)
-	pass.Done = func(result reclaim.Result) { r.result(result, c.NArg() > 0) }
-	results, err := a.engine.Run(c.Context, pass, items)
+	results, err := a.runPass(c.Context, pass, items, func(result reclaim.Result) { r.result(result, c.NArg() > 0) })
 	if err != nil && len(results) == 0 {
 		return err
 	}

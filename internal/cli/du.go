@@ -75,7 +75,7 @@ func (a *app) runDu(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	items, err := a.engine.Survey(c.Context, s.groups, policy.Pass, nil)
+	items, err := a.scan(c.Context, s.groups, policy.Pass, nil)
 	if err != nil {
 		return err
 	}

@@ -116,7 +116,7 @@ func (a *app) runInstall(c *cli.Context) error {
 	if c.IsSet("agents") && len(p.Agents) == 0 {
 		in.Notes = append(in.Notes, "No agent was found. To add a shim all the same, name it: --agents=claude")
 	}
-	items, err := a.engine.Survey(c.Context, known, policy.Pass, nil)
+	items, err := a.scan(c.Context, known, policy.Pass, nil)
 	if err != nil {
 		return err
 	}

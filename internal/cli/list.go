@@ -41,6 +41,7 @@ func (a *app) runList(c *cli.Context) error {
 		return err
 	}
 	problem, disks := a.lastOf(s.problems), a.disks(s, items)
+	defer a.warnOfExpiry(c.Context, s)
 	var strays []string
 	for _, g := range s.groups {
 		strays = append(strays, task.Strays(a.engine.Dirs, g)...)
@@ -62,7 +63,7 @@ func (a *app) runList(c *cli.Context) error {
 			a.sayEmpty(s)
 			return
 		}
-		a.out.Table(a.listTable(s, items))
+		a.out.Table(a.listTable(s, s.labels(), items))
 		a.out.Blank()
 		a.listFooter(s, items, disks)
 	}), problem)
@@ -77,8 +78,8 @@ func mapped[From, To any](list []From, convert func(From) To) []To {
 	return out
 }
 
-func (a *app) listTable(s scope, items []reclaim.Item) ui.Table {
-	wide, names := a.out.Width >= 120, s.labels()
+func (a *app) listTable(s scope, names map[string]string, items []reclaim.Item) ui.Table {
+	wide := a.out.Width >= 120
 	table := ui.Table{Columns: []ui.Column{
 		{Title: "WORKTREE", Share: 30}, {Title: "SIZE", Right: true}, {Title: "FREES", Right: true}, {Title: "ACTION"}, {Title: "WHY"},
 	}}
@@ -102,6 +103,9 @@ func (a *app) listTable(s scope, items []reclaim.Item) ui.Table {
 			row := []ui.Cell{
 				{Text: cmp.Or(names[it.Path], filepath.Base(it.Path))}, {Text: sizeOrDash(it.Bytes.Total)}, {Text: sizeOrDash(it.Reclaimable())},
 				{Text: string(it.Verdict.Action), Style: actionStyles[it.Verdict.Action]}, {Text: it.Verdict.Detail},
+			}
+			if it.Verdict.Action == "" { // not read yet
+				row[1].Text, row[2].Text, row[3].Text = "…", "…", "…"
 			}
 			if wide {
 				row = slices.Insert(row, 1, ui.Cell{Text: cmp.Or(it.Head.Branch, it.Head.Commit.Short()), Style: ui.Cyan})

@@ -31,6 +31,7 @@ func (a *app) runLog(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	defer a.warnOfExpiry(c.Context, s)
 	all, problem := a.engine.Dirs.Events()
 	events := []state.Event{}
 	for _, e := range slices.Backward(all) {

@@ -42,7 +42,9 @@ func (a *app) runOpen(c *cli.Context) error {
 		return err
 	}
 	lease := ownLease(c, path)
+	stop := a.busy("Restoring", path)
 	restored, err := a.engine.Enter(c.Context, lease, from)
+	stop()
 	defer a.leave(c.Context, lease)
 	if err == nil && !state.Exists(path+"/.git") {
 		err = fault.Refused("missing", "%s holds no worktree, and none can be restored there", text.Tilde(path)).Next("see why: %s", text.Command("status", path))

@@ -41,12 +41,11 @@ func (a *app) runRemove(c *cli.Context) error {
 		return err
 	}
 	r := a.newReporter(s, pass.DryRun)
-	pass.Done = func(result reclaim.Result) {
+	results, err := a.runPass(c.Context, pass, items, func(result reclaim.Result) {
 		if result.Verdict.Action != policy.Keep { // the others are errors
 			r.result(result, false)
 		}
-	}
-	results, err := a.engine.Run(c.Context, pass, items)
+	})
 	if err != nil && len(results) == 0 {
 		return err
 	}

@@ -20,9 +20,11 @@ func (a *app) restore() *cli.Command {
 		Description: "It never overwrites anything, and needs no network. Build output does not come back.",
 		UsageText: `restore fix-login # put it back where it was
 			restore fix-login --to ../look # put it somewhere else
+			restore fix-login --file .env # take out one file
 			restore 20261225-4f9a01bc --repo ~/code/app # into a new clone`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "to", Usage: "restore to `PATH`, which must be empty or not there"},
+			&cli.StringFlag{Name: "file", Usage: "take out only the file at `PATH` in the worktree, into the current folder or --to (- for stdout)"},
 			&cli.StringFlag{Name: "repo", Usage: "make it a worktree of `CLONE`, if the repository was moved or cloned anew"},
 		},
 		Action: a.acting(arity{1, 1}, a.runRestore),
@@ -40,11 +42,15 @@ func (a *app) runRestore(c *cli.Context) error {
 		return err
 	}
 	to := reclaim.Destination{Path: text.RealPath(cmp.Or(c.String("to"), string(d.Path)))}
-	if to.Repo, err = reclaim.RepositoryFor(c.Context, d.Archive, c.String("repo"), s.current); err != nil {
+	to.Repo, err = reclaim.RepositoryFor(c.Context, d.Archive, c.String("repo"), s.current)
+	if c.IsSet("file") && (err == nil || !c.IsSet("repo")) {
+		return a.restoreFile(c, d.Archive, to.Repo)
+	} else if err != nil {
 		return err
 	}
+	stop := a.busy("Restoring", to.Path)
 	restored, err := a.engine.Restore(c.Context, d.Archive, to)
-	if err != nil {
+	if stop(); err != nil {
 		return err
 	}
 	return a.report(restoredOf(restored), func() { sayRestored(a.out, restored) })

@@ -31,7 +31,7 @@ func (r reporter) verb(done, would string) string {
 func (r reporter) expired(archives []archive.Dated) {
 	for _, d := range archives {
 		if !r.line.json {
-			r.out.Say(ui.Plain, "%s archive %s of %s (%s)", r.verb("Expired", "Would expire"), d.ID, filepath.Base(string(d.Path)), text.Size(d.Bytes()))
+			r.out.Item(ui.Plain, "%s archive %s of %s (%s)", r.verb("Expired", "Would expire"), d.ID, filepath.Base(string(d.Path)), text.Size(d.Bytes()))
 		}
 	}
 }
@@ -44,7 +44,7 @@ func (r reporter) result(result reclaim.Result, named bool) {
 	name, v := cmp.Or(r.names[result.Path], result.Path), result.Verdict
 	switch {
 	case v.Action == policy.Remove:
-		r.out.Say(ui.Green, "%s %s (%s): %s", r.verb("Removed", "Would remove"), name, text.Size(result.Freed), v.Detail)
+		r.out.Item(ui.Green, "%s %s (%s): %s", r.verb("Removed", "Would remove"), name, text.Size(result.Freed), v.Detail)
 		if result.BranchDeleted {
 			r.out.Line(ui.Plain, "  deleted its branch %s", result.Head.Branch)
 		}
@@ -52,9 +52,9 @@ func (r reporter) result(result reclaim.Result, named bool) {
 			r.out.Line(ui.Plain, "  undo: %s", text.Command("restore", result.Archive.ID))
 		}
 	case v.Action == policy.Trim:
-		r.out.Say(ui.Yellow, "%s %s (%s of build output): %s", r.verb("Trimmed", "Would trim"), name, text.Size(result.Freed), v.Detail)
+		r.out.Item(ui.Yellow, "%s %s (%s of build output): %s", r.verb("Trimmed", "Would trim"), name, text.Size(result.Freed), v.Detail)
 	case result.Failure == nil && (named || result.Stopped):
-		r.out.Say(ui.Plain, "%s %s: %s", r.verb("Kept", "Would keep"), name, v.Detail)
+		r.out.Item(ui.Plain, "%s %s: %s", r.verb("Kept", "Would keep"), name, v.Detail)
 	}
 }
 

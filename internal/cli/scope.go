@@ -41,21 +41,27 @@ func (a *app) scope(c *cli.Context) (s scope, err error) {
 		s.groups = make([]inventory.Group, 1)
 		s.groups[0], err = reclaim.GroupOf(c.Context, s.current)
 	}
-	if err == nil && a.errs.Terminal {
-		a.followColor(c.Context, s)
+	if err == nil {
+		a.heedConfig(c, s)
 	}
 	return s, err
 }
 
-func (a *app) followColor(ctx context.Context, s scope) {
+// heedConfig applies color.ui, and points out mistyped keys.
+func (a *app) heedConfig(c *cli.Context, s scope) {
 	var settings git.Config
 	if s.all {
-		settings, _ = git.GlobalConfig(ctx) // which Known has just read
+		settings, _ = git.GlobalConfig(c.Context) // which Known has just read
 	} else {
 		settings = s.groups[0].Repo.Config
 	}
 	a.out.SetColor(settings.String("color.ui", "auto"))
 	a.errs.SetColor(settings.String("color.ui", "auto"))
+	for _, problem := range config.Unknown(settings) {
+		if c.Command.Name != "doctor" { // which has them among its findings
+			a.warn(problem)
+		}
+	}
 }
 
 // covers reports whether the scope takes in the repository at path.

@@ -90,6 +90,10 @@ func (a *app) selectScope(c *cli.Context) (s scope, err error) {
 // survey judges the selected worktrees of a scope, and adds the records whose worktree is lost.
 func (a *app) survey(ctx context.Context, s scope, wanted selection, mode policy.Mode) ([]reclaim.Item, error) {
 	groups := slices.Clone(s.groups)
+	var live *scope
+	if a.line.command().Name == "list" {
+		live = &s
+	}
 	if wanted != (selection{}) {
 		for i, g := range groups {
 			records, _, err := task.Store{GitDir: g.Repo.GitDir}.Match(g.Worktrees)
@@ -99,7 +103,7 @@ func (a *app) survey(ctx context.Context, s scope, wanted selection, mode policy
 			groups[i].Worktrees = slices.DeleteFunc(slices.Clone(g.Worktrees), func(w git.Worktree) bool { return !wanted.picks(records[w.Admin]) })
 		}
 	}
-	items, err := a.engine.Survey(ctx, groups, mode, nil)
+	items, err := a.scan(ctx, groups, mode, live)
 	return append(items, slices.DeleteFunc(a.engine.Lost(s.groups), func(it reclaim.Item) bool {
 		return !it.Record.Amiss() || !wanted.picks(it.Record)
 	})...), err
@@ -131,7 +135,7 @@ func (a *app) surveyTargets(ctx context.Context, mode policy.Mode, targets ...ta
 			groups[i].Worktrees = append(groups[i].Worktrees, t.Worktree)
 		}
 	}
-	items, err := a.engine.Survey(ctx, groups, mode, nil)
+	items, err := a.scan(ctx, groups, mode, nil)
 	return append(items, lost...), err
 }
 

@@ -202,15 +202,3 @@ func (s Settings) PressureAt(usedPercent float64) Pressure {
 	}
 	return Normal
 }
-
-// Nearest returns the key that a misspelt one was probably meant to be, or "".
-func Nearest(typed string) string {
-	var names []string
-	for _, k := range new(Settings).keys() {
-		names = append(names, k.name)
-	}
-	if name := text.Closest(typed[strings.LastIndexByte(typed, '.')+1:], names); name != "" {
-		return Section + name
-	}
-	return ""
-}

@@ -43,7 +43,7 @@ func (s Scanner) Scan(ctx context.Context, groups []Group) []*Worktree {
 	return s.scan(ctx, groups, false)
 }
 
-// Inspect gathers the facts of one worktree afresh, with all its entries, for acting on it.
+// Inspect gathers the facts of one worktree with no cache, with all its entries, for acting on it.
 func (s Scanner) Inspect(ctx context.Context, r *Repository, linked git.Worktree) *Worktree {
 	return s.scan(ctx, []Group{{r, []git.Worktree{linked}}}, true)[0]
 }
@@ -57,28 +57,34 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 	for _, g := range groups {
 		repos = append(repos, g.Repo)
 	}
-	// Before any git of ours is in a worktree.
-	users, usersErr := s.Probe(repos...).Take(ctx)
+	whoUses := sync.OnceValues(func() (*inuse.Snapshot, error) { return s.Probe(repos...).Take(ctx) })
 	var pool errgroup.Group
 	pool.SetLimit(runtime.GOMAXPROCS(0) + 1)
 	var finishing sync.WaitGroup
+	finishing.Go(func() { _, _ = whoUses() })
 	for _, g := range groups {
+		var answers *cache
+		if !withFiles {
+			answers = openCache(s.Dirs, g.Repo)
+			defer answers.save()
+		}
 		worktrees := g.start(ctx)
 		all = append(all, worktrees...)
 		history := sync.OnceValues(func() (map[git.OID]Standing, map[git.OID]error) {
-			return g.Repo.standings(ctx, worktrees[0].Branches, headsOf(worktrees))
+			return answers.standings(ctx, g.Repo, worktrees[0].Branches, headsOf(worktrees))
 		})
 		finishing.Go(func() { history() })
 		for _, w := range worktrees {
 			pool.Go(func() error {
 				if w.Err == nil && !w.Has(policy.Broken) {
-					w.unreadable(s.readFiles(ctx, w))
+					w.unreadable(s.readFiles(ctx, w, answers))
 				}
 				if !withFiles {
 					w.Files = nil
 				}
 				finishing.Go(func() {
 					standings, failures := history()
+					users, usersErr := whoUses()
 					w.Standing = standings[w.Head.Commit]
 					if w.unreadable(failures[w.Head.Commit]); w.Err == nil && !w.Has(policy.Broken) {
 						w.unreadable(w.finish(ctx, users))

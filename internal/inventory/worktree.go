@@ -100,7 +100,7 @@ func (w *Worktree) walk(ctx context.Context) (root, admin *folder.Node, err erro
 }
 
 // readFiles fills in what the walk and git's answers give.
-func (s Scanner) readFiles(ctx context.Context, w *Worktree) error {
+func (s Scanner) readFiles(ctx context.Context, w *Worktree, answers *cache) error {
 	root, admin, err := w.walk(ctx)
 	if err != nil {
 		return err
@@ -114,7 +114,11 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree) error {
 		w.UnpushedSubmodules = left.UnpushedSubmodules
 		return err
 	}
-	if w.Contents, w.Files, err = w.readContents(ctx, root, admin); err != nil {
+	w.Contents, err = answers.contents(w, root, admin, func() (contents Contents, err error) {
+		contents, w.Files, err = w.readContents(ctx, root, admin)
+		return contents, err
+	})
+	if err != nil {
 		return err
 	}
 	w.active(w.NewestTime, w.NewestFile)

@@ -44,6 +44,7 @@ type Engine struct {
 type Item struct {
 	*inventory.Worktree
 	Pressure config.Pressure
+	Mode     policy.Mode // that the verdict is for, and that it is reached again by before anything is done
 	Verdict  policy.Verdict
 	Record   *task.Managed // nil if it is not managed
 
@@ -65,7 +66,7 @@ func (it Item) Reclaimable() int64 {
 
 // Judged returns the item with the verdict for another mode or pressure.
 func (it Item) Judged(mode policy.Mode, pressure config.Pressure) Item {
-	it.Pressure = pressure
+	it.Mode, it.Pressure = mode, pressure
 	it.Verdict = policy.Rules{Settings: it.Settings, Pressure: pressure, Mode: mode, Now: time.Now()}.Decide(it.Facts)
 	return it
 }

@@ -73,7 +73,7 @@ func (e *Engine) step(ctx context.Context, p Pass, it Item, enough bool) Result 
 	if result, done := e.byRecord(ctx, p, it); done {
 		return result
 	}
-	forget := p.Mode == policy.Pass && Forgettable(ctx, it)
+	forget := p.Mode == policy.Pass && it.Verdict.Reason == policy.Missing && Forgettable(ctx, it)
 	switch {
 	case forget && p.DryRun:
 		it.Verdict = forgetVerdict()
@@ -83,7 +83,7 @@ func (e *Engine) step(ctx context.Context, p Pass, it Item, enough bool) Result 
 	case enough:
 		return kept(it, Enough, policy.Finding{Detail: "enough was freed without it"})
 	case !p.DryRun:
-		result := e.Act(ctx, it, p.Mode)
+		result := e.Act(ctx, it, it.Mode)
 		result.Stopped = result.Verdict.Action == policy.Keep
 		return result
 	}

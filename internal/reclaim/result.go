@@ -14,6 +14,8 @@ const (
 	PreRemoveFailed policy.Reason = "pre-remove"
 	// Enough keeps a worktree that could go, once --free has its bytes.
 	Enough policy.Reason = "enough"
+	// Unticked keeps a worktree that the user did not pick.
+	Unticked policy.Reason = "unticked"
 )
 
 // Result is what happened to one worktree. Its verdict is the last one reached.
@@ -28,6 +30,11 @@ type Result struct {
 
 // Planned is the result that acting on the item's verdict would have.
 func Planned(it Item) Result { return Result{Item: it, Freed: it.Reclaimable()} }
+
+// Declined is the item as one that the user wants kept.
+func Declined(it Item) Item {
+	return kept(it, Unticked, policy.Finding{Detail: "it was not ticked"}).Item
+}
 
 func kept(it Item, reason policy.Reason, finding policy.Finding) Result {
 	it.Verdict = policy.Verdict{Action: policy.Keep, Reason: reason, Finding: finding}

@@ -113,17 +113,8 @@ func (d *Doctor) CheckRepositories(ctx context.Context, groups []inventory.Group
 }
 
 func (d *Doctor) checkKeys(settings git.Config) {
-	known := config.Keys()
-	for _, s := range settings {
-		section, _, _ := strings.Cut(s.Key, ".")
-		if text.Closest(section+".", []string{config.Section}) == "" || slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, s.Key) }) {
-			continue
-		}
-		fix := "git config --file " + text.Word(s.Origin) + " --unset-all " + text.Word(s.Key)
-		if near := config.Nearest(s.Key); near != "" {
-			fix = "did you mean " + near + "? Set that, and: " + fix
-		}
-		d.found("config", Problem, fix, "%s in %s is no key of this program, and has no effect", s.Key, text.Tilde(s.Origin))
+	for _, problem := range config.Unknown(settings) {
+		d.Failed("config", problem)
 	}
 }
 

@@ -3,12 +3,15 @@
 package ui
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"github.com/clipperhouse/displaywidth"
 	"golang.org/x/term"
 
 	"worktree-care/internal/text"
@@ -36,19 +39,25 @@ type Output struct {
 	Color    bool
 	Width    int
 	Height   int
+	screen   *screen
 }
 
-// New measures a stream. Anything but a terminal is plain, and 80 columns wide unless COLUMNS says otherwise.
-func New(f *os.File) *Output {
-	o := &Output{File: f, Width: 80, Height: 24, Terminal: term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"}
-	if width, height, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+func newOutput(f *os.File) *Output {
+	o := &Output{File: f, Terminal: term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"}
+	o.measure()
+	o.SetColor("auto")
+	return o
+}
+
+// measure takes anything but a terminal for 80 columns wide, unless COLUMNS says otherwise.
+func (o *Output) measure() {
+	o.Width, o.Height = 80, 24
+	if width, height, err := term.GetSize(int(o.File.Fd())); err == nil && width > 0 {
 		o.Width, o.Height = width, height
 	} else if width, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && width > 0 {
 		o.Width = width
 	}
 	o.Width = max(o.Width, 40)
-	o.SetColor("auto")
-	return o
 }
 
 // SetColor applies git's color.ui to a terminal. NO_COLOR overrides it.
@@ -70,6 +79,9 @@ func (o *Output) paint(style Style, safe string) string {
 }
 
 func (o *Output) write(s string) {
+	o.screen.lock.Lock()
+	defer o.screen.lock.Unlock()
+	o.screen.replace(nil)
 	_, _ = o.File.WriteString(s) // a reader that has gone away must not stop a removal half way
 }
 
@@ -82,6 +94,14 @@ func (o *Output) Line(style Style, format string, args ...any) {
 func (o *Output) Say(style Style, format string, args ...any) {
 	for _, line := range wrap(text.Visible(fmt.Sprintf(format, args...)), o.Width) {
 		o.write(o.paint(style, line) + "\n")
+	}
+}
+
+// Item prints a sentence that is one of a list: where it wraps, it is indented.
+func (o *Output) Item(style Style, format string, args ...any) {
+	const indent = "  "
+	for i, line := range wrap(text.Visible(fmt.Sprintf(format, args...)), o.Width-len(indent)) {
+		o.write(indent[:min(i, 1)*len(indent)] + o.paint(style, line) + "\n")
 	}
 }
 
@@ -106,13 +126,15 @@ func wrap(safe string, width int) (lines []string) {
 		switch {
 		case i == 0:
 			line = word
-		case ansi.StringWidth(line)+1+ansi.StringWidth(word) <= width:
+		case columnsOf(line)+1+columnsOf(word) <= width:
 			line += " " + word
 		default:
 			lines, line = append(lines, line), word
 		}
-		pieces := strings.Split(ansi.Hardwrap(line, width, true), "\n")
-		lines, line = append(lines, pieces[:len(pieces)-1]...), pieces[len(pieces)-1]
+		for columnsOf(line) > width {
+			piece := displaywidth.TruncateString(line, width, "")
+			lines, line = append(lines, piece), line[len(piece):]
+		}
 	}
 	return append(lines, line)
 }
@@ -123,4 +145,29 @@ func (o *Output) Path(path string) {
 		path = text.Visible(path)
 	}
 	o.write(path + "\n")
+}
+
+// Copy prints the content of a file or a patch: exact, unless a terminal would act on it.
+func (o *Output) Copy(content io.Reader) error {
+	if !o.Terminal {
+		_, err := io.Copy(o.File, content)
+		return err
+	}
+	for r := bufio.NewReader(content); ; {
+		line, err := r.ReadString('\n')
+		if line != "" {
+			o.Line(map[byte]Style{'+': Green, '-': Red, '@': Cyan}[line[0]], "%s", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func columnsOf(safe string) int { return displaywidth.String(safe) }
+
+func truncate(safe string, columns int) string {
+	return displaywidth.TruncateString(safe, columns, "…")
 }

@@ -3,8 +3,6 @@ package ui
 import (
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"worktree-care/internal/text"
 )
 
@@ -57,7 +55,7 @@ func (o *Output) render(t Table) (lines []string) {
 	widths := make([]int, len(t.Columns)-1)
 	for _, row := range rows {
 		for i := range len(row) - 1 {
-			if width, share := ansi.StringWidth(row[i].Text), t.Columns[i].Share; share == 0 || width <= o.Width*share/100 {
+			if width, share := columnsOf(row[i].Text), t.Columns[i].Share; share == 0 || width <= o.Width*share/100 {
 				widths[i] = max(widths[i], width)
 			}
 		}
@@ -77,11 +75,11 @@ func (o *Output) renderRow(columns []Column, widths []int, row []Cell) (lines []
 	}
 	for i, width := range widths {
 		cell := row[i]
-		if ansi.StringWidth(cell.Text) > width {
+		if columnsOf(cell.Text) > width {
 			flush(cell, used)
 			cell.Text = ""
 		}
-		padding := strings.Repeat(" ", width-ansi.StringWidth(cell.Text))
+		padding := strings.Repeat(" ", width-columnsOf(cell.Text))
 		if columns[i].Right {
 			line += padding + o.paint(cell.Style, cell.Text)
 		} else {

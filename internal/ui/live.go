@@ -1,0 +1,88 @@
+package ui
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"worktree-care/internal/text"
+)
+
+// screen is what stdout and stderr share: a turn at writing, and the lines at the bottom that are redrawn.
+type screen struct {
+	lock  sync.Mutex
+	live  *os.File
+	drawn int
+}
+
+// Streams returns stdout and stderr.
+func Streams() (out, errs *Output) {
+	out, errs = newOutput(os.Stdout), newOutput(os.Stderr)
+	out.screen = &screen{live: os.Stderr}
+	errs.screen = out.screen
+	return out, errs
+}
+
+// replace puts lines, which must fit the width, where the live ones were. It needs the lock.
+func (s *screen) replace(lines []string) {
+	var b strings.Builder
+	if s.drawn > 0 {
+		fmt.Fprintf(&b, "\r\x1b[%dA\x1b[J", s.drawn)
+	}
+	for _, line := range lines {
+		b.WriteString(line + "\r\n")
+	}
+	if s.drawn = len(lines); b.Len() > 0 {
+		_, _ = s.live.WriteString(b.String())
+	}
+}
+
+func (o *Output) show(lines []string) {
+	o.screen.lock.Lock()
+	defer o.screen.lock.Unlock()
+	o.screen.replace(lines)
+}
+
+// animate redraws the live lines, from delay on, until stop is called. Only a terminal gets any.
+func (o *Output) animate(delay time.Duration, frame func(spinner string) []string) (stop func()) {
+	if !o.Terminal {
+		return func() {}
+	}
+	done := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		defer o.show(nil)
+		for i := 0; ; i, delay = i+1, 100*time.Millisecond {
+			select {
+			case <-done:
+				return
+			case <-time.After(delay):
+				o.show(frame(string([]rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")[i%10])))
+			}
+		}
+	})
+	return sync.OnceFunc(func() {
+		close(done)
+		drawing.Wait()
+	})
+}
+
+func (o *Output) statusLine(spinner, status string) string {
+	return o.paint(Dim, truncate(spinner+" "+text.Visible(status), o.Width-1))
+}
+
+// Progress shows a status line while work goes on, if that takes long enough to notice.
+func (o *Output) Progress(status func() string) (stop func()) {
+	return o.animate(300*time.Millisecond, func(spinner string) []string { return []string{o.statusLine(spinner, status())} })
+}
+
+// LiveTable shows at once as much as fits of a table that is being filled in, above a status line.
+func (o *Output) LiveTable(table func(rows int) Table, status func() string) (stop func()) {
+	return o.animate(0, func(spinner string) []string {
+		room := max(o.Height-2, 1)
+		lines := o.render(table(room))
+		return append(lines[:min(len(lines), room)], o.statusLine(spinner, status()))
+	})
+}
