@@ -30,6 +30,8 @@ type Job struct {
 	Stdin   io.Reader
 	Stdout  io.Writer
 	Timeout time.Duration
+	// Finishes lets it run on if we are killed, for work that does harm when half done.
+	Finishes bool
 }
 
 // ExitError is a process that ran and failed.
@@ -68,7 +70,9 @@ func (j Job) Run(ctx context.Context) error {
 	var stderr tail
 	cmd := exec.CommandContext(bounded, j.Args[0], j.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Dir, j.Env, j.Stdin, j.Stdout, &stderr
-	cmd.SysProcAttr = ownGroup()
+	if cmd.SysProcAttr = ownGroup(); j.Finishes {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	}
 	var lastResort *time.Timer
 	// SIGTERM first, on which git removes its lock files.
 	cmd.Cancel = func() error {
