@@ -220,7 +220,9 @@ func (e *Engine) resume(ctx context.Context, path string) error {
 	case err == nil && (len(in.Token) != 12 || strings.Trim(in.Token, "0123456789abcdef") != ""):
 		err = fmt.Errorf("the journal entry %s is damaged", e.journalFile(path))
 	case err == nil:
-		err = e.settle(ctx, in)
+		if err = in.keepCheckout(); err == nil {
+			err = e.settle(ctx, in)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("interrupted work on %s cannot be settled: %w", path, err)

@@ -8,8 +8,10 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
@@ -101,4 +103,17 @@ func stillArchived(ctx context.Context, a *archive.Archive, area archive.Area, d
 		dropped := slices.ContainsFunc(a.Dropped, func(build text.Raw) bool { return text.Within(rel, string(build)) })
 		return dropped && (n.IsDir() || n.Changed <= a.Created.UnixNano() || n.ModTime().Before(a.Created))
 	}), err
+}
+
+// keepCheckout gives its record to a new worktree whose files were all there when its making was
+// killed. It has looked whole ever since, so someone may have worked in it.
+func (in intent) keepCheckout() error {
+	if in.Phase != creating {
+		return nil
+	}
+	admin, _ := git.DirOf(string(in.Path))
+	if in.Admin = text.Raw(admin); admin == "" || !in.ownsAdmin() || !state.Exists(admin+"/index") {
+		return nil
+	}
+	return task.Store{GitDir: string(in.GitDir)}.Revive(in.worktree(), in.RecordID, []byte(in.Record))
 }
