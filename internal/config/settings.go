@@ -101,10 +101,10 @@ func (s *Settings) keys() []key {
 	}
 }
 
-// Keys lists the name of every key.
+// Keys lists the name of every key, without the Section.
 func Keys() (names []string) {
 	for _, k := range new(Settings).keys() {
-		names = append(names, Section+k.name)
+		names = append(names, k.name)
 	}
 	return names
 }

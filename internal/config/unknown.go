@@ -11,10 +11,7 @@ import (
 
 // Unknown returns an error for each setting that looks like one of ours and is not.
 func Unknown(c git.Config) (problems []error) {
-	var names []string
-	for _, k := range new(Settings).keys() {
-		names = append(names, k.name)
-	}
+	names := Keys()
 	for _, s := range c {
 		section, name, _ := strings.Cut(s.Key, ".")
 		isName := func(known string) bool { return strings.EqualFold(known, name) }

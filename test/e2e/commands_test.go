@@ -69,7 +69,7 @@ func TestJSONOfEveryCommand(t *testing.T) {
 }
 
 func TestFactsOfAWorktree(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", `commit a; commit b; git switch -q --detach; echo edit >>file; git mv a c; mkdir new; touch new/1 new/2 new/3; build; build ignored`)
 	got := w.In("wt/node_modules").Status()
 	sandbox.Equal(t, "path, repository, head", []string{got.Path, got.Repository, got.Head}, []string{w.Path("wt"), w.Repo, w.In("wt").Sh("git rev-parse HEAD")})
@@ -104,7 +104,7 @@ func TestWrongUsageChangesNothing(t *testing.T) {
 }
 
 func TestRefusalAndRemovalGiveCommandsThatWork(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Sh(`git worktree add -q -b topic ~/"it's mine"; cd ~/"it's mine"; echo edit >>file; echo new >notes.txt`)
 	before := pictureOf(w, "it's mine")
 	command := regexp.MustCompile(`git worktree-care .*`)
@@ -117,7 +117,7 @@ func TestRefusalAndRemovalGiveCommandsThatWork(t *testing.T) {
 }
 
 func TestRemovalBesideARefusalIsAFailure(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("clean", "")
 	w.Add("dirty", "echo edit >>file")
 	fails(w, 1, "local", "remove", "dirty", "clean")
@@ -173,7 +173,7 @@ func TestAllCoversRepositoriesUnderRoots(t *testing.T) {
 }
 
 func TestTextFitsEightyColumns(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	long := strings.Repeat("a-very-long-name-", 5)
 	w.Add(long, "commit a; echo edit >>file; touch new; build; build node_modules/more")
 	w.Add("gain", "build")

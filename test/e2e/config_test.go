@@ -13,7 +13,7 @@ func setting(w *sandbox.World, key, value string) *sandbox.World {
 }
 
 func TestEachWaitHasItsKey(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("empty", "")
 	w.Add("local", "commit a; build")
 	age(w, "empty", 2*day)
@@ -50,7 +50,7 @@ func TestBaseKeepAndBuildOutput(t *testing.T) {
 }
 
 func TestConfigFileAsPeopleSaveIt(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", "")
 	w.Add("Pinned", "")
 	appendFile(w, ".gitconfig", "[includeIf \"gitdir:~/repo/\"]\npath = ~/work.gitconfig\n")

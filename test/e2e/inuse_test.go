@@ -120,7 +120,7 @@ func TestOperationUnderWay(t *testing.T) {
 }
 
 func TestSignsOfLife(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Sh("commit a/b/c/d/deep; git push -q")
 	want := verdicts{}
 	for name, c := range map[string]struct{ sign, verdict string }{
@@ -146,7 +146,7 @@ func TestSignsOfLife(t *testing.T) {
 }
 
 func TestTrimIsNoSignOfLife(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", "commit work; build")
 	age(w, "wt", 4*day)
 	before := w.Verdict("wt", "trim waiting")

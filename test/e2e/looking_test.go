@@ -8,7 +8,7 @@ import (
 )
 
 func TestLookingChangesNothing(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Sh(withSubmodule + "; commit in/a; commit out/b; git push -q")
 	scripts := map[string]string{
 		"squashed": "commit a; commit b; cd ~/repo; git merge -q --squash squashed; git commit -qm squash; commit a",

@@ -8,7 +8,7 @@ import (
 )
 
 func TestRoundTrip(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", `for f in staged half deleted unstaged-deletion renamed mode; do commit $f; done
 		echo more >>staged; echo one >>half; git add staged half; echo two >>half
 		git rm -q deleted; rm unstaged-deletion; git mv renamed 'new name'; chmod +x mode
@@ -42,7 +42,7 @@ func TestIgnoredDataOfFinishedWorkComesBack(t *testing.T) {
 }
 
 func TestUntrackedFilesEnterNoObject(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", "echo private >notes; echo edit >>file; echo staged >new; git add new")
 	w.Care("remove", "--force", "wt").OK()
 	w.Try("git cat-file -e $(echo private | git hash-object --stdin)").Exit(1)
@@ -61,7 +61,7 @@ func TestGitStateSurvivesGarbageCollection(t *testing.T) {
 		"the worktree's own ref":  "git update-ref refs/worktree/mine $(git commit-tree -m mine 'HEAD^{tree}')",
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := fresh(t)
+			w := sandbox.New(t)
 			w.Add("wt", script)
 			const own = "git for-each-ref refs/worktree; git ls-files --stage | cut -d' ' -f2 | git cat-file --batch-check"
 			before := w.In("wt").Sh(own)
@@ -99,7 +99,7 @@ func TestIndexFlagsAloneAreNoWork(t *testing.T) {
 }
 
 func TestEditOfTheSameSizeAndTimeComesBack(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", `git config core.trustctime false; git config core.checkStat minimal
 		touch -t 200101010000 file; git status >/dev/null
 		sleep 1.1 # git compares ctimes by the second

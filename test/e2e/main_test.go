@@ -23,7 +23,7 @@ const day = 24 * time.Hour
 // idle makes a world in which every wait is over.
 func idle(t *testing.T) *sandbox.World {
 	t.Helper()
-	w := fresh(t)
+	w := sandbox.New(t)
 	appendFile(w, ".gitconfig", "[worktreeCare]\nkeepRecent = 0\nkeepPushed = 0\nkeepLocal = 0\nkeepBuildOutput = 0\n")
 	return w
 }

@@ -101,7 +101,7 @@ func TestEveryHomeOfARegistry(t *testing.T) {
 }
 
 func TestCmuxSessionNeedsItsDaemon(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	dir := w.Add("wt", "")
 	age(w, "wt", 30*day)
 	event := time.Now().Add(-time.Hour).Truncate(time.Second)

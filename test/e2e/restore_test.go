@@ -21,7 +21,7 @@ func TestRestoreFromTheBundle(t *testing.T) {
 		"cloned anew":   "cd; rm -rf repo; git clone -q origin.git repo",
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := fresh(t)
+			w := sandbox.New(t)
 			w.Sh("commit only-on-local-main")
 			w.Add("wt", someWork+"; git sparse-checkout set --no-cone '/*' '!/package.json'")
 			roundTrip(w, "wt", loss)
@@ -31,7 +31,7 @@ func TestRestoreFromTheBundle(t *testing.T) {
 }
 
 func TestRestoreIntoAnotherClone(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", someWork)
 	before := pictureOf(w, "wt")
 	w.Sh("care remove -f wt; cd; rm -rf repo; git clone -q origin.git clone; git init -q unrelated; cd unrelated; commit x")
@@ -51,7 +51,7 @@ func TestRestoreLeavesAMovedOrTakenBranchAlone(t *testing.T) {
 		"is checked out in": "git worktree add -q ~/other/wt wt", // which takes the name of its admin folder too
 	} {
 		t.Run(says, func(t *testing.T) {
-			w := fresh(t)
+			w := sandbox.New(t)
 			w.Add("wt", someWork)
 			const view = "git rev-parse HEAD; git status --porcelain=v2"
 			const others = "git rev-parse wt; git worktree list --porcelain | grep -A2 other || true"
@@ -67,7 +67,7 @@ func TestRestoreLeavesAMovedOrTakenBranchAlone(t *testing.T) {
 }
 
 func TestRestoreNeverOverwrites(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Sh(withSubmodule)
 	w.Add("wt", someWork+"; git submodule -q update --init; echo edit >>lib/code")
 	before := pictureOf(w, "wt")
@@ -82,7 +82,7 @@ func TestRestoreNeverOverwrites(t *testing.T) {
 }
 
 func TestRestoreTakesTheNewestUnlessGivenAnID(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", "echo first >notes")
 	first := sandbox.Ask[sandbox.Archive](w, "archive", "wt")
 	w.Sh("echo second >~/wt/notes; care remove -f wt; mkdir ~/wt")
@@ -90,7 +90,7 @@ func TestRestoreTakesTheNewestUnlessGivenAnID(t *testing.T) {
 }
 
 func TestDamagedArchiveIsReportedAndRestoresNothing(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("wt", someWork)
 	w.Sh("care remove -f wt")
 	archive := w.Archives()[0]

@@ -18,7 +18,7 @@ func TestOutsideARepository(t *testing.T) {
 }
 
 func TestNoWorktrees(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	for _, command := range []string{"list", "du", "clean"} {
 		w.Care(command).OK().Says("no linked worktrees", "git worktree add", "git worktree-care list --all")
 	}
@@ -50,7 +50,7 @@ func TestNoCommits(t *testing.T) {
 }
 
 func TestGitMissingOrTooOld(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	bare := w.With("PATH=" + w.Path("bin"))
 	bare.Run(sandbox.Binary(), "list").Exit(1).Says("git was not found", "install git 2.38 or newer")
 	bare.Run(sandbox.Binary(), "-h").OK().Says("restore")

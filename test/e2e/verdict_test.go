@@ -96,7 +96,7 @@ func TestMainIsABaseWithoutOriginHEAD(t *testing.T) {
 }
 
 func TestWaitsFollowPressure(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Add("empty", "")
 	w.Add("pushed", "commit a; git push -q origin pushed; build")
 	w.Add("local", "commit b; build")
@@ -113,7 +113,7 @@ func TestWaitsFollowPressure(t *testing.T) {
 }
 
 func TestTrimFreesUnfinishedWorkOnAFullDisk(t *testing.T) {
-	w := fresh(t)
+	w := sandbox.New(t)
 	w.Config("criticalPressure", "0")
 	before := map[string]picture{}
 	for name, script := range map[string]string{"dirty": "echo edit >>file; echo x >.env", "unmerged": "commit a"} {

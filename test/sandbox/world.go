@@ -68,23 +68,6 @@ func Another(t testing.TB) *World {
 	return w
 }
 
-// New is Empty with a repository: see Seed.
-func New(t testing.TB) *World {
-	t.Helper()
-	return Empty(t).Seed()
-}
-
-// Seed makes ~/origin.git and its clone ~/repo, with one pushed commit on main: the lines 1 to 40
-// in "file", a package.json, and a .gitignore for node_modules, target, .env and "ignored".
-func (w *World) Seed() *World {
-	w.T.Helper()
-	w.Sh(`git init -q --bare origin.git; git init -q repo; cd repo
-		seq 40 >file; echo '{}' >package.json; printf '%s\n' node_modules target .env ignored >.gitignore
-		git add .; git commit -qm first; git remote add origin ~/origin.git; git push -qu origin main`)
-	w.Dir = w.Repo
-	return w
-}
-
 // Must ends the test at the first error.
 func Must(t testing.TB, errs ...error) {
 	t.Helper()

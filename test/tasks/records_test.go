@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"path/filepath"
 	"testing"
 
 	"worktree-care/test/sandbox"
@@ -89,7 +90,7 @@ func TestOrphansAndStrays(t *testing.T) {
 	w.Config("keepOrphanTask", "0", "keepPushed", "never")
 	sandbox.Equal(t, "action", w.Clean()[0].Action, "remove")
 	w.Care("list").OK().Says("stray is not a worktree")
-	sandbox.Equal(t, "stray", w.Exists(m.Path+"/../stray/x"), true)
+	sandbox.Equal(t, "stray", w.Exists(filepath.Join(m.Path, "../stray/x")), true)
 }
 
 func TestRecordsReconcileWithGit(t *testing.T) {

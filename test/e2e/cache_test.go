@@ -1,0 +1,85 @@
+package e2e
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"worktree-care/test/sandbox"
+)
+
+// report is `list` without the parts that the passing of time changes.
+func report(w *sandbox.World) (worktrees []map[string]any) {
+	w.T.Helper()
+	worktrees = sandbox.Ask[struct{ Worktrees []map[string]any }](w, "list").Worktrees
+	for _, wt := range worktrees {
+		wt["detail"], _, _ = strings.Cut(fmt.Sprint(wt["detail"]), "; idle")
+	}
+	return worktrees
+}
+
+// statusCalls counts how often `list` runs `git status`.
+func statusCalls(w *sandbox.World) int {
+	w.T.Helper()
+	return strings.Count(w.Sh(`rm -f ~/trace; GIT_TRACE=~/trace care list >/dev/null; cat ~/trace`), " status --porcelain")
+}
+
+// cached returns a world whose one worktree is in the cache.
+func cached(t *testing.T) *sandbox.World {
+	w := sandbox.New(t).NoWaits()
+	w.Add("topic", "commit src/work; build; echo x >loose; echo x >.env")
+
+	for deadline := time.Now().Add(time.Minute); statusCalls(w) > 0; time.Sleep(time.Second) {
+		if time.Now().After(deadline) {
+			t.Fatal("the worktree is never cached")
+		}
+	}
+	return w
+}
+
+func TestCachedAndUncachedListsAgree(t *testing.T) {
+	for name, change := range map[string]string{
+		"same size, mtime put back": "cp -p file ~/old; tr 1 2 <~/old >file; touch -r ~/old file",
+		"a new file, deep":          "echo x >src/new",
+		"a deletion":                "rm src/work",
+		"a mode":                    "chmod +x file",
+		"staging":                   "git add loose",
+		"more build output":         "build node_modules/more",
+		"a link from outside":       "ln node_modules/pkg/blob ~/link",
+		"the branch moved":          "git update-ref refs/heads/topic main",
+		"a push":                    "git push -q origin topic",
+		"a merge":                   "cd ~/repo; git merge -q topic",
+		"info/exclude":              "echo loose >>~/repo/.git/info/exclude",
+		"the user's ignore file":    "mkdir -p ~/.config/git; echo loose >~/.config/git/ignore",
+		"our config":                "git config worktreeCare.maxArchiveSize 1",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := cached(t)
+			before := report(w)
+			w.In("topic").Sh(change)
+			after := report(w)
+			w.Sh(`rm -r "$XDG_CACHE_HOME"`)
+			sandbox.Equal(t, "list", after, report(w))
+			if reflect.DeepEqual(before, after) {
+				t.Error("the change shows in no list, so this case proves nothing")
+			}
+		})
+	}
+}
+
+func TestADamagedCacheIsOnlyAMiss(t *testing.T) {
+	w := cached(t)
+	want := report(w)
+	for _, damage := range []string{`: >"$f"`, `head -c 99 "$f" >~/cut; mv ~/cut "$f"`, `LC_ALL=C sed 's/node_modules/node_modulez/' "$f" >~/cut; mv ~/cut "$f"`, `rm "$f"; mkdir "$f"`} {
+		w.Sh(`f=$(echo "$XDG_CACHE_HOME"/git-worktree-care/*); ` + damage)
+		sandbox.Equal(t, "list after "+damage, report(w), want)
+	}
+}
+
+func TestARemovalNeverRestsOnTheCache(t *testing.T) {
+	w := cached(t)
+	trace := w.Sh(`rm ~/trace; GIT_TRACE=~/trace care clean >/dev/null; cat ~/trace`)
+	sandbox.Equal(t, "status calls, and whether it is there", []any{strings.Count(trace, " status --porcelain"), w.Exists("topic")}, []any{1, false})
+}
