@@ -30,8 +30,13 @@ type Job struct {
 	Stdin   io.Reader
 	Stdout  io.Writer
 	Timeout time.Duration
-	// Finishes lets it run on if we are killed, for work that does harm when half done.
-	Finishes bool
+}
+
+type toTheEnd struct{}
+
+// ToTheEnd is for jobs that do harm when half done: they run on if we are interrupted or killed.
+func ToTheEnd(ctx context.Context) context.Context {
+	return context.WithValue(context.WithoutCancel(ctx), toTheEnd{}, true)
 }
 
 // ExitError is a process that ran and failed.
@@ -70,7 +75,7 @@ func (j Job) Run(ctx context.Context) error {
 	var stderr tail
 	cmd := exec.CommandContext(bounded, j.Args[0], j.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Dir, j.Env, j.Stdin, j.Stdout, &stderr
-	if cmd.SysProcAttr = ownGroup(); j.Finishes {
+	if cmd.SysProcAttr = ownGroup(); ctx.Value(toTheEnd{}) != nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	}
 	var lastResort *time.Timer

@@ -10,6 +10,7 @@ import (
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/step"
 	"worktree-care/internal/task"
@@ -148,7 +149,7 @@ func (p *Plan) land(ctx context.Context, result git.OID, why string) error {
 		}
 	}
 	step.Reached("land")
-	ctx = context.WithoutCancel(ctx)
+	ctx = proc.ToTheEnd(ctx)
 	if err = p.Repo.MoveBranch(ctx, p.Target, p.TargetRevision, result, why); err == nil {
 		return nil
 	}
@@ -190,7 +191,7 @@ func (p *Plan) follow(ctx context.Context, checkout git.Client, result git.OID) 
 	if err := refuseOverwrite(ctx, p.Repo.Client, checkout.WorkTree, p.TargetRevision, result); err != nil {
 		return false, err
 	}
-	if err := checkout.MoveFiles(context.WithoutCancel(ctx), p.TargetRevision, result); err != nil {
+	if err := checkout.MoveFiles(proc.ToTheEnd(ctx), p.TargetRevision, result); err != nil {
 		if after, _ := checkout.UserStatus(ctx); len(after.Changes) == 0 && len(after.Untracked) == len(status.Untracked) {
 			return false, dirty("cannot follow: "+err.Error(), nil)
 		}
