@@ -50,7 +50,8 @@ func TestLostRefsAndObjectsComeFromTheBundle(t *testing.T) {
 	w.Sh(loseObjects)
 	bundle := w.Archives()[0].Dir + "/commits.bundle"
 	w.Sh(`cp "$1" ~/backup; head -c 300 ~/backup >"$1"`, bundle)
-	w.Care("restore", "wt").Exit(1).Says("commits.bundle is damaged")
+	w.Care("archives", "verify").Exit(1).Says("commits.bundle is damaged")
+	w.Care("restore", "wt").Exit(1)
 	sandbox.Equal(t, "something was restored", w.Exists("wt"), false)
 	w.Sh(`cp ~/backup "$1"`, bundle)
 	wholeOrRestorable(w, wt)

@@ -16,10 +16,11 @@ import (
 // scenario is a command to kill.
 type scenario struct {
 	name    string
+	long    bool                   // only in the long form
 	prepare func(w *sandbox.World) // optional; the worktree ~/wt is there
 	config  []string
 	env     []string
-	command string
+	command string // followed by the words in ~/arguments, if prepare writes that
 	// check runs after the kill, and after `clean` has settled what it left.
 	check func(w *sandbox.World, wt likeness)
 }
@@ -35,6 +36,9 @@ func TestKills(t *testing.T) {
 		}
 	})
 	for _, s := range scenarios {
+		if s.long && !sandbox.Long() {
+			continue
+		}
 		t.Run(s.name, func(t *testing.T) {
 			r := newRange(sandbox.New(t), s)
 			ran.Add(1)
@@ -42,21 +46,23 @@ func TestKills(t *testing.T) {
 				t.Logf("%d kills passed, in a command of %d steps", r.kills, len(r.steps))
 				kills.Add(int64(r.kills))
 			}()
+			// The quick form kills once, mostly at a step.
 			random := dice(t)
-			for _, i := range sample(random.Perm(len(r.steps)), r.steps) {
+			instants := rounds(random.IntN(4)/3, 12)
+			for _, i := range sample(random.Perm(len(r.steps)), r.steps, 1-instants) {
 				r.atStep(i + 1)
 			}
-			for range rounds(1, 12) {
+			for range instants {
 				r.atInstant(time.Duration(random.Int64N(int64(r.duration))), random.IntN(2) == 0)
 			}
 		})
 	}
 }
 
-// sample takes every step in the long form. The quick one takes a few that change the disk by themselves.
-func sample(order []int, steps []string) (taken []int) {
+// sample takes every step in the long form. The quick one takes that many of those that change the disk by themselves.
+func sample(order []int, steps []string, count int) (taken []int) {
 	for _, i := range order {
-		if sandbox.Long() || (len(taken) < 2 && !strings.HasPrefix(steps[i], "git ")) {
+		if sandbox.Long() || (len(taken) < count && !strings.HasPrefix(steps[i], "git ")) {
 			taken = append(taken, i)
 		}
 	}
@@ -80,6 +86,8 @@ func newRange(w *sandbox.World, s scenario) *firingRange {
 	if s.prepare != nil {
 		s.prepare(w)
 	}
+	more, _ := os.ReadFile(w.Path("arguments"))
+	r.command += " " + string(more)
 	w.Run("cp", "-a", w.Home, filepath.Dir(w.Home)+"/tmp", r.start).OK()
 	// A run that is left alone gives the steps, and must pass the same checks.
 	began := time.Now()
@@ -91,7 +99,9 @@ func newRange(w *sandbox.World, s scenario) *firingRange {
 	trace, err := os.ReadFile(r.start + "/trace")
 	sandbox.Must(w.T, err)
 	r.steps = strings.Split(strings.TrimSpace(string(trace)), "\n")
-	r.judge("no kill", ended)
+	if sandbox.Long() {
+		r.judge("no kill", ended)
+	}
 	return r
 }
 

@@ -19,7 +19,7 @@ func TestGitHousekeepingAtEachStep(t *testing.T) {
 		"remove --force wt": {"aside", "delete", "drop admin", "write files.tar.zst", "git update-ref", "write commits.bundle", "verify", "rename"},
 		"restore wt":        {"attach", "create", "rename"},
 	} {
-		for _, step := range steps[:rounds(2, len(steps))] {
+		for _, step := range steps[:rounds(1, len(steps))] {
 			t.Run(command+" at "+step, func(t *testing.T) {
 				w, wt := withWork(t)
 				if strings.HasPrefix(command, "restore") {
@@ -78,7 +78,7 @@ func paused(w *sandbox.World, step string) (resume func() sandbox.Result) {
 
 func TestOpenDuringARemoval(t *testing.T) {
 	t.Parallel()
-	for _, step := range []string{"delete", "aside", "verify", "drop admin"}[:rounds(2, 4)] {
+	for _, step := range []string{"delete", "aside", "verify", "drop admin"}[:rounds(1, 4)] {
 		t.Run(step, func(t *testing.T) {
 			w, wt := withWork(t)
 			resume := paused(w, step)
@@ -144,7 +144,7 @@ func TestFreeForAll(t *testing.T) {
 		`git worktree prune; git gc -q`,
 		`commit "main-$i" && echo "$i" >>~/committed`,
 	} {
-		jobs = append(jobs, configured(w, removesNow...).Background(`set +e; for i in $(seq "$1"); do `+script+`; done`, fmt.Sprint(rounds(3, 60))))
+		jobs = append(jobs, configured(w, removesNow...).Background(`set +e; for i in $(seq "$1"); do `+script+`; done`, fmt.Sprint(rounds(2, 60))))
 	}
 	for _, job := range jobs {
 		if said := job.Wait().Stderr; regexp.MustCompile(`index\.lock|panic|open failed`).MatchString(said) {

@@ -19,7 +19,7 @@ var scenarios = []scenario{
 	}},
 	{name: "remove", command: "remove --force wt", check: wholeOrRestorable},
 	{
-		name: "pass that deletes a branch", config: append([]string{"deleteBranch", "true", "keep", "wt"}, removesNow...), command: "clean",
+		name: "pass that deletes a branch", long: true, config: append([]string{"deleteBranch", "true", "keep", "wt"}, removesNow...), command: "clean",
 		prepare: func(w *sandbox.World) {
 			w.Add("done", `commit done; echo secret >.env; git -C ~/repo merge -q done; git push -q origin main`)
 		},
@@ -43,22 +43,30 @@ var scenarios = []scenario{
 	},
 	{name: "expire", prepare: remove, config: expiresNow, command: "clean", check: goneOrRestorable},
 	{name: "removal that turns back", env: lateWrite, command: "remove --force wt", check: keepsLateWrite},
-	{name: "open", prepare: remove, command: "open wt -- true", check: opens},
-	{name: "session start", prepare: remove, command: "session start --id job --cwd ../wt/src", check: opens},
+	{name: "open", long: true, prepare: remove, command: "open wt -- true", check: opens},
+	{name: "session start", long: true, prepare: remove, command: "session start --id job --cwd ../wt/src", check: opens},
+	{name: "new", command: "new topic --task 7", check: wholeWithRecordOrNothing},
+	{name: "remove with a record", prepare: managed, command: "remove --force topic", check: keepsRecord},
+	{name: "restore with a record", long: true, command: "restore topic", check: keepsRecord, prepare: func(w *sandbox.World) {
+		managed(w)
+		w.Care("remove", "--force", "topic").OK()
+	}},
+	{name: "integrate by merging", prepare: reviewed, command: "integrate topic merge", check: integrates("merge")},
+	{name: "integrate by applying", long: true, prepare: reviewed, command: "integrate topic apply", check: integrates("apply")},
 	{name: "install, run again", prepare: withOwnHooks, command: install, check: hooksWorkUntil(install, "installed")},
-	{name: "install, undone", prepare: withOwnHooks, command: install, check: hooksWorkUntil(uninstall, "original")},
+	{name: "install, undone", long: true, prepare: withOwnHooks, command: install, check: hooksWorkUntil(uninstall, "original")},
 	{
-		name: "uninstall", command: uninstall, check: hooksWorkUntil(uninstall, "original"),
+		name: "uninstall", long: true, command: uninstall, check: hooksWorkUntil(uninstall, "original"),
 		prepare: func(w *sandbox.World) {
 			withOwnHooks(w)
 			w.Sh("care " + install)
 		},
 	},
 
-	{name: "recovery of a parked trim", prepare: crash("parked", trimsNow, "clean"), command: "clean", check: inPlace},
-	{name: "recovery of a trim", prepare: crash("trim", trimsNow, "clean"), command: "clean", check: inPlace},
-	{name: "recovery of an archive", prepare: crash("verify", nil, "archive wt"), command: "clean", check: inPlace},
-	{name: "recovery of a folder set aside", prepare: crash("aside", nil, "remove --force wt"), command: "clean", check: inPlace},
+	{name: "recovery of a parked trim", long: true, prepare: crash("parked", trimsNow, "clean"), command: "clean", check: inPlace},
+	{name: "recovery of a trim", long: true, prepare: crash("trim", trimsNow, "clean"), command: "clean", check: inPlace},
+	{name: "recovery of an archive", long: true, prepare: crash("verify", nil, "archive wt"), command: "clean", check: inPlace},
+	{name: "recovery of a folder set aside", long: true, prepare: crash("aside", nil, "remove --force wt"), command: "clean", check: inPlace},
 	{name: "recovery of a deletion", prepare: crash("delete", nil, "remove --force wt"), command: "clean", check: wholeOrRestorable},
 	{
 		name: "recovery of a deletion that turns back", command: "clean", check: keepsLateWrite,
@@ -68,14 +76,15 @@ var scenarios = []scenario{
 		},
 	},
 	{
-		name: "recovery of a restore", command: "clean", check: wholeOrRestorable,
+		name: "recovery of a restore", long: true, command: "clean", check: wholeOrRestorable,
 		prepare: func(w *sandbox.World) {
 			remove(w)
 			crash("attach", nil, "restore wt")(w)
 		},
 	},
+	{name: "recovery of a new worktree", long: true, prepare: crash("mark", nil, "new topic --task 7"), command: "clean", check: wholeWithRecordOrNothing},
 	{
-		name: "recovery of an expiry", command: "clean", check: goneOrRestorable,
+		name: "recovery of an expiry", long: true, command: "clean", check: goneOrRestorable,
 		prepare: func(w *sandbox.World) {
 			remove(w)
 			crash("rmdir", expiresNow, "clean")(w)

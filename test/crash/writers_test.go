@@ -50,16 +50,19 @@ func allWritesAreThere(w *sandbox.World, wt likeness) {
 // removalSteps are the instants between which a removal's checks lie.
 var removalSteps = []string{"write journal", "write files.tar.zst", "verify", "rename", "aside", "delete", "drop admin"}
 
+// lastChance is the last of them at which each writer can get in.
+var lastChance = map[string]string{
+	"open file": "rename", "cwd": "rename", "absolute path": "rename", "rename": "rename", "commit": "rename", "mkdir -p": "delete", "ref": "delete",
+}
+
 func TestWriterAtEachStepOfARemoval(t *testing.T) {
 	t.Parallel()
 	for _, name := range slices.Sorted(maps.Keys(writers)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			steps := map[string][]string{"mkdir -p": {"aside", "delete"}, "ref": {"delete"}}[name]
-			if sandbox.Long() {
-				steps = removalSteps
-			} else if steps == nil {
-				steps = []string{removalSteps[dice(t).IntN(4)]} // later, it has no way in
+			steps := removalSteps
+			if !sandbox.Long() {
+				steps = []string{lastChance[name]}
 			}
 			for _, step := range steps {
 				t.Log("at the step", step)
@@ -85,7 +88,9 @@ func TestWriterAtEachStepOfARemoval(t *testing.T) {
 
 func TestFreeRunningWriters(t *testing.T) {
 	t.Parallel()
-	for _, name := range slices.Sorted(maps.Keys(writers)) {
+	names := slices.Sorted(maps.Keys(writers))
+	for _, i := range dice(t).Perm(len(names))[:rounds(2, len(names))] {
+		name := names[i]
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			random := dice(t)
