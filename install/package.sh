@@ -21,7 +21,7 @@ GOBIN=$work go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 for os in linux darwin; do
 	for arch in amd64 arm64; do
 		name=git-worktree-care_${VERSION}_${os}_$arch
-		GOOS=$os GOARCH=$arch install/stage.sh "$work/$name"
+		GOFLAGS=-trimpath GOOS=$os GOARCH=$arch install/stage.sh "$work/$name"
 		tar -C "$work" -czf "$out/$name.tar.gz" "$name"
 		[ $os = linux ] || continue
 		for packager in deb rpm; do

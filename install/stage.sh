@@ -10,7 +10,7 @@ cd "$(dirname "$0")/.."
 commit=$(git rev-parse HEAD 2>/dev/null || true)
 [ -z "$commit" ] || [ -z "$(git --no-optional-locks status --porcelain)" ] || commit=$commit-dirty
 cli=worktree-care/internal/cli
-CGO_ENABLED=0 go build -trimpath -buildvcs=false -tags urfave_cli_no_docs \
+CGO_ENABLED=0 go build -buildvcs=false -tags urfave_cli_no_docs \
 	-ldflags "-s -w -X $cli.commit=$commit -X $cli.release=${VERSION:-development}" -o "$dir/bin/" ./git-worktree-care
 
 put() {

@@ -104,7 +104,7 @@ func isShellScript(path string) bool {
 	f, _ := readFile(path)
 	shell := regexp.MustCompile(`^#! ?\S*/(env )?(sh|ash|dash|bash|ksh|zsh)( [^\r\n]*)?\n`)
 	// Some scripts start as shell only to hand themselves to another language.
-	polyglot := regexp.MustCompile(`(?m)^\s*['"]|exec .*\$0`)
+	polyglot := regexp.MustCompile(`(?m)^['"]|exec .*\$0`)
 	return shell.Match(f.content) && !polyglot.Match(f.content[:min(len(f.content), 256)])
 }
 
