@@ -140,9 +140,11 @@ func (s stager) add(area Area, e folder.Entry, content io.Reader) error {
 	return s.builders[area].Add(e, content)
 }
 
-// checkAdminEntry refuses a symlink that git would write through during a restore. The file system may fold case.
+// checkAdminEntry refuses a symlink that git, or we with a mark of ours, would write through
+// during a restore. The file system may fold case.
 func checkAdminEntry(e folder.Entry) error {
-	if e.Type() == unix.S_IFLNK && (git.IsRefFile(strings.ToLower(e.Path)) || git.IsRefFile(strings.ToUpper(e.Path))) {
+	lower := strings.ToLower(e.Path)
+	if e.Type() == unix.S_IFLNK && (strings.HasPrefix(lower, "worktree-care") || git.IsRefFile(lower) || git.IsRefFile(strings.ToUpper(e.Path))) {
 		return fmt.Errorf("git's %q is a symlink", e.Path)
 	}
 	return nil

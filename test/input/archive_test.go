@@ -69,6 +69,8 @@ func TestCraftedArchiveWritesNothingOutside(t *testing.T) {
 		{"links as symlinks", genuine.with(symlink("worktree/.git", outside+"/victim"), symlink("admin/gitdir", outside+"/victim"), symlink("admin/locked", outside+"/victim")), restored},
 		{"another repository as the common folder", genuine.with(file("admin/commondir", outside+"\n")), restored},
 		{"admin name", genuine.setting("admin_name", `"../../../outside/new"`), refused},
+		{"record id", genuine.setting("record_id", `"../../../../outside/new"`), restored},
+		{"record's mark as a symlink", genuine.setting("record_id", `"wt_0123abcd"`).with(symlink("admin/worktree-care-id", outside+"/victim")), refused},
 		{"submodule by dot-dot", table(withoutSubmodules, "[[submodule]]\npath = \"dir\"\ngit_dir = \"../../../../outside\""), refused},
 		{"submodule through a symlink", table(withoutSubmodules, "[[submodule]]\npath = \"dir\"\ngit_dir = \"m\"").with(symlink("admin/m", outside)), restored},
 		{"a second command in a ref's name", table(genuine, fmt.Sprintf("[[ref]]\nname = \"refs/worktree-care/keep/%s+1\\u0000%s\\u0000\\u0000update HEAD\"\nvalue = %[2]q", a.ID, a.Head)), refused},
