@@ -95,7 +95,8 @@ func TestTheWayBackIsSyncedBeforeTheFirstDelete(t *testing.T) {
 	sandbox.Must(t, err)
 
 	d, aside := disk{map[string]bool{}, map[string]bool{}}, ""
-	for line := range strings.Lines(string(trace)) {
+	// A call that another thread cut into goes on in the next line.
+	for line := range strings.Lines(strings.ReplaceAll(string(trace), " <unfinished ...>\n", "")) {
 		name, args, paths := parseCall(line)
 		if strings.HasPrefix(name, "rename") && paths[0] == wt.path {
 			aside = paths[1]
