@@ -67,9 +67,9 @@ func withWork(t *testing.T) (*sandbox.World, likeness) {
 }
 
 // outcome runs a pass over one worktree, and requires its action and reason, as in "keep recent".
-func outcome(w *sandbox.World, want string, args ...string) sandbox.Outcome {
+func outcome(w *sandbox.World, want string) sandbox.Outcome {
 	w.T.Helper()
-	got := w.Clean(args...)[0]
+	got := w.Clean()[0]
 	sandbox.Equal(w.T, "outcome", got.Action+" "+got.Reason, want)
 	return got
 }
