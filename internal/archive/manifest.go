@@ -209,7 +209,7 @@ const Damaged = "archive-damaged"
 
 func damaged(dir, part string, cause error) error {
 	return fault.Failed(Damaged, "%s is damaged: %w", filepath.Join(dir, part), cause).
-		Next("put that file back from a backup; `git help worktree-care-archives` shows how to save the rest by hand")
+		Next("put that file back from a backup; `man git-worktree-care-archives` shows how to save the rest by hand")
 }
 
 func refMap(pairs []Pair) map[string]git.OID {

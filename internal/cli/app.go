@@ -45,31 +45,31 @@ func (a *app) commands() []*cli.Command {
 
 // Main runs the program and returns its exit code.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	a, ctx := new(app), context.Background()
+	a.out, a.errs = ui.Streams()
+	commands := a.commands()
+	var err error
+	switch a.line, err = parse(commands, args); {
+	case err != nil:
+	case a.line.version:
+		err = a.version()
+	case a.line.help:
+		a.help(commands)
+	default:
+		return a.run(ctx, commands)
+	}
+	return a.exit(ctx, err)
+}
+
+func (a *app) run(ctx context.Context, commands []*cli.Command) int {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// Without this, `clean | head` would kill a removal half way.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	a := new(app)
-	a.out, a.errs = ui.Streams()
-	return a.exit(ctx, a.run(ctx, args))
-}
-
-func (a *app) run(ctx context.Context, args []string) (err error) {
-	commands := a.commands()
-	if a.line, err = parse(commands, args); err != nil {
-		return err
-	}
-	switch {
-	case a.line.version:
-		return a.version()
-	case a.line.help:
-		a.help(commands)
-		return nil
-	}
-	return (&cli.App{
+	return a.exit(ctx, (&cli.App{
 		Name: program, Commands: commands, HideHelp: true, DisableSliceFlagSeparator: true,
 		ExitErrHandler: func(*cli.Context, error) {}, // exit codes are decided in exit
-	}).RunContext(ctx, a.line.arguments())
+	}).RunContext(ctx, a.line.arguments()))
 }
 
 // group gives commands their heading in the help, and what all have in common.

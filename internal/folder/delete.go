@@ -75,14 +75,13 @@ func deleteDir(parent int, name, path string, seen *Node) error {
 	if seen.Mode&0o700 != 0o700 && unix.Fchmod(fd, uint32(seen.Mode)&0o7777|0o700) == nil {
 		defer func() { _ = unix.Fchmod(fd, uint32(seen.Mode)&0o7777) }() // matters only if the folder stays
 	}
-	var c crew
-	var failure error
+	c := crew{more: 30}
 	for i := range seen.Children {
 		if child := &seen.Children[i]; child.IsDir() {
 			c.do(func() error { return deleteEntry(fd, child.Name, path+"/"+child.Name, child) })
 		}
 	}
-	failure = c.done()
+	failure := c.done()
 	// Files go after folders, so that a marker such as CACHEDIR.TAG outlives most of what it vouches for.
 	for i := range seen.Children {
 		if child := &seen.Children[i]; !child.IsDir() {

@@ -1,6 +1,10 @@
 package folder
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 // stat fills in n and returns its device.
 func stat(parent int, name string, n *Node) (uint64, error) {
@@ -10,6 +14,17 @@ func stat(parent int, name string, n *Node) (uint64, error) {
 	}
 	n.Pinned = st.Flags&(unix.UF_IMMUTABLE|unix.UF_APPEND|unix.SF_IMMUTABLE|unix.SF_APPEND|unix.SF_NOUNLINK) != 0
 	return uint64(st.Dev), nil
+}
+
+// namesIn lists an open folder.
+func namesIn(fd int) ([]string, error) {
+	own, err := openDir(fd, ".")
+	if err != nil {
+		return nil, err
+	}
+	f := os.NewFile(uintptr(own), ".")
+	defer f.Close()
+	return f.Readdirnames(0)
 }
 
 // mountsUnder returns dir if it is itself a mount point. Beneath it, every mount has a device of its own.

@@ -1,9 +1,12 @@
 package folder
 
 import (
+	"encoding/binary"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
@@ -30,6 +33,38 @@ func stat(parent int, name string, n *Node) (uint64, error) {
 		Pinned: st.Attributes&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0,
 	}
 	return unix.Mkdev(st.Dev_major, st.Dev_minor), err
+}
+
+var listings = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// namesIn lists an open folder. An os.File would cost a tenth of the whole walk.
+func namesIn(fd int) (names []string, err error) {
+	buf, _ := listings.Get().(*[32 << 10]byte)
+	defer listings.Put(buf)
+	for {
+		switch n, err := unix.Getdents(fd, buf[:]); {
+		case errors.Is(err, unix.EINTR):
+		case err != nil || n == 0:
+			return names, err
+		default:
+			names = appendNames(names, string(buf[:n]))
+		}
+	}
+}
+
+// appendNames reads records of struct linux_dirent64. Unlike unix.ParseDirent, it keeps those
+// with an inode of 0, which some FUSE file systems give to real files.
+func appendNames(names []string, records string) []string {
+	const lengthAt, nameAt = unsafe.Offsetof(unix.Dirent{}.Reclen), unsafe.Offsetof(unix.Dirent{}.Name)
+	names = slices.Grow(names, len(records)/32)
+	for records != "" {
+		length := binary.NativeEndian.Uint16([]byte(records[lengthAt : lengthAt+2]))
+		if name, _, _ := strings.Cut(records[nameAt:length], "\x00"); name != "." && name != ".." {
+			names = append(names, name)
+		}
+		records = records[length:]
+	}
+	return names
 }
 
 // statxMarksMounts is true from Linux 5.8 on, and makes the mount table needless for a walk.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -19,6 +18,7 @@ var busy atomic.Int32
 // crew runs work on another core while one is idle, and otherwise in place, so that
 // one huge tree is spread out and many small ones are not.
 type crew struct {
+	more int32 // hands beyond one a core, for work that mostly waits for the disk
 	wait sync.WaitGroup
 	err  atomic.Pointer[error]
 }
@@ -29,7 +29,7 @@ func (c *crew) do(work func() error) {
 			c.err.CompareAndSwap(nil, &err)
 		}
 	}
-	if int(busy.Add(1)) > runtime.GOMAXPROCS(0) {
+	if int(busy.Add(1)-c.more) > runtime.GOMAXPROCS(0) {
 		busy.Add(-1)
 		run()
 		return
@@ -103,11 +103,10 @@ func (w walker) read(ctx context.Context, parent int, name, path string, dir *No
 	if err != nil {
 		return pathError("read", path, err)
 	}
-	f := os.NewFile(uintptr(fd), path)
-	defer f.Close()
-	names, err := f.Readdirnames(0)
+	defer unix.Close(fd)
+	names, err := namesIn(fd)
 	if err != nil {
-		return err
+		return pathError("read", path, err)
 	}
 	slices.Sort(names)
 	children := make([]Node, len(names))

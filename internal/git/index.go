@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"worktree-care/internal/text"
 )
 
 // Mode is the mode of an entry in a tree or an index.
@@ -34,6 +36,12 @@ type Entry struct {
 // Index lists the index. A sparse index is not expanded, since that would write objects:
 // a folder outside the checkout is one entry with ModeTree.
 func (c Client) Index(ctx context.Context) ([]Entry, error) {
+	// Starting git for the usual index would be a tenth of a first scan.
+	if file, err := text.ReadFile(c.GitDir+"/index", maxPlainIndex); err == nil {
+		if entries, ok := parsePlainIndex(file, c.ObjectFormat()); ok {
+			return entries, nil
+		}
+	}
 	records, err := c.records(ctx, nil, "ls-files", "--stage", "-v", "--sparse", "-z")
 	if err != nil {
 		return nil, err

@@ -31,6 +31,50 @@ const maxMasked = 16 << 20
 // cacheExtensions hold nothing that git cannot work out again.
 var cacheExtensions = []string{"TREE", "UNTR", "FSMN", "EOIE", "IEOT"}
 
+func onlyCaches(extensions []byte) bool {
+	for len(extensions) > 0 {
+		if len(extensions) < 8 || !slices.Contains(cacheExtensions, string(extensions[:4])) {
+			return false
+		}
+		extensions = extensions[min(8+int64(binary.BigEndian.Uint32(extensions[4:])), int64(len(extensions))):]
+	}
+	return true
+}
+
+const maxPlainIndex = 256 << 20
+
+// parsePlainIndex reads a sound index of version 2 with no flag, conflict, long name, or extension
+// that means anything. Any other is for git to read.
+func parsePlainIndex(file []byte, format ObjectFormat) (entries []Entry, ok bool) {
+	h := format.New()
+	end, nameAt := len(file)-h.Size(), indexStatSize+h.Size()+2
+	if end < indexHeaderSize {
+		return nil, false
+	}
+	count := int(binary.BigEndian.Uint32(file[indexHeaderSize-4:]))
+	if h.Write(file[:end]); !bytes.HasPrefix(file, indexHeader(count)) || !bytes.Equal(h.Sum(nil), file[end:]) || count > end/nameAt {
+		return nil, false
+	}
+	entries = make([]Entry, count)
+	rest := file[indexHeaderSize:end]
+	for i := range entries {
+		if len(rest) < nameAt {
+			return nil, false
+		}
+		flags := int(binary.BigEndian.Uint16(rest[nameAt-2:])) // with none set, the name's length
+		size := (nameAt + flags + 8) &^ 7
+		if flags == 0 || flags >= indexNameMask || size > len(rest) {
+			return nil, false
+		}
+		entries[i] = Entry{
+			Path: string(rest[nameAt : nameAt+flags]), ID: OID(hex.EncodeToString(rest[indexStatSize : nameAt-2])),
+			Mode: Mode(binary.BigEndian.Uint32(rest[indexModeOffset:])),
+		}
+		rest = rest[size:]
+	}
+	return entries, onlyCaches(rest)
+}
+
 func indexHeader(count int) []byte {
 	return binary.BigEndian.AppendUint32([]byte("DIRC\x00\x00\x00\x02"), uint32(count))
 }
@@ -78,12 +122,8 @@ func StripIndex(index []byte, tree Listing) (stripped []byte, ok bool) {
 			return nil, false
 		}
 	}
-	extensions := rest[:max(len(rest)-len(files[0].ID)/2, 0)]
-	for len(extensions) > 0 {
-		if len(extensions) < 8 || !slices.Contains(cacheExtensions, string(extensions[:4])) {
-			return nil, false
-		}
-		extensions = extensions[min(8+int64(binary.BigEndian.Uint32(extensions[4:])), int64(len(extensions))):]
+	if !onlyCaches(rest[:max(len(rest)-len(files[0].ID)/2, 0)]) {
+		return nil, false
 	}
 	stripped = slices.Concat(indexHeader(len(files)), planes, rest)
 	maskCachedTrees(stripped[len(stripped)-len(rest):][:min(len(rest), maxMasked)], tree)

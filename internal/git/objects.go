@@ -195,15 +195,18 @@ func (c Client) WriteCommit(ctx context.Context, tree OID, parents []OID, when t
 
 // WriteCommits stores commits with one git, by way of files in the folder scratch.
 func (c Client) WriteCommits(ctx context.Context, scratch string, drafts []Draft) error {
-	args := []string{"hash-object", "-w", "-t", "commit", "--no-filters", "--"}
+	if len(drafts) == 0 {
+		return nil
+	}
+	paths := make([]string, len(drafts))
 	for i, draft := range drafts {
 		path := fmt.Sprint(scratch, "/commit", i)
 		if err := os.WriteFile(path, []byte(draft), 0o600); err != nil {
 			return err
 		}
-		args = append(args, path)
+		paths[i] = cQuote(path)
 	}
-	return c.run(ctx, nil, args...)
+	return c.run(ctx, feed(paths, "\n"), "hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths")
 }
 
 // WriteHolder stores a tree that holds the given blobs and trees, each under its own id.

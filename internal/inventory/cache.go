@@ -131,8 +131,11 @@ func (c *cache) contents(w *Worktree, root, admin *folder.Node, read func() (Con
 	}
 	files, newestFile := root.Fingerprint()
 	// Merely reading a split index touches its shared part, which is named by its content anyway.
-	own, newestOwn := admin.Filter("", func(_ string, n *folder.Node) bool { return !strings.HasPrefix(n.Name, "sharedindex.") }).Fingerprint()
-	key := keyOf(files, own, around, w.Path, w.Head.Commit)
+	admin = admin.Filter("", func(_ string, n *folder.Node) bool { return !strings.HasPrefix(n.Name, "sharedindex.") })
+	// And every `git status` makes and deletes a lock, which moves only the folder's own times.
+	admin.Changed, admin.Modified.Sec, admin.Modified.Nsec = 0, 0, 0
+	own, newestOwn := admin.Fingerprint()
+	key := keyOf(files, own, around, w.Path, w.Head.Commit, admin.UID, admin.GID, admin.Pinned)
 	c.lock.Lock()
 	known, found := c.stored.Contents[w.Admin]
 	c.lock.Unlock()

@@ -84,32 +84,50 @@ func (s search) byMerging(ctx context.Context, topics []topic) error {
 		}
 	}
 	merges, failure := s.git.MergeTrees(ctx, pairs)
+	var fits []fit
 	for i, merge := range merges {
-		t, tip, tree := topics[i/len(s.tips)], pairs[i][0], trees[i%len(s.tips)].ID
-		if !merge.Clean || merge.Tree != tree || s.landed[t.head.ID].how != "" {
-			continue
-		}
-		if pending, err := s.lastCommitPending(ctx, t, tree); err != nil {
-			failure = err
-		} else if !pending {
-			s.landed[t.head.ID] = landing{Squashed, tip}
+		if tree := trees[i%len(s.tips)].ID; merge.Clean && merge.Tree == tree {
+			fits = append(fits, fit{topics[i/len(s.tips)], pairs[i][0], tree})
 		}
 	}
-	return failure
+	fits, err = s.withNothingPending(ctx, fits)
+	for _, f := range slices.Backward(fits) { // the first base wins
+		s.landed[f.head.ID] = landing{Squashed, f.tip}
+	}
+	return errors.Join(failure, err)
 }
 
-// lastCommitPending catches a commit made after the squash that takes part of the work back.
-// The whole topic then merges as no change, yet that commit alone would change the base.
-func (s search) lastCommitPending(ctx context.Context, t topic, baseTree git.OID) (bool, error) {
-	if len(t.commits) == 1 || len(t.head.Parents) != 1 {
-		return false, nil
+// fit is a topic that adds nothing to a base.
+type fit struct {
+	topic
+	tip, tree git.OID
+}
+
+// withNothingPending drops a topic whose last commit, made after the squash, takes part of the work
+// back. The whole topic then merges as no change, yet that commit alone would change the base.
+func (s search) withNothingPending(ctx context.Context, fits []fit) (whole []fit, err error) {
+	var doubted []fit
+	var onParents []git.Draft
+	var picks [][2]git.OID
+	for _, f := range fits {
+		if len(f.commits) == 1 || len(f.head.Parents) != 1 {
+			whole = append(whole, f)
+			continue
+		}
+		onParent := git.DraftCommit(f.tree, f.head.Parents, time.Time{}, "base")
+		doubted, onParents = append(doubted, f), append(onParents, onParent)
+		picks = append(picks, [2]git.OID{onParent.ID(s.git.ObjectFormat()), f.head.ID})
 	}
-	onParent, err := s.git.WriteCommit(ctx, baseTree, t.head.Parents, time.Time{}, "base")
-	if err != nil {
-		return false, err
+	if err := s.git.WriteCommits(ctx, s.git.GitDir, onParents); err != nil {
+		return whole, err
 	}
-	pick, err := s.git.MergeTree(ctx, onParent, t.head.ID)
-	return pick.Clean && pick.Tree != baseTree, err
+	merges, err := s.git.MergeTrees(ctx, picks)
+	for i, pick := range merges {
+		if pick.Tree != "" && (!pick.Clean || pick.Tree == doubted[i].tree) {
+			whole = append(whole, doubted[i])
+		}
+	}
+	return whole, err
 }
 
 // byPatch finds the topics that landed and were then edited: the whole patch is a commit of a

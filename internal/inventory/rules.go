@@ -73,8 +73,8 @@ func (p prover) fits(r rule, rel string, dir *folder.Node) bool {
 }
 
 func matches(pattern, name string) bool {
-	// Every file of every build folder comes here, mostly for a suffix, where path.Match is slow.
-	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.HasSuffix(name, suffix) && !strings.Contains(suffix, "*") {
+	// Every file of every build folder comes here, and path.Match is slow. Nearly all fail at the last byte.
+	if last := pattern[len(pattern)-1:]; !strings.HasSuffix(name, last) && !strings.Contains("*?]", last) {
 		return false
 	}
 	ok, _ := path.Match(pattern, name)

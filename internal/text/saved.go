@@ -20,12 +20,15 @@ func Plain(data []byte) []byte {
 }
 
 // ReadAll reads r to its end, and gives up as soon as it passes limit bytes.
-func ReadAll(r io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit+1))
-	if int64(len(data)) > limit {
+func ReadAll(r io.Reader, limit int64) ([]byte, error) { return readAll(r, 0, limit) }
+
+func readAll(r io.Reader, expected, limit int64) ([]byte, error) {
+	data := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	n, err := data.ReadFrom(io.LimitReader(r, limit+1))
+	if n > limit {
 		return nil, fmt.Errorf("larger than the limit of %s", Size(limit))
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 // ReadFile reads a regular file of at most limit bytes. A FIFO in its place is an error, not a wait.
@@ -35,10 +38,11 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	data, err := ReadAll(f, limit)
+	data, err := readAll(f, min(info.Size(), limit), limit)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}

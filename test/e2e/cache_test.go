@@ -30,7 +30,6 @@ func statusCalls(w *sandbox.World) int {
 func cached(t *testing.T) *sandbox.World {
 	w := sandbox.New(t).NoWaits()
 	w.Add("topic", "commit src/work; build; echo x >loose; echo x >.env")
-
 	for deadline := time.Now().Add(time.Minute); statusCalls(w) > 0; time.Sleep(time.Second) {
 		if time.Now().After(deadline) {
 			t.Fatal("the worktree is never cached")
@@ -67,6 +66,12 @@ func TestCachedAndUncachedListsAgree(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPromptsGitStatusDoesNotEmptyTheCache(t *testing.T) {
+	w := cached(t)
+	w.Sh("touch .git/worktrees/topic/index.lock; rm .git/worktrees/topic/index.lock")
+	sandbox.Equal(t, "status calls", statusCalls(w), 0)
 }
 
 func TestADamagedCacheIsOnlyAMiss(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"worktree-care/test/sandbox"
 )
 
-// The fixtures under testdata/v1 were written by the first release, with ~ at /home/user. They are never made again.
+// The fixtures under testdata/v1 were written in format version 1, with ~ at /home/user. They are never made again.
 const archives = "~/.local/share/git-worktree-care/archives"
 
 // withFixtures has their archives and log, and a new clone of their repository at ~/repo.

@@ -54,6 +54,6 @@ func TestTheInstallScriptGivesAProgramAndAManual(t *testing.T) {
 	dirs := strings.Split(string(caches), "\n")
 	w = w.With("GOMODCACHE="+dirs[0], "GOCACHE="+dirs[1], "GOTOOLCHAIN=local", "GOTELEMETRY=off", "PATH="+w.Path(".local/bin")+":"+os.Getenv("PATH"))
 	w.Run(sandbox.Source()+"/install/install.sh").OK().Says("WORKTREE", "topic", "reclaimable")
-	w.Try("git worktree-care --help | cat; git help worktree-care-policy | cat").OK().Says("Git Manual", "EXIT STATUS", "NEVER TOUCHED")
+	w.Try("git worktree-care --help | cat; man git-worktree-care-policy | cat").OK().Says("Git Manual", "EXIT STATUS", "NEVER TOUCHED")
 	w.Care("--version").OK().Says("git-worktree-care development (commit ")
 }
