@@ -10,7 +10,7 @@ contents:
   - {src: share/man/man1/*, dst: /usr/share/man/man1/}
   - {src: share/man/man7/*, dst: /usr/share/man/man7/}
   - {src: share/bash-completion/completions/*, dst: /usr/share/bash-completion/completions/}
-  - {src: share/fish/vendor_completions.d/*, dst: /usr/share/fish/vendor_completions.d/}
+  - {src: share/fish/vendor_conf.d/*, dst: /usr/share/fish/vendor_conf.d/}
   - {src: share/zsh/site-functions/*, dst: /usr/share/zsh/vendor-completions/, packager: deb}
   - {src: share/zsh/site-functions/*, dst: /usr/share/zsh/site-functions/, packager: rpm}
 overrides:

@@ -23,4 +23,4 @@ for page in man/roff/*; do
 done
 put install/completions/bash bash-completion/completions/git-worktree-care
 put install/completions/zsh zsh/site-functions/_git-worktree-care
-put install/completions/fish fish/vendor_completions.d/git-worktree-care.fish
+put install/completions/fish fish/vendor_conf.d/git-worktree-care.fish

@@ -18,7 +18,7 @@ func (a *app) completion() *cli.Command {
 	return &cli.Command{
 		Name: "completion", ArgsUsage: "bash|zsh|fish", Usage: "Print a shell's completion script",
 		Description: "The install script and the packages put these in place already.",
-		UsageText:   `completion fish >~/.config/fish/completions/git-worktree-care.fish # install it by hand`,
+		UsageText:   `completion fish >~/.config/fish/conf.d/git-worktree-care.fish # install it by hand`,
 		Action: func(c *cli.Context) error {
 			if err := a.prepare(c, arity{1, 1}); err != nil {
 				return err

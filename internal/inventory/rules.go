@@ -74,7 +74,7 @@ func (p prover) fits(r rule, rel string, dir *folder.Node) bool {
 
 func matches(pattern, name string) bool {
 	// Every file of every build folder comes here, and path.Match is slow. Nearly all fail at the last byte.
-	if last := pattern[len(pattern)-1:]; !strings.HasSuffix(name, last) && !strings.Contains("*?]", last) {
+	if last := pattern[len(pattern)-1:]; !strings.HasSuffix(name, last) && !strings.ContainsAny(last, "*?]") {
 		return false
 	}
 	ok, _ := path.Match(pattern, name)

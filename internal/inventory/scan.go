@@ -40,6 +40,8 @@ type Group struct {
 // Scan gathers the facts of many worktrees in parallel, for a report or a plan. A worktree
 // whose probe fails comes back as unreadable.
 func (s Scanner) Scan(ctx context.Context, groups []Group) []*Worktree {
+	// A scan keeps little and drops much. This block, never touched and so never paid for, spaces out the collections.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	return s.scan(ctx, groups, false)
 }
 

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -28,9 +27,8 @@ func Streams() (out, errs *Output) {
 // replace puts lines, which must fit the width, where the live ones were. It needs the lock.
 func (s *screen) replace(lines []string) {
 	var b strings.Builder
-	if s.drawn > 0 {
-		fmt.Fprintf(&b, "\r\x1b[%dA\x1b[J", s.drawn)
-	}
+	// Line by line: tmux keeps in its history whatever is erased from the top of the screen down.
+	b.WriteString(strings.Repeat("\r\x1b[2K\x1b[A\x1b[2K", s.drawn))
 	for _, line := range lines {
 		b.WriteString(line + "\r\n")
 	}

@@ -141,7 +141,8 @@ func TestAddingAWorktreeForArchivedWorkSaysHowToRestore(t *testing.T) {
 	sandbox.Equal(t, "no local work", w.Try("git worktree add -q ~/plain plain").OK().Stderr, "")
 	line := w.Try("git worktree add -q ~/topic topic").OK().Stderr
 	sandbox.Equal(t, "lines", strings.Count(line, "\n"), 1)
-	w.Sh(line[strings.Index(line, "git worktree-care restore"):])
+	_, arguments, _ := strings.Cut(line, "git worktree-care restore")
+	w.Sh("care restore" + arguments)
 	sandbox.Equal(t, "notes", w.Sh("cat ~/topic-restored/notes"), "work")
 }
 

@@ -81,7 +81,6 @@ type firingRange struct {
 }
 
 func newRange(w *sandbox.World, s scenario) *firingRange {
-	w.Sh(`rm -r .git/hooks/*.sample ~/origin.git/hooks`) // less to copy
 	r := &firingRange{scenario: s, w: w, wt: remember(w, w.Add("wt", work)), start: sandbox.Another(w.T).Home}
 	if s.prepare != nil {
 		s.prepare(w)

@@ -15,8 +15,8 @@ func TestCompletionInEachShell(t *testing.T) {
 			echo '. /usr/share/bash-completion/bash_completion; PS1="ready> "' >~/rc`, "bash --rcfile ~/rc"},
 		"zsh": {`mkdir ~/functions; care completion zsh >~/functions/_git-worktree-care
 			echo 'fpath+=(~/functions); autoload -U compinit; compinit -u; PS1="ready> "' >~/.zshrc`, "zsh -d"},
-		"fish": {`mkdir -p ~/.config/fish/completions "$XDG_DATA_HOME/fish/generated_completions" ~/.cache/fish/generated_completions
-			care completion fish >~/.config/fish/completions/git-worktree-care.fish
+		"fish": {`mkdir -p ~/.config/fish/conf.d "$XDG_DATA_HOME/fish/generated_completions" ~/.cache/fish/generated_completions
+			care completion fish >~/.config/fish/conf.d/git-worktree-care.fish
 			echo 'set fish_autosuggestion_enabled 0; function fish_prompt; echo "ready> "; end' >~/.config/fish/config.fish`, "fish"},
 	} {
 		t.Run(shell, func(t *testing.T) {
