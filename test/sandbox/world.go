@@ -62,7 +62,7 @@ func Another(t testing.TB) *World {
 		"HOME=" + home, "TMPDIR=" + root + "/tmp", "PATH=" + filepath.Dir(Binary()) + ":" + os.Getenv("PATH"),
 		"XDG_DATA_HOME=" + home + "/.local/share", "XDG_STATE_HOME=" + home + "/.local/state",
 		"XDG_CACHE_HOME=" + home + "/.cache", "XDG_CONFIG_HOME=" + home + "/.config",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + root, "GIT_EDITOR=true", "TZ=UTC", "LANG=C.UTF-8",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + root, "GIT_EDITOR=true", "TZ=UTC", "LANG=C.UTF-8", "SHELL=/bin/sh",
 	}}
 	Must(t, os.Mkdir(home, 0o755), os.Mkdir(root+"/tmp", 0o755), os.WriteFile(home+"/.gitconfig", []byte(globalConfig), 0o644))
 	return w
