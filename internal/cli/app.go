@@ -16,6 +16,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
 	"worktree-care/internal/state"
@@ -62,7 +63,7 @@ func Main(args []string) int {
 }
 
 func (a *app) run(ctx context.Context, commands []*cli.Command) int {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, proc.StopSignals()...)
 	defer stop()
 	// Without this, `clean | head` would kill a removal half way.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -95,6 +96,8 @@ func usage(c *cli.Context, format string, args ...any) error {
 type arity struct{ least, most int }
 
 const many = 1 << 30
+
+var outputFormats = []string{"json", "table"}
 
 // looking wraps a command that changes nothing, and so does not even settle interrupted work.
 func (a *app) looking(n arity, run cli.ActionFunc) cli.ActionFunc {
@@ -143,7 +146,7 @@ func (a *app) prepare(c *cli.Context, n arity) error {
 	if err != nil {
 		return err
 	}
-	if _, err := choice(c, "output", "json", "table"); err != nil {
+	if _, err := choice(c, "output", outputFormats...); err != nil {
 		return err
 	}
 	dirs, err := state.FindDirs()

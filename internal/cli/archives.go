@@ -13,7 +13,6 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
-	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -68,7 +67,7 @@ func (a *app) warnOfExpiry(ctx context.Context, s scope) {
 	const notice, most = 7 * 24 * time.Hour, 5
 	soon := slices.DeleteFunc(s.dated(ctx, a.catalog(ctx, s)), func(d archive.Dated) bool {
 		// One that was restored is no longer the only copy.
-		return !d.Sole || !d.Expired(time.Now().Add(notice)) || state.Exists(string(d.Path)+"/.git")
+		return !d.Sole || !d.Expired(time.Now().Add(notice)) || git.IsCheckout(string(d.Path))
 	})
 	slices.SortFunc(soon, func(a, b archive.Dated) int { return a.Expires.Compare(b.Expires) })
 	for _, d := range soon[:min(len(soon), most)] {

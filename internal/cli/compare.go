@@ -90,7 +90,7 @@ func drawPlan(out *ui.Output, p *review.Plan) {
 		f.Add("Record", describeRecord(p.Record))
 	}
 	f.Add("Commits", orNone(mapped(p.Commits, func(c git.Commit) string { return c.ID.Short() + " " + c.Subject }))...)
-	f.Add("Files", orNone(mapped(p.Changes, func(c git.FileChange) string { return c.Status + " " + c.Path }))...)
+	f.Add("Files", orNone(mapped(p.Changes, func(c git.FileChange) string { return string(c.Status) + " " + c.Path }))...)
 	if f.Add("Dirty", yes[p.Dirty()]); p.Dirty() {
 		f.Add("", p.LocalPaths...)
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/install/completions"
+	"worktree-care/internal/config"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -58,8 +60,11 @@ func (a *app) complete() *cli.Command {
 
 // flagValues are the words that a flag takes.
 var flagValues = map[string][]string{
-	"pressure": {"normal", "high", "critical"}, "output": {"json", "table"}, "o": {"json", "table"},
-	"mode": {"isolated", "read-only", "shared"}, "as": {"done", "cancelled", "failed", "pending", "open"},
+	"pressure": spelt(config.Pressures), "output": outputFormats, "o": outputFormats, "mode": spelt(task.Modes), "as": spelt(policy.TaskStates),
+}
+
+func spelt[T ~string](values []T) []string {
+	return mapped(values, func(value T) string { return string(value) })
 }
 
 func (a *app) candidates(c *cli.Context, typed []string, partial string) (words []string) {

@@ -45,6 +45,8 @@ func (a *app) runDoctor(c *cli.Context) error {
 		for _, problem := range s.problems {
 			d.Failed("config", problem)
 		}
+		a.engine.Unasked = true
+		d.Covered, _, _ = a.engine.Known(c.Context, "") // what cannot be read is reported for the scope alone
 		d.CheckRepositories(c.Context, s.groups)
 		d.CheckShims()
 		running := false

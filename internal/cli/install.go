@@ -56,7 +56,10 @@ func agentsFlag(usage string) cli.Flag {
 
 // plan reads the flags that install and uninstall share. Usual says which agents --agents alone means.
 func (a *app) plan(c *cli.Context, usual func(setup.Agent) bool) (p setup.Plan, current string, err error) {
-	p = setup.Plan{Global: c.Bool("global"), Light: c.Bool("light"), Timer: c.Bool("timer")}
+	p = setup.Plan{Global: c.Bool("global"), Timer: c.Bool("timer")}
+	if c.IsSet("light") {
+		p.Light = new(c.Bool("light"))
+	}
 	names, _ := c.Generic("agents").(*optionalList)
 	for _, name := range *names {
 		i := slices.IndexFunc(setup.Agents, func(agent setup.Agent) bool { return agent.Name == name || slices.Contains(agent.Aliases, name) })

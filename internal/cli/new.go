@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,12 +9,9 @@ import (
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/proc"
-	"worktree-care/internal/reclaim"
-	"worktree-care/internal/state"
+	"worktree-care/internal/setup"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -56,7 +51,7 @@ func (a *app) origin(c *cli.Context) (o origin, err error) {
 		return o, fault.Usage("usage", "this is not a git repository").Next("run this inside the one that the worktree is for")
 	}
 	o.repo = o.groups[0].Repo
-	here := git.Worktree{Path: reclaim.CheckoutOf(a.engine.Cwd), Admin: o.repo.GitDir}
+	here := git.Worktree{Path: git.CheckoutOf(a.engine.Cwd), Admin: o.repo.GitDir}
 	if i := slices.IndexFunc(o.groups[0].Worktrees, func(w git.Worktree) bool { return w.Path == here.Path }); i >= 0 {
 		here = o.groups[0].Worktrees[i]
 	} else if o.repo.Bare() || inventory.GitDirAt(here.Path) != o.repo.GitDir {
@@ -69,7 +64,7 @@ func (a *app) origin(c *cli.Context) (o origin, err error) {
 
 func (a *app) request(c *cli.Context, o *origin) (q task.Request, err error) {
 	q = task.Request{Name: strings.TrimRight(c.Args().First(), "/"), Base: c.String("base"), Target: c.String("target"), Labels: labelsOf(c), Roots: c.StringSlice("root")}
-	switch q.Mode, err = choice(c, "mode", task.Isolated, task.ReadOnly, task.Shared); {
+	switch q.Mode, err = choice(c, "mode", task.Modes...); {
 	case err != nil:
 	case q.Mode == task.Shared && !c.Bool("allow-shared"):
 		err = fault.Usage("usage", "--mode shared works in the current checkout, with no isolation").Next("add --allow-shared if you mean that")
@@ -102,7 +97,7 @@ func (a *app) runNew(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	existing, err := a.alreadyManaged(c, o, r)
+	existing, err := a.alreadyManaged(c, o, q, r)
 	if err != nil {
 		return err
 	}
@@ -116,7 +111,7 @@ func (a *app) runNew(c *cli.Context) error {
 	}
 	defer a.leave(c.Context, lease)
 	if existing == nil {
-		if err := a.provide(c.Context, o, r, q.Existing); err != nil {
+		if err := a.engine.Provide(c.Context, o.repo, o.git, r, q.Existing); err != nil {
 			return err
 		}
 	}
@@ -127,85 +122,38 @@ func (a *app) runNew(c *cli.Context) error {
 	guest := a.guest(string(r.Path), managedEnv(r, lease)...)
 	guest.EndStrays = true
 	code, err := guest.Run()
-	a.afterCommand(context.WithoutCancel(c.Context), o.repo, r, code)
+	a.engine.AfterCommand(context.WithoutCancel(c.Context), o.repo, r, code)
+	a.reportWrites(context.WithoutCancel(c.Context), o.repo, r)
+	// A pass that the command's hooks had started has just been stopped with its other children.
+	if err := setup.AskForPass(context.WithoutCancel(c.Context), a.engine.Dirs, "new"); err != nil {
+		a.warn(err)
+	}
 	return a.guestEnded(document, code, err)
 }
 
 // alreadyManaged returns the record that a command may run under again, and refuses any other at that path.
-func (a *app) alreadyManaged(c *cli.Context, o origin, r task.Record) (*task.Managed, error) {
+func (a *app) alreadyManaged(c *cli.Context, o origin, q task.Request, r task.Record) (*task.Managed, error) {
 	records, err := task.Store{GitDir: o.repo.GitDir}.All()
-	i := slices.IndexFunc(records, func(m *task.Managed) bool { return m.Path == r.Path })
-	switch {
-	case err != nil || i < 0 || r.Mode == task.Shared:
+	i := slices.IndexFunc(records, func(m *task.Managed) bool { return m.Path == r.Path && m.Mode != task.Shared })
+	if err != nil || i < 0 || r.Mode == task.Shared {
 		return nil, err
-	case len(a.line.tail) == 0 || !records[i].Matches(r.Labels) || (c.IsSet("mode") && records[i].Mode != r.Mode):
-		return nil, fault.Refused("exists", "%s is already managed, as %s", text.Tilde(string(r.Path)), records[i].ID).
-			Next("choose another name, or go there: %s", text.Command("open", records[i].ID))
-	case !state.Exists(string(r.Path) + "/.git"):
-		return nil, fault.Refused("missing", "the folder of %s is gone", records[i].ID).Next("rebuild it: %s", text.Command("recover", records[i].ID))
 	}
-	return records[i], nil
+	old, path := records[i], string(r.Path)
+	admin, _ := git.DirOf(path)
+	switch {
+	case len(a.line.tail) == 0 || !q.MetBy(old.Record, r):
+		return nil, fault.Refused("exists", "%s is already managed, as %s", text.Tilde(path), old.ID).
+			Next("choose another name, or go there: %s", text.Command("open", old.ID))
+	case !git.IsCheckout(path):
+		return nil, fault.Refused("missing", "the folder of %s is gone", old.ID).Next("rebuild it: %s", text.Command("recover", old.ID))
+	case o.repo.BranchOf(c.Context, git.Worktree{Path: path, Admin: admin}) != string(old.Branch):
+		return nil, fault.Refused("drifted", "%s is not on the branch that it was made for", old.ID).Next("see how to repair it: %s", text.Command("recover", old.ID))
+	}
+	return old, nil
 }
 
-// occupy takes the lease for a managed worktree.
-func (a *app) occupy(c *cli.Context, r task.Record) (inuse.Lease, error) {
-	lease := ownLease(c, string(r.Path))
-	if len(a.line.tail) == 0 {
-		return lease, a.engine.Renew(lease)
-	}
-	lease.Exclusive = r.Mode == task.Isolated
-	return a.engine.Occupy(c.Context, lease)
-}
-
-func managedEnv(r task.Record, lease inuse.Lease) []string {
-	return []string{"WORKTREE_CARE_ID=" + r.ID, "WORKTREE_CARE_TASK=" + string(r.Task), reclaim.ScratchVariable + "=" + string(lease.Scratch)}
-}
-
-// provide makes the worktree ready, or takes on the existing one.
-func (a *app) provide(ctx context.Context, o origin, r task.Record, existing git.Worktree) error {
-	if !r.Owned {
-		err := task.Store{GitDir: o.repo.GitDir}.Put(r)
-		if err == nil && r.Mode != task.Shared {
-			err = task.Mark(existing, r.ID)
-		}
-		return err
-	}
-	linked, err := a.engine.Create(ctx, o.repo, o.git, r)
-	if err != nil {
-		return err
-	}
-	if o.git.WorkTree != "" {
-		_, err = task.CopyIncluded(ctx, o.git, linked.Path)
-	}
-	if script := o.repo.Settings.PostCreate; err == nil && script != "" {
-		w := inventory.Worktree{Worktree: linked, Repo: o.repo, Head: git.Head{Branch: string(r.Branch)}}
-		var code int
-		code, err = proc.Guest{Args: proc.Shell(script), Dir: linked.Path, Env: append(w.Environ(), "WORKTREE_CARE_ID="+r.ID), Stdout: os.Stderr}.Run()
-		if code != 0 {
-			err = cmp.Or(err, error(&proc.ExitError{Name: "worktreeCare.postCreate", Code: code}))
-		}
-	}
-	if err != nil {
-		a.afterCommand(context.WithoutCancel(ctx), o.repo, r, 1)
-		return fault.Failed("post-create", "%s was made, but is not ready: %w", text.Tilde(linked.Path), err).
-			Next("mend it there, or remove it: %s", text.Command("remove", "--force", r.ID))
-	}
-	return nil
-}
-
-// afterCommand marks the task failed if its command did, and reports changes to a read-only worktree.
-func (a *app) afterCommand(ctx context.Context, repo *inventory.Repository, r task.Record, code int) {
-	store := task.Store{GitDir: repo.GitDir}
-	if code != 0 && r.HasTask() && store.Get(r.ID) != nil {
-		err := store.Update(ctx, a.engine.Dirs, r.ID, func(r *task.Record) {
-			if r.TaskState != policy.TaskCancelled {
-				r.SetTaskState(policy.TaskFailed, false)
-			}
-		})
-		if err != nil {
-			a.warn(err)
-		}
-	}
+// reportWrites warns of changes to a read-only worktree.
+func (a *app) reportWrites(ctx context.Context, repo *inventory.Repository, r task.Record) {
 	if admin, err := git.DirOf(string(r.Path)); err == nil && r.Mode == task.ReadOnly {
 		items, _ := a.surveyTargets(ctx, policy.ByHand, target{repo: repo, Worktree: git.Worktree{Path: string(r.Path), Admin: admin}})
 		if len(items) > 0 && items[0].Record != nil && items[0].Record.Trouble != "" {

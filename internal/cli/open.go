@@ -1,24 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
-	"worktree-care/internal/state"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
-	"worktree-care/internal/ui"
 )
 
 func (a *app) open() *cli.Command {
@@ -46,7 +39,7 @@ func (a *app) runOpen(c *cli.Context) error {
 	restored, err := a.engine.Enter(c.Context, lease, from)
 	stop()
 	defer a.leave(c.Context, lease)
-	if err == nil && !state.Exists(path+"/.git") {
+	if err == nil && !git.IsCheckout(path) {
 		err = fault.Refused("missing", "%s holds no worktree, and none can be restored there", text.Tilde(path)).Next("see why: %s", text.Command("status", path))
 		if from != nil {
 			err = fault.From(err).Next("restore it elsewhere: %s --to PATH", text.Command("restore", from.ID))
@@ -96,35 +89,4 @@ func (a *app) locate(ctx context.Context, s scope, name string) (string, *archiv
 		return "", nil, failure
 	}
 	return string(found.Path), found, nil
-}
-
-// ownLease is a lease that lasts as long as this process.
-func ownLease(c *cli.Context, path string) inuse.Lease {
-	lease := inuse.Lease{ID: text.Raw(state.RandomHex(8)), Agent: text.Raw("`" + c.Command.Name + "`"), Dir: text.Raw(path)}
-	lease.TieTo(os.Getpid())
-	return lease
-}
-
-func (a *app) leave(ctx context.Context, lease inuse.Lease) {
-	if err := a.engine.Leave(context.WithoutCancel(ctx), lease, true); err != nil {
-		a.warn(err)
-	}
-}
-
-// guest is the command after "--". With --json, stdout is ours alone.
-func (a *app) guest(dir string, env ...string) proc.Guest {
-	guest := proc.Guest{Args: a.line.tail, Dir: dir, Env: slices.Concat(git.Environ(), []string{"PWD=" + dir, "WORKTREE_CARE_PATH=" + dir}, env), Stdout: os.Stdout}
-	if a.line.json {
-		guest.Stdout = os.Stderr
-	}
-	return guest
-}
-
-// guestEnded makes the command's exit code ours.
-func (a *app) guestEnded(document map[string]any, code int, err error) error {
-	if err != nil {
-		a.complain(ui.Red, "error", fault.Failed("command", "%w", err).Next("check the command after --"))
-	}
-	document["exit_code"] = code
-	return cmp.Or(a.report(document, func() {}), error(exitCode(code)))
 }

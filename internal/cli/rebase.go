@@ -24,29 +24,19 @@ func (a *app) rebase() *cli.Command {
 }
 
 func (a *app) runRebase(c *cli.Context) error {
-	action, err := oneOf(c, "the action", c.Args().Get(1), "start", "continue", "abort")
+	action, err := oneOf(c, "the action", c.Args().Get(1), review.Start, review.Continue, review.Abort)
 	if err != nil {
 		return err
 	}
 	s, err := a.subject(c)
-	if err == nil {
-		err = a.engine.RefuseSecondWriter(s.Path)
+	var approval review.Approval
+	if err == nil && action == review.Start {
+		approval, err = a.approval(c, s, func(p *review.Plan) error { return p.CheckRebase(c.Context, p.Approval()) })
 	}
 	if err != nil {
 		return err
 	}
-	var rebased *review.Rebased
-	switch action {
-	case "start":
-		var approval review.Approval
-		if approval, err = a.approval(c, s, func(p *review.Plan) error { return p.CheckRebase(p.Approval()) }); err == nil {
-			rebased, err = s.StartRebase(c.Context, approval)
-		}
-	case "continue":
-		rebased, err = s.ContinueRebase(c.Context)
-	default:
-		rebased, err = s.AbortRebase(c.Context)
-	}
+	rebased, err := s.Rebase(c.Context, action, approval)
 	if rebased == nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
@@ -50,6 +51,8 @@ func (a *app) runSession(c *cli.Context) error {
 		return usage(c, "session needs an --id of at most 1024 bytes")
 	case c.IsSet("pid") && c.Int("pid") <= 0:
 		return usage(c, "--pid must be above 0")
+	case c.IsSet("pid") && event != sessionEnd && !inuse.Alive(c.Int("pid")):
+		return usage(c, "no process has the --pid %d, so its lease would protect nothing", c.Int("pid"))
 	case c.IsSet("pid"):
 		lease.TieTo(c.Int("pid"))
 	}
@@ -71,7 +74,7 @@ func (a *app) onSession(ctx context.Context, event sessionEvent, lease inuse.Lea
 	switch event {
 	case sessionStart:
 		restored, err := a.engine.Enter(ctx, lease, nil)
-		return restored, cmp.Or(err, a.engine.Notice(reclaim.CheckoutOf(string(lease.Dir))))
+		return restored, cmp.Or(err, a.engine.Notice(git.CheckoutOf(string(lease.Dir))))
 	case sessionTouch:
 		return nil, a.engine.Renew(lease)
 	default:

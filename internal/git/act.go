@@ -1,9 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"worktree-care/internal/proc"
@@ -12,9 +15,7 @@ import (
 // forUser returns a client for work on files that the user asked for by name. Their filters and
 // their history apply; hooks stay off, since a tracked file may be one.
 func (c Client) forUser() Client {
-	settings := append(c.hooksOff(), Setting{Key: "core.hooksPath", Value: os.DevNull}, Setting{Key: "core.fsmonitor", Value: "false"},
-		Setting{Key: "advice.graftFileDeprecated", Value: "false"}, Setting{Key: "submodule.recurse", Value: "false"},
-		Setting{Key: "gc.auto", Value: "0"}, Setting{Key: "maintenance.auto", Value: "false"})
+	settings := slices.Concat(noHelpers, c.hooksOff(), []Setting{{Key: "submodule.recurse", Value: "false"}})
 	return c.bulk().with(parameters(settings), "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true")
 }
 
@@ -94,14 +95,14 @@ func (c Client) CopyCommit(ctx context.Context, original, tree, parent OID) (OID
 	out, err := c.line(ctx, nil, "rev-list", "--max-count=1", "--no-commit-header", "--date=raw", "--format=%an%x00%ae%x00%ad%x00%B", string(original))
 	f := strings.SplitN(out, "\x00", 4)
 	if err != nil || len(f) != 4 {
-		return "", fmt.Errorf("read commit %s: %w", original, err)
+		return "", fmt.Errorf("read commit %s: %w", original, cmp.Or(err, io.ErrUnexpectedEOF))
 	}
 	return c.with("GIT_AUTHOR_NAME="+f[0], "GIT_AUTHOR_EMAIL="+f[1], "GIT_AUTHOR_DATE=@"+f[2]).NewCommit(ctx, tree, []OID{parent}, f[3])
 }
 
 // Rebase replays the client's branch onto a commit, whatever the user's rebase.* settings would add to that.
 func (c Client) Rebase(ctx context.Context, onto OID) error {
-	return c.forUser().run(ctx, nil, "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", string(onto))
+	return c.forUser().run(ctx, nil, "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", "--no-rerere-autoupdate", string(onto))
 }
 
 // ContinueRebase goes on after conflicts were resolved.
@@ -114,10 +115,16 @@ func (c Client) AbortRebase(ctx context.Context) error {
 	return c.forUser().run(ctx, nil, "rebase", "--abort")
 }
 
-// RebaseOnto returns the commit that the rebase under way in a git folder builds on.
-func RebaseOnto(gitDir string) OID {
-	data, _ := os.ReadFile(gitDir + "/rebase-merge/onto")
-	return OID(strings.TrimSpace(string(data)))
+// RebaseEnds returns the commit that the rebase under way in a git folder builds on, and the HEAD that it began with.
+func RebaseEnds(gitDir string) (onto, original OID) {
+	read := func(name string) OID {
+		data, err := os.ReadFile(gitDir + "/rebase-merge/" + name)
+		if err != nil {
+			data, _ = os.ReadFile(gitDir + "/rebase-apply/" + name)
+		}
+		return OID(strings.TrimSpace(string(data)))
+	}
+	return read("onto"), read("orig-head")
 }
 
 // CheckOutIndex writes the index's files into an empty worktree.

@@ -30,13 +30,17 @@ type Client struct {
 	env      []string
 }
 
-// quietSettings hold for every call.
-var quietSettings = []Setting{
+// noHelpers hold for every call: git starts nothing on the side.
+var noHelpers = []Setting{
 	{Key: "core.hooksPath", Value: os.DevNull},
 	{Key: "core.fsmonitor", Value: "false"},
 	{Key: "advice.graftFileDeprecated", Value: "false"},
 	{Key: "gc.auto", Value: "0"},
 	{Key: "maintenance.auto", Value: "false"},
+}
+
+// quietSettings hold for every call but those of forUser.
+var quietSettings = []Setting{
 	{Key: "log.showSignature", Value: "false"},
 	// These would let git call an edited file unchanged.
 	{Key: "core.trustctime", Value: "true"},
@@ -124,7 +128,7 @@ func (c Client) bulk() Client {
 // job is where every call gets its environment.
 func (c Client) job(stdin io.Reader, args ...string) proc.Job {
 	step.Reached("git " + args[0])
-	env := slices.Concat(Environ(), quietEnv, []string{parameters(slices.Concat(quietSettings, c.hooksOff(), c.filtersOff()))})
+	env := slices.Concat(Environ(), quietEnv, []string{parameters(slices.Concat(noHelpers, quietSettings, c.hooksOff(), c.filtersOff()))})
 	dir := "/"
 	if c.GitDir != "" {
 		env, dir = append(env, "GIT_DIR="+c.GitDir), c.GitDir

@@ -8,10 +8,20 @@ import (
 	"worktree-care/internal/proc"
 )
 
+// ChangeKind is git's letter for what happened to a path. Any other is an edit.
+type ChangeKind string
+
+// The kinds that make or drop a file.
+const (
+	Added   ChangeKind = "A"
+	Deleted ChangeKind = "D"
+	Retyped ChangeKind = "T"
+)
+
 // FileChange is one path that differs between two commits.
 type FileChange struct {
 	Path   string
-	Status string // A, D, M or T
+	Status ChangeKind
 	Raw    string // both modes and both blobs
 }
 
@@ -20,7 +30,7 @@ func (c Client) ChangedFiles(ctx context.Context, from, to OID) (changes []FileC
 	// :MODE MODE ID ID LETTER NUL PATH NUL
 	f, err := c.records(ctx, nil, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", string(from), string(to))
 	for i := 0; i+1 < len(f); i += 2 {
-		changes = append(changes, FileChange{Path: f[i+1], Status: f[i][strings.LastIndexByte(f[i], ' ')+1:], Raw: f[i]})
+		changes = append(changes, FileChange{Path: f[i+1], Status: ChangeKind(f[i][strings.LastIndexByte(f[i], ' ')+1:]), Raw: f[i]})
 	}
 	return changes, err
 }

@@ -3,6 +3,7 @@ package inuse
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -83,4 +84,19 @@ func (s Leases) sessions() (sessions []Session, err error) {
 		sessions = append(sessions, Session{Agent: string(l.Agent), ID: string(l.ID), Dir: string(l.Dir), Open: l.Open(), LastEvent: l.LastEvent})
 	}
 	return sessions, err
+}
+
+// ScratchVariable names a command's scratch folder to it.
+const ScratchVariable = "WORKTREE_CARE_SCRATCH"
+
+// RefuseSecondWriter returns an error if a command other than the one we run under holds the worktree exclusively.
+func (s Leases) RefuseSecondWriter(path string) error {
+	leases, err := s.List()
+	for _, l := range leases {
+		if l.Exclusive && string(l.Dir) == path && l.Open() && string(l.Scratch) != os.Getenv(ScratchVariable) {
+			return fault.Refused("leased", "%s is held by another command (pid %d)", text.Tilde(path), l.PID).
+				Next("wait for it to end, or make another worktree: %s", text.Command("new"))
+		}
+	}
+	return err
 }

@@ -15,7 +15,7 @@ import (
 // lsofPaths asks lsof, where there is no /proc.
 func lsofPaths(ctx context.Context, timeout time.Duration) ([]Use, error) {
 	program := "lsof"
-	if _, err := os.Stat("/usr/sbin/lsof"); err == nil && !proc.OnPath(program) {
+	if _, err := os.Stat("/usr/sbin/lsof"); err == nil && proc.Find(program) == "" {
 		program = "/usr/sbin/lsof" // where macOS has it, off the PATH of many background jobs
 	}
 	out, err := proc.Job{

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -21,12 +22,18 @@ type Guest struct {
 	EndStrays bool // when it ends, so does every process that it left behind
 }
 
+// StopSignals are those that ask us to stop. One that our caller ignores, as nohup does, stays
+// ignored, for us and for a guest.
+func StopSignals() []os.Signal {
+	return append(slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+}
+
 // Run waits for the command and returns its exit code as a shell would: 128 plus a fatal
 // signal, or, with an error, 127 if there is no such command and 126 if it cannot be run.
 // No other child of ours may be running, since all are reaped here.
 func (g Guest) Run() (int, error) {
 	signals, children := make(chan os.Signal, 16), make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2)
+	signal.Notify(signals, append(StopSignals(), syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2)...)
 	signal.Notify(children, syscall.SIGCHLD)
 	defer signal.Stop(children)
 	defer signal.Stop(signals)
@@ -70,10 +77,8 @@ func reap(pid int) (code int, ended bool) {
 		switch child, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil); {
 		case child <= 0:
 			return code, ended
-		case child == pid && status.Signaled():
-			code, ended = 128+int(status.Signal()), true
 		case child == pid:
-			code, ended = status.ExitStatus(), true
+			code, ended = exitCode(status), true
 		}
 	}
 }

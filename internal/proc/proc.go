@@ -102,7 +102,8 @@ func (j Job) Run(ctx context.Context) error {
 		return fmt.Errorf("%s took over %s", j.Name, j.Timeout)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return &ExitError{Name: j.Name, Code: exitCode(exit), Stderr: stderr.String()}
+		status, _ := exit.Sys().(syscall.WaitStatus)
+		return &ExitError{Name: j.Name, Code: exitCode(status), Stderr: stderr.String()}
 	}
 	// A background child may keep stderr open; that matters only if output was wanted.
 	if err == nil || (errors.Is(err, exec.ErrWaitDelay) && j.Stdout == nil) {
@@ -143,11 +144,11 @@ func (j Job) Stream(ctx context.Context, read func(io.Reader) error) error {
 }
 
 // exitCode numbers a death by signal as shells do.
-func exitCode(exit *exec.ExitError) int {
-	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+func exitCode(status syscall.WaitStatus) int {
+	if status.Signaled() {
 		return 128 + int(status.Signal())
 	}
-	return exit.ExitCode()
+	return status.ExitStatus()
 }
 
 // tail keeps the end of a stream, where the cause of a failure usually is.
@@ -161,9 +162,3 @@ func (t *tail) Write(p []byte) (int, error) {
 }
 
 func (t *tail) String() string { return strings.Join(strings.Fields(string(t.data)), " ") }
-
-// OnPath reports whether a program can be started by that name.
-func OnPath(name string) bool {
-	_, err := exec.LookPath(name)
-	return err == nil
-}

@@ -34,7 +34,8 @@ type Report struct {
 // Auto runs a pass over each known repository, and current, whose interval is over. Nobody is
 // watching, so what goes wrong is logged.
 func (e *Engine) Auto(ctx context.Context, current string, p Pass) (r Report, err error) {
-	if e.Unasked = true; !p.DryRun {
+	e.Unasked = true
+	if !p.DryRun {
 		// First of all, so that hooks stop starting us even if what follows fails.
 		e.Schedule(config.Defaults())
 		lock, err := e.Dirs.TryLock(AutoLock)
@@ -47,7 +48,11 @@ func (e *Engine) Auto(ctx context.Context, current string, p Pass) (r Report, er
 		defer lock.Release()
 	}
 	r, err = e.auto(ctx, current, p)
-	if !p.DryRun && ctx.Err() == nil {
+	switch {
+	case p.DryRun:
+	case ctx.Err() != nil:
+		_ = e.Dirs.Due().Clear() // so the next hook takes it up again; failing that, a later one
+	default:
 		e.logProblems(ctx, append(slices.Clone(r.Problems), err))
 	}
 	return r, err
@@ -68,7 +73,8 @@ func (e *Engine) auto(ctx context.Context, current string, p Pass) (r Report, er
 	settings := []config.Settings{global}
 	var due []inventory.Group
 	for _, g := range known {
-		if settings = append(settings, g.Repo.Settings); e.isDue(g.Repo.GitDir, g.Repo.Settings, pathsOf(g)...) {
+		settings = append(settings, g.Repo.Settings)
+		if e.isDue(g.Repo.GitDir, g.Repo.Settings, pathsOf(g)...) {
 			due = append(due, g)
 		}
 	}
@@ -84,7 +90,8 @@ func (e *Engine) auto(ctx context.Context, current string, p Pass) (r Report, er
 		_ = e.Dirs.Running().Set(time.Now()) // only for doctor
 		e.Recover(ctx)
 	}
-	if r.Expired = e.autoExpired(ctx, global, e.Catalog(settings...)); !p.DryRun {
+	r.Expired = e.autoExpired(ctx, global, e.Catalog(settings...))
+	if !p.DryRun {
 		r.Expired = e.Expire(ctx, r.Expired)
 	}
 	items, err := e.Survey(ctx, due, policy.Pass, nil)

@@ -1,10 +1,8 @@
 package reclaim
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,12 +16,8 @@ import (
 	"worktree-care/internal/text"
 )
 
-// Create makes the worktree of a new record, and its branch, all or nothing. From is the
-// checkout that it takes its sparse patterns from.
-func (e *Engine) Create(ctx context.Context, repo *inventory.Repository, from git.Client, r task.Record) (git.Worktree, error) {
-	return e.create(ctx, repo, from, r, true)
-}
-
+// create makes the worktree of a record, and the branch of a fresh one, all or nothing. From is
+// the checkout that it takes its sparse patterns from.
 func (e *Engine) create(ctx context.Context, repo *inventory.Repository, from git.Client, r task.Record, fresh bool) (git.Worktree, error) {
 	in := newIntent(creating, repo.GitDir, git.Worktree{Path: string(r.Path)})
 	lock, err := e.hold(ctx, string(r.Path), true)
@@ -34,7 +28,8 @@ func (e *Engine) create(ctx context.Context, repo *inventory.Repository, from gi
 	if err := checkFree(ctx, repo, r, fresh); err != nil {
 		return git.Worktree{}, err
 	}
-	if in.RecordID = r.ID; fresh {
+	in.RecordID = r.ID
+	if fresh {
 		data, err := r.Encode()
 		if err != nil {
 			return git.Worktree{}, err
@@ -152,51 +147,4 @@ func dropNewBranch(ctx context.Context, in intent) error {
 		return err
 	}
 	return repo.MoveBranch(ctx, string(in.Branch), log[0].Commit, "", "")
-}
-
-// Rebuild makes the checkout of a missing managed worktree again.
-func (e *Engine) Rebuild(ctx context.Context, it Item) error {
-	r := it.Record
-	byHand := "git -C " + text.Word(it.Repo.Path)
-	forget := "; or forget it: " + text.Command("remove", "--force", r.ID)
-	tip, err := it.Repo.Resolve(ctx, cmp.Or(strings.TrimSuffix(git.BranchPrefix+string(r.Branch), git.BranchPrefix), string(r.Base))+"^{commit}")
-	switch {
-	case err != nil:
-		return err
-	case r.State != task.Missing:
-		return r.Unusable()
-	case !r.Owned:
-		return fault.Refused("not-owned", "%s was only attached, so its path is not ours to write", r.ID).
-			Next("make it yourself: %s worktree add --force %s %s%s", byHand, text.Word(it.Path), text.Word(cmp.Or(string(r.Branch), string(r.Base))), forget)
-	case tip == "":
-		return fault.Refused("branch-gone", "the branch of %s is gone", r.ID).Next("make it again: %s branch %s COMMIT%s", byHand, text.Word(string(r.Branch)), forget)
-	case it.Admin == "":
-		_, err := e.create(ctx, it.Repo, it.Repo.Client, r.Record, false)
-		return err
-	}
-	return e.refillFromIndex(ctx, it)
-}
-
-// refillFromIndex is for a worktree whose admin folder is left, and with it what was staged.
-func (e *Engine) refillFromIndex(ctx context.Context, it Item) error {
-	lock, err := e.hold(ctx, it.Path, true)
-	if err != nil {
-		return err
-	}
-	defer lock.Release()
-	// Like a restore that never gets an admin folder of its own, it is undone by deleting what is aside.
-	in := newIntent(restoring, it.Repo.GitDir, it.Worktree.Worktree)
-	if err := e.note(in); err != nil {
-		return err
-	}
-	staged := it.Git
-	staged.WorkTree = in.aside()
-	link := git.Link{File: it.Path + "/.git", Target: it.Admin}.Content("")
-	if err = errors.Join(os.MkdirAll(in.aside(), 0o777), os.WriteFile(in.aside()+"/.git", []byte(link), 0o666)); err == nil {
-		err = staged.CheckOutIndex(ctx)
-	}
-	if err == nil {
-		err = folder.Rename(in.aside(), it.Path)
-	}
-	return e.abort(ctx, in, err)
 }

@@ -36,7 +36,7 @@ type Engine struct {
 	Warn func(error)
 
 	writer    archive.Writer
-	tracker   tracker
+	tracker   task.Tracker
 	preRemove sync.Mutex
 }
 

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/policy"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -63,42 +61,10 @@ func GroupOf(ctx context.Context, gitDir string) (group inventory.Group, err err
 	return group, err
 }
 
-// Catalog lists the archives in the default folder, in every folder used before, and in those that the settings name.
-func (e *Engine) Catalog(settings ...config.Settings) archive.Catalog {
-	roots, err := e.Dirs.ArchiveDirs().List()
-	if err != nil {
-		e.Warn(err)
-	}
-	for _, s := range append(settings, config.Settings{}) {
-		roots = append(roots, e.Dirs.Archives(s.ArchiveDir))
-	}
-	return archive.List(roots)
-}
-
 // Notice makes the repository of a checkout known, if the install is global.
 func (e *Engine) Notice(dir string) error {
 	if gitDir := inventory.GitDirAt(dir); gitDir != "" && e.Dirs.Global().IsSet() {
 		return e.Dirs.Repositories().Add(gitDir)
 	}
 	return nil
-}
-
-// LocalWorkOf returns the newest archive of the branch that the worktree at dir has checked out,
-// if that archive holds local work.
-func (e *Engine) LocalWorkOf(ctx context.Context, dir string) *archive.Archive {
-	gitDir, archives := inventory.GitDirAt(dir), e.Catalog().Archives
-	if archives = slices.DeleteFunc(archives, func(a *archive.Archive) bool { return string(a.GitDir) != gitDir }); len(archives) == 0 {
-		return nil
-	}
-	repo, err := git.Open(ctx, gitDir)
-	admin, _ := git.DirOf(dir)
-	if err != nil {
-		return nil
-	}
-	branch := repo.BranchOf(ctx, git.Worktree{Path: dir, Admin: admin})
-	i := slices.IndexFunc(archives, func(a *archive.Archive) bool { return string(a.Branch) == branch })
-	if branch == "" || i < 0 || archives[i].Work != policy.Local {
-		return nil
-	}
-	return archives[i]
 }

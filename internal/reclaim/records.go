@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"sync"
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
@@ -15,31 +14,6 @@ import (
 	"worktree-care/internal/text"
 )
 
-// tracker remembers the answers of ticketCommand, so that it is asked once a ticket in each run.
-type tracker struct {
-	lock    sync.Mutex
-	answers map[[2]string]func() (policy.TaskState, error)
-	turns   chan struct{}
-}
-
-func (t *tracker) ask(ctx context.Context, w *inventory.Worktree, ticket string) (policy.TaskState, error) {
-	key := [2]string{w.Repo.GitDir, ticket}
-	t.lock.Lock()
-	if t.answers == nil {
-		t.answers, t.turns = map[[2]string]func() (policy.TaskState, error){}, make(chan struct{}, 4)
-	}
-	if t.answers[key] == nil {
-		t.answers[key] = sync.OnceValues(func() (policy.TaskState, error) {
-			t.turns <- struct{}{}
-			defer func() { <-t.turns }()
-			return task.AskTracker(ctx, w, ticket)
-		})
-	}
-	answer := t.answers[key]
-	t.lock.Unlock()
-	return answer()
-}
-
 // withRecord joins a worktree with its record, which may be nil, and with what the tracker says of its ticket.
 func (e *Engine) withRecord(ctx context.Context, w *inventory.Worktree, record *task.Managed, mode policy.Mode) Item {
 	it := Item{Worktree: w, Record: record}
@@ -47,7 +21,7 @@ func (e *Engine) withRecord(ctx context.Context, w *inventory.Worktree, record *
 	if record != nil {
 		record.Reconcile(w, w.Repo.BranchOf(ctx, w.Worktree))
 		if record.Tracked(w) && mode != policy.ByHand && mode != policy.Forced {
-			if it.answer, doubt = e.tracker.ask(ctx, w, string(record.Ticket)); doubt == nil {
+			if it.answer, doubt = e.tracker.Ask(ctx, w, string(record.Ticket)); doubt == nil {
 				it.news = record.Follow(it.answer)
 			}
 		}

@@ -53,7 +53,7 @@ func (e *Engine) deleteRest(ctx context.Context, in intent, a *archive.Archive, 
 	}
 	if state.Exists(in.aside()) {
 		// Whoever wrote to the path meant the worktree, unless they made a new checkout there.
-		if state.Exists(string(in.Path)) && !state.Exists(string(in.Path)+"/.git") {
+		if state.Exists(string(in.Path)) && !git.IsCheckout(string(in.Path)) {
 			return changedError("its folder")
 		}
 		if err := e.unused(ctx, repo, in.aside()); err != nil {

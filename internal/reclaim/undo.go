@@ -46,7 +46,7 @@ func olderSuffix() string { return ".before-" + state.RandomHex(6) }
 // displaced reports whether another checkout has taken the path of the folder that is aside.
 // Merge moves a .git file first, so two of them are never both ours.
 func (in intent) displaced() bool {
-	return state.Exists(in.aside()+"/.git") && state.Exists(string(in.Path)+"/.git")
+	return git.IsCheckout(in.aside()) && git.IsCheckout(string(in.Path))
 }
 
 // undoRemoval is for a removal that has deleted nothing.

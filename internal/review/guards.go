@@ -10,6 +10,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
@@ -50,9 +51,14 @@ func (p *Plan) dirtyError() error {
 	return fault.Refused("dirty", "%s has work that is not committed", text.Tilde(p.Path)).Naming(p.LocalPaths).Next("commit or stash it, then: %s", p.command("compare"))
 }
 
-// refuseOverwrite looks in the checkout at dir for anything that going from one commit to
+func (p *Plan) refuseSecondWriter(path string) error {
+	return inuse.Leases{Dirs: p.dirs}.RefuseSecondWriter(path)
+}
+
+// refuseOverwrite looks in a checkout for anything that going from one commit to
 // another would overwrite and git does not hold. Git itself would not spare an ignored file.
-func refuseOverwrite(ctx context.Context, c git.Client, dir string, from git.OID, to ...git.OID) error {
+func refuseOverwrite(ctx context.Context, c git.Client, from git.OID, to ...git.OID) error {
+	dir := c.WorkTree
 	var inTheWay []string
 	for _, commit := range to {
 		changes, err := c.ChangedFiles(ctx, from, commit)
@@ -61,14 +67,26 @@ func refuseOverwrite(ctx context.Context, c git.Client, dir string, from git.OID
 		}
 		going := map[string]bool{}
 		for _, change := range changes {
-			going[change.Path] = change.Status == "D" || change.Status == "T"
+			going[change.Path] = change.Status == git.Deleted || change.Status == git.Retyped
 		}
 		for _, change := range changes {
-			if change.Status == "A" || change.Status == "T" {
+			if change.Status == git.Added || change.Status == git.Retyped {
 				inTheWay = append(inTheWay, obstacles(ctx, dir, change.Path, going)...)
 			}
 		}
 	}
+	if len(inTheWay) == 0 {
+		return nil
+	}
+	index, err := c.Index(ctx) // in a paused rebase, it is ahead of HEAD
+	if err != nil {
+		return err
+	}
+	tracked := map[string]bool{}
+	for _, entry := range index {
+		tracked[entry.Path] = true
+	}
+	inTheWay = slices.DeleteFunc(inTheWay, func(path string) bool { return tracked[path] })
 	if slices.Sort(inTheWay); len(inTheWay) > 0 {
 		return fault.Refused("would-overwrite", "files in %s that git does not track would be overwritten", text.Tilde(dir)).
 			Naming(slices.Compact(inTheWay)).Next("move them away, and run the command again")

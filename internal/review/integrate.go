@@ -141,6 +141,9 @@ func (p *Plan) land(ctx context.Context, result git.OID, why string) error {
 	var checkout git.Client
 	var moved bool
 	if held {
+		if err := p.refuseSecondWriter(holder.Path); err != nil {
+			return err
+		}
 		if checkout, err = p.Repo.In(ctx, holder); err != nil {
 			return err
 		}
@@ -188,7 +191,7 @@ func (p *Plan) follow(ctx context.Context, checkout git.Client, result git.OID) 
 		}
 		return false, dirty("has changes that are not committed", paths)
 	}
-	if err := refuseOverwrite(ctx, p.Repo.Client, checkout.WorkTree, p.TargetRevision, result); err != nil {
+	if err := refuseOverwrite(ctx, checkout, p.TargetRevision, result); err != nil {
 		return false, err
 	}
 	if err := checkout.MoveFiles(proc.ToTheEnd(ctx), p.TargetRevision, result); err != nil {

@@ -8,8 +8,20 @@ import (
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/state"
+	"worktree-care/internal/step"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
+)
+
+// RebaseAction is one step of a rebase.
+type RebaseAction string
+
+// The steps.
+const (
+	Start    RebaseAction = "start"
+	Continue RebaseAction = "continue" // once every conflict is resolved and staged
+	Abort    RebaseAction = "abort"    // gives the candidate back as it was
 )
 
 // Rebased is where a rebase stands.
@@ -19,25 +31,72 @@ type Rebased struct {
 }
 
 // CheckRebase gives the refusals that need no more than the plan.
-func (p *Plan) CheckRebase(approval Approval) error { return p.check(approval) }
+func (p *Plan) CheckRebase(ctx context.Context, approval Approval) error {
+	if err := cmp.Or(p.check(approval), p.refuseSecondWriter(p.Path)); err != nil {
+		return err
+	}
+	for _, commit := range p.Commits {
+		if len(commit.Parents) < 2 {
+			continue
+		}
+		if own, err := p.changesByItself(ctx, commit); err != nil {
+			return err
+		} else if own {
+			return fault.Refused("has-merge", "the merge %s has changes of its own, which a rebase would drop", commit.ID.Short()).
+				Next("merge the target into it: git -C %s merge %s", text.Word(p.Path), text.Word(git.BranchPrefix+p.Target))
+		}
+	}
+	return nil
+}
 
-// StartRebase replays the candidate onto the target, if the plan is the approved one.
+// changesByItself reports whether a merge commit may hold more than git would make of its parents.
+func (p *Plan) changesByItself(ctx context.Context, commit git.Commit) (bool, error) {
+	tree, err := p.Repo.Resolve(ctx, string(commit.ID)+"^{tree}")
+	if err != nil || len(commit.Parents) > 2 {
+		return true, err
+	}
+	merge, err := p.Repo.MergeTree(ctx, commit.Parents[0], commit.Parents[1])
+	return merge.Tree != tree, err
+}
+
+// Rebase takes one step of a rebase: start, continue or abort. Only start needs the approval.
 // A conflict pauses it, and is returned as an error too.
-func (s Subject) StartRebase(ctx context.Context, approval Approval) (*Rebased, error) {
+func (s Subject) Rebase(ctx context.Context, action RebaseAction, approval Approval) (*Rebased, error) {
+	// Or one that fails to start would abort another's.
+	lock, err := s.Dirs.Lock(ctx, "rebase-"+state.Key(s.Admin))
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Release()
+	if action == Start {
+		return s.startRebase(ctx, approval)
+	}
+	p, err := s.rebasing(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if action == Continue {
+		return p.continueRebase(ctx)
+	}
+	_, original := git.RebaseEnds(p.Admin)
+	if err := refuseOverwrite(ctx, p.Git, p.Candidate, original); err != nil {
+		return nil, err
+	}
+	return p.afterRebase(ctx, p.Git.AbortRebase(context.WithoutCancel(ctx)), "")
+}
+
+func (s Subject) startRebase(ctx context.Context, approval Approval) (*Rebased, error) {
 	p, err := s.Compare(ctx)
 	if err == nil {
-		err = p.check(approval)
+		err = p.CheckRebase(ctx, approval)
+	}
+	if err == nil {
+		err = refuseOverwrite(ctx, p.Git, p.Candidate, append(idsOf(p.Commits), p.TargetRevision)...)
 	}
 	if err != nil {
 		return nil, err
 	}
-	passed := []git.OID{p.TargetRevision} // every tree that the files will go through
-	for _, commit := range p.Commits {
-		passed = append(passed, commit.ID)
-	}
-	if err := refuseOverwrite(ctx, p.Repo.Client, p.Path, p.Candidate, passed...); err != nil {
-		return nil, err
-	}
+	step.Reached("rebase")
 	rebased, err := p.afterRebase(ctx, p.Git.Rebase(context.WithoutCancel(ctx), p.TargetRevision), p.TargetRevision)
 	if rebased == nil && git.OperationIn(p.Admin) == "rebase" { // it stopped for something other than a conflict
 		err = errors.Join(err, p.Git.AbortRebase(context.WithoutCancel(ctx)))
@@ -45,36 +104,39 @@ func (s Subject) StartRebase(ctx context.Context, approval Approval) (*Rebased, 
 	return rebased, err
 }
 
-// ContinueRebase goes on once every conflict is resolved and staged.
-func (s Subject) ContinueRebase(ctx context.Context) (*Rebased, error) {
-	p, err := s.rebasing(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (p *Plan) continueRebase(ctx context.Context) (*Rebased, error) {
 	if paths, err := p.unresolved(ctx); err != nil {
 		return nil, err
 	} else if len(paths) > 0 {
 		return nil, fault.Refused("conflict", "some conflicts are not resolved yet").Naming(paths).Next("%s", p.resolveHint())
 	}
-	onto := git.RebaseOnto(p.Admin)
-	return p.afterRebase(ctx, p.Git.ContinueRebase(context.WithoutCancel(ctx)), onto)
-}
-
-// AbortRebase gives the candidate back as it was.
-func (s Subject) AbortRebase(ctx context.Context) (*Rebased, error) {
-	p, err := s.rebasing(ctx)
+	onto, original := git.RebaseEnds(p.Admin)
+	commits, err := p.Repo.Commits(ctx, git.Range{From: []git.OID{original}, Not: []git.OID{onto}})
+	if err == nil {
+		err = refuseOverwrite(ctx, p.Git, p.Candidate, idsOf(commits)...)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return p.afterRebase(ctx, p.Git.AbortRebase(context.WithoutCancel(ctx)), "")
+	return p.afterRebase(ctx, p.Git.ContinueRebase(context.WithoutCancel(ctx)), onto)
+}
+
+func idsOf(commits []git.Commit) (ids []git.OID) {
+	for _, commit := range commits {
+		ids = append(ids, commit.ID)
+	}
+	return ids
 }
 
 func (s Subject) rebasing(ctx context.Context) (*Plan, error) {
 	p, err := s.read(ctx)
-	if err == nil && git.OperationIn(s.Admin) != "rebase" {
-		err = fault.Refused("no-rebase", "no rebase is under way in %s", text.Tilde(s.Path)).Next("%s", p.command("compare"))
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	if git.OperationIn(s.Admin) != "rebase" {
+		return nil, fault.Refused("no-rebase", "no rebase is under way in %s", text.Tilde(s.Path)).Next("%s", p.command("compare"))
+	}
+	return p, p.refuseSecondWriter(s.Path)
 }
 
 func (p *Plan) unresolved(ctx context.Context) (paths []string, err error) {

@@ -25,41 +25,44 @@ type Agent struct {
 	note   string
 
 	// For those that take hooks in JSON:
-	events    [][2]string // its name for each event, and ours
+	events    []event
 	entry     func(command string) any
 	versioned bool
 	comments  bool
 }
+
+// event pairs an agent's name for a moment in a session with ours.
+type event struct{ theirs, ours string }
 
 // Agents has an entry for each one.
 var Agents = []Agent{
 	{
 		Name: "claude", Aliases: []string{"claude-code"}, program: "claude", home: homeOf("CLAUDE_CONFIG_DIR", "", ".claude"),
 		file: "settings.json", syntax: jsonHooks, add: addHooks, entry: nested(5),
-		events: [][2]string{{"SessionStart", "start"}, {"CwdChanged", "touch"}, {"Stop", "touch"}, {"SessionEnd", "end"}},
+		events: []event{{"SessionStart", "start"}, {"CwdChanged", "touch"}, {"Stop", "touch"}, {"SessionEnd", "end"}},
 	},
 	{
 		Name: "codex", program: "codex", home: homeOf("CODEX_HOME", "", ".codex"),
 		file: "hooks.json", syntax: jsonHooks, add: addHooks, entry: nested(3),
-		events: [][2]string{{"SessionStart", "start"}, {"Stop", "touch"}, {"SessionEnd", "end"}},
+		events: []event{{"SessionStart", "start"}, {"Stop", "touch"}, {"SessionEnd", "end"}},
 		note:   "Codex runs a new hook only after you approve it under /hooks.",
 	},
 	{
 		Name: "gemini", Aliases: []string{"gemini-cli"}, program: "gemini", home: homeOf("GEMINI_CLI_HOME", ".gemini", ".gemini"),
 		file: "settings.json", syntax: jsonHooks, add: addHooks, entry: nested(5000), comments: true,
-		events: [][2]string{{"SessionStart", "start"}, {"AfterAgent", "touch"}, {"SessionEnd", "end"}},
+		events: []event{{"SessionStart", "start"}, {"AfterAgent", "touch"}, {"SessionEnd", "end"}},
 	},
 	{
 		Name: "cursor", program: "cursor-agent", home: homeOf("", "", ".cursor"),
 		file: "hooks.json", syntax: jsonHooks, add: addHooks, versioned: true, comments: true,
 		entry:  func(command string) any { return map[string]any{"command": command} },
-		events: [][2]string{{"sessionStart", "start"}, {"stop", "touch"}, {"sessionEnd", "end"}},
+		events: []event{{"sessionStart", "start"}, {"stop", "touch"}, {"sessionEnd", "end"}},
 	},
 	{
 		Name: "copilot", Aliases: []string{"copilot-cli"}, program: "copilot", home: homeOf("COPILOT_HOME", "", ".copilot"),
 		file: "hooks/" + marker + ".json", syntax: wholeFile, add: addHooks, versioned: true,
 		entry:  func(command string) any { return map[string]any{"type": "command", "bash": command, "timeoutSec": 5} },
-		events: [][2]string{{"sessionStart", "start"}, {"agentStop", "touch"}, {"sessionEnd", "end"}},
+		events: []event{{"sessionStart", "start"}, {"agentStop", "touch"}, {"sessionEnd", "end"}},
 	},
 	{
 		Name: "opencode", program: "opencode", home: func(d state.Dirs) string { return d.Config + "/opencode" },
@@ -108,7 +111,7 @@ func callShim(d state.Dirs, name, arguments string) string {
 func addHooks(a Agent, d state.Dirs, theirs []byte) ([]byte, error) {
 	var entries []jsonEntry
 	for _, event := range a.events {
-		entries = append(entries, jsonEntry{event[0], a.entry(callShim(d, "session", a.Name+" "+event[1]))})
+		entries = append(entries, jsonEntry{event.theirs, a.entry(callShim(d, "session", a.Name+" "+event.ours))})
 	}
 	return addJSON(theirs, entries, a.versioned, a.comments)
 }

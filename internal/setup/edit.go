@@ -8,18 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
-
-	"github.com/natefinch/atomic"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/text"
 )
-
-// maxSettings is the largest file of a user's that is edited.
-const maxSettings = 2 << 20
 
 // syntax is how our part of a file is told from the user's.
 type syntax string
@@ -33,15 +26,23 @@ const (
 // marker is in every line and entry that we add to a user's file.
 const marker = state.Program
 
-func (s syntax) strip(content []byte) ([]byte, error) {
-	switch s {
-	case markedLines:
+var errNotOurs = errors.New("someone else wrote or changed it")
+
+// strip takes our part out of a file that the ledger does not vouch for.
+func (e edit) strip(content []byte) ([]byte, error) {
+	switch {
+	case e.syntax == markedLines:
 		return stripLines(content), nil
-	case jsonHooks:
+	case e.syntax == jsonHooks:
 		return stripJSON(content)
-	default:
+	case len(content) == 0:
 		return nil, nil
+	case e.add != nil:
+		if ours, err := e.add(nil); err != nil || bytes.Equal(ours, content) {
+			return nil, err
+		}
 	}
+	return nil, errNotOurs
 }
 
 // edit is our addition to one file.
@@ -53,76 +54,12 @@ type edit struct {
 	add    func(theirs []byte) ([]byte, error)
 }
 
-// entry is the ledger's memory of a file, by which uninstall gives it back byte for byte.
-type entry struct {
-	Path     text.Raw   `toml:"path"`
-	What     string     `toml:"what"`
-	Syntax   syntax     `toml:"syntax"`
-	Existed  bool       `toml:"existed"`
-	Before   text.Raw   `toml:"before"`
-	Written  string     `toml:"written"` // a digest of what we left there
-	MadeDirs []text.Raw `toml:"made_dirs"`
-}
-
-var ledgerFormat = state.Format[entry]{Name: "install record", Version: 1}
-
-func (in *Installer) ledgerDir() string { return filepath.Join(in.Dirs.State, "installed") }
-
-func (in *Installer) ledgerFile(path string) string {
-	return filepath.Join(in.ledgerDir(), state.Key(path)+".toml")
-}
-
-type file struct {
-	path    string // behind any symlink, which must stay one
-	exists  bool
-	mode    fs.FileMode
-	content []byte
-}
-
-func readFile(path string) (f file, err error) {
-	f.path = text.RealPath(path)
-	if target, err := os.Readlink(f.path); err == nil { // a link to a file that is not there yet
-		if !filepath.IsAbs(target) {
-			target = filepath.Dir(f.path) + "/" + target
-		}
-		f.path = text.RealPath(target)
-	}
-	info, err := os.Stat(f.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return f, nil
-	}
-	if err == nil {
-		f.exists, f.mode = true, info.Mode()
-		f.content, err = text.ReadFile(f.path, maxSettings)
-	}
-	return f, err
-}
-
-// replaceFile puts a whole file in place with its mode. A hook that was not yet executable would make git complain.
-func replaceFile(path string, content []byte, mode fs.FileMode) error {
-	step.Reached("install")
-	draft := filepath.Join(filepath.Dir(path), "."+marker+"-draft")
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	if info, err := os.Stat(path); err == nil {
-		if owner, ok := info.Sys().(*syscall.Stat_t); ok {
-			_ = f.Chown(int(owner.Uid), int(owner.Gid)) // matters only to root
-		}
-	}
-	_, err = f.Write(content)
-	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err == nil {
-		err = atomic.ReplaceFile(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-	}
-	return err
-}
-
 func leftAlone(path string, cause error) error {
-	return fault.Failed("settings", "%s was left alone: %w", text.Tilde(path), cause).Next("mend that file, then run the command again")
+	next := "mend that file"
+	if errors.Is(cause, errNotOurs) {
+		next = "move that file away"
+	}
+	return fault.Failed("settings", "%s was left alone: %w", text.Tilde(path), cause).Next("%s, then run the command again", next)
 }
 
 // theirs returns the file as it would be without us, and the ledger's entry for it.
@@ -135,7 +72,7 @@ func (in *Installer) theirs(e edit, f file) (content []byte, known entry, err er
 		return []byte(known.Before), known, nil
 	}
 	// The user has edited it since, or the ledger is lost.
-	if content, err = e.syntax.strip(f.content); err != nil {
+	if content, err = e.strip(f.content); err != nil {
 		return nil, known, leftAlone(e.path, err)
 	}
 	known.Existed = f.exists && (bytes.Equal(content, f.content) || !slices.Contains([]string{"", "#!/bin/sh"}, string(bytes.TrimSpace(content))))
@@ -186,9 +123,14 @@ func (in *Installer) revert(e edit) error {
 		return leftAlone(e.path, err)
 	}
 	before, known, err := in.theirs(e, f)
-	if mentionsUs := bytes.Contains(f.content, []byte(marker)); err != nil && mentionsUs {
+	switch mentionsUs := bytes.Contains(f.content, []byte(marker)); {
+	case errors.Is(err, errNotOurs):
+		if state.Exists(in.ledgerFile(e.path)) {
+			in.recordOnce(e.path, ByHand, "you have changed this "+e.what+", so delete it yourself")
+		}
+	case err != nil && mentionsUs:
 		return err
-	} else if mentionsUs && !bytes.Equal(before, f.content) {
+	case mentionsUs && !bytes.Equal(before, f.content):
 		if err := in.giveBack(e, f, before, known.Existed); err != nil {
 			return err
 		}
@@ -208,9 +150,7 @@ func (in *Installer) giveBack(e edit, f file, before []byte, existed bool) error
 	if !existed {
 		action = Delete
 	}
-	if change := (Change{e.path, action, e.what}); !slices.Contains(in.Changes, change) { // a dry run comes by twice
-		in.Changes = append(in.Changes, change)
-	}
+	in.recordOnce(e.path, action, e.what)
 	switch {
 	case in.DryRun:
 		return nil
@@ -218,46 +158,4 @@ func (in *Installer) giveBack(e edit, f file, before []byte, existed bool) error
 		return replaceFile(f.path, before, f.mode)
 	}
 	return state.Remove(f.path)
-}
-
-// revertLedger gives back every file that is still in the ledger, such as one under an earlier core.hooksPath.
-func (in *Installer) revertLedger() {
-	files, err := state.Files(in.ledgerDir(), ".toml")
-	in.check(err)
-	var entries []entry
-	for _, path := range files {
-		known, err := ledgerFormat.Read(path)
-		if in.check(err); err == nil {
-			entries = append(entries, known)
-		}
-	}
-	for _, known := range entries {
-		if known.What == hookWhat {
-			in.check(in.removeFileHook(string(known.Path)))
-		} else {
-			in.check(in.revert(edit{path: string(known.Path), what: known.What, syntax: known.Syntax}))
-		}
-	}
-}
-
-// stripLines takes out the lines that end with our marker as a comment.
-func stripLines(content []byte) (kept []byte) {
-	for line := range bytes.Lines(content) {
-		if !bytes.HasSuffix(bytes.TrimSpace(line), []byte("# "+marker)) {
-			kept = append(kept, line...)
-		}
-	}
-	return kept
-}
-
-// appendLines adds marked lines to the end of a file.
-func appendLines(content []byte, lines ...string) []byte {
-	content = slices.Clone(content)
-	if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
-		content = append(content, '\n')
-	}
-	for _, line := range lines {
-		content = append(content, line+" # "+marker+"\n"...)
-	}
-	return content
 }

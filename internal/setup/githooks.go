@@ -34,6 +34,16 @@ func hookLine(d state.Dirs, event string) string {
 
 func configSection(event string) string { return "hook.worktree-care-" + event }
 
+func inConfig(settings git.Config, event string) bool {
+	return settings.String(configSection(event)+".event", "") == event && settings.Bool(configSection(event)+".enabled", true)
+}
+
+// hooked reports whether that git calls us on the event.
+func hooked(repo *git.Repo, version git.Version, event string) bool {
+	dirs, _ := repo.HookDirs()
+	return (inConfig(repo.Config, event) && version.AtLeast(git.ConfigHooks)) || callsUs(filepath.Join(dirs[0], event))
+}
+
 // setConfigHooks makes the file define our hooks for just those events.
 func (in *Installer) setConfigHooks(ctx context.Context, file git.ConfigFile, events []string) error {
 	settings, err := file.Read(ctx)

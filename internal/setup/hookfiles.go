@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/state"
@@ -64,7 +65,8 @@ func (in *Installer) addFileHook(path string) error {
 			dropTwin(path)
 		}
 		if state.Exists(kept) {
-			return leftAlone(path, errors.New("an earlier hook of that name is kept at "+kept))
+			return fault.Failed("settings", "%s was left alone: an earlier hook of that name is kept at %s", text.Tilde(path), text.Tilde(kept)).
+				Next("merge that one into it or delete it, then run the command again")
 		}
 		if in.record(path, Edit, "your hook now runs from "+text.Tilde(kept)); in.DryRun {
 			return nil

@@ -49,6 +49,13 @@ func (in *Installer) record(path string, action Action, detail string) {
 	in.Changes = append(in.Changes, Change{path, action, detail})
 }
 
+// recordOnce is for what a dry run comes by twice.
+func (in *Installer) recordOnce(path string, action Action, detail string) {
+	if !slices.Contains(in.Changes, Change{path, action, detail}) {
+		in.record(path, action, detail)
+	}
+}
+
 func (in *Installer) note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(in.Notes, note) {
 		in.Notes = append(in.Notes, note)
@@ -65,7 +72,7 @@ func (in *Installer) check(err error) {
 type Plan struct {
 	Repos  []*git.Repo // the current one; for a global install, all that are known
 	Global bool
-	Light  bool
+	Light  *bool // nil keeps the kind of hooks that is installed
 	Agents []Agent
 	Timer  bool
 }
@@ -80,7 +87,7 @@ func (in *Installer) Install(ctx context.Context, p Plan) error {
 	if err := in.writeShims(); err != nil {
 		return err
 	}
-	events, byConfig := eventsFor(p.Light), in.Git.AtLeast(git.ConfigHooks)
+	events, byConfig := eventsFor(in.light(ctx, p)), in.Git.AtLeast(git.ConfigHooks)
 	if p.Global {
 		if !in.DryRun && !in.Dirs.Global().IsSet() {
 			in.check(in.Dirs.Global().Set(time.Now()))
@@ -115,6 +122,15 @@ func (in *Installer) Install(ctx context.Context, p Plan) error {
 		in.installTimer(ctx)
 	}
 	return nil
+}
+
+func (in *Installer) light(ctx context.Context, p Plan) bool {
+	if p.Light != nil {
+		return *p.Light
+	}
+	const lightOnly = "post-commit"
+	global, _ := git.GlobalConfigFile().Read(ctx) // setConfigHooks reports what cannot be read
+	return inConfig(global, lightOnly) || slices.ContainsFunc(p.Repos, func(repo *git.Repo) bool { return hooked(repo, in.Git, lightOnly) })
 }
 
 // Uninstall undoes the plan. A global one, or one that takes the last repository, undoes everything. Archives stay.

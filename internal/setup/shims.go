@@ -31,15 +31,24 @@ func fill(files fs.FS, name string, pairs ...string) []byte {
 
 func shimText(d state.Dirs, name string) []byte {
 	values := []string{
-		"@HOME@", os.Getenv("HOME"), "@STATE@", d.State, "@HOOKS@", shimDir(d), "@PROGRAM@", programPath(),
+		"@HOME@", os.Getenv("HOME"), "@STATE@", d.State, "@HOOKS@", shimDir(d), "@GIT_CONFIG_GLOBAL@", os.Getenv("GIT_CONFIG_GLOBAL"),
 		"@XDG_DATA_HOME@", filepath.Dir(d.Data), "@XDG_STATE_HOME@", filepath.Dir(d.State),
 		"@XDG_CACHE_HOME@", filepath.Dir(d.Cache), "@XDG_CONFIG_HOME@", d.Config, "@GIT_FOLDER@", filepath.Dir(proc.Find("git")),
 	}
 	for i := 1; i < len(values); i += 2 {
 		values[i] = text.Quote(values[i])
 	}
-	return fill(hooks.Files, name, values...)
+	var variables []string
+	for _, variable := range []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"} {
+		if value, set := os.LookupEnv(variable); set {
+			variables = append(variables, variable+"="+text.Quote(value))
+		}
+	}
+	return fill(hooks.Files, name, append(values, "@CONFIG_VARIABLES@", strings.Join(variables, " "))...)
 }
+
+// programNote is the file that tells the shims where the program is.
+func programNote(d state.Dirs) string { return filepath.Join(shimDir(d), "program") }
 
 // programPath prefers our name on PATH, which package managers keep the same across upgrades.
 func programPath() string {
@@ -52,17 +61,20 @@ func programPath() string {
 
 func (in *Installer) writeShims() error {
 	action := Unchanged
+	files := []file{{path: programNote(in.Dirs), mode: 0o644, content: []byte(programPath() + "\n")}}
 	for _, name := range shims {
-		path, content := filepath.Join(shimDir(in.Dirs), name), shimText(in.Dirs, name)
-		old, err := readFile(path)
-		if err == nil && bytes.Equal(old.content, content) && old.mode&0o100 != 0 {
+		files = append(files, file{path: filepath.Join(shimDir(in.Dirs), name), mode: 0o755, content: shimText(in.Dirs, name)})
+	}
+	for _, f := range files {
+		old, err := readFile(f.path)
+		if err == nil && bytes.Equal(old.content, f.content) && old.mode == f.mode {
 			continue
 		}
 		if action = Edit; !old.exists {
 			action = Create
 		}
 		if !in.DryRun {
-			if err := errors.Join(state.MakeDir(shimDir(in.Dirs)), replaceFile(path, content, 0o755)); err != nil {
+			if err := errors.Join(state.MakeDir(shimDir(in.Dirs)), replaceFile(f.path, f.content, f.mode)); err != nil {
 				return err
 			}
 		}
@@ -80,18 +92,13 @@ func (in *Installer) removeShims() {
 	}
 }
 
-// installedProgram returns the path that the shims run, and whether there are shims.
-func installedProgram(d state.Dirs) (quoted string, installed bool) {
-	data, err := os.ReadFile(filepath.Join(shimDir(d), "run"))
-	_, rest, _ := strings.Cut(string(data), "\nprogram=")
-	quoted, _, _ = strings.Cut(rest, "\n[ -x ")
-	return quoted, err == nil
-}
+func shimsInstalled(d state.Dirs) bool { return state.Exists(filepath.Join(shimDir(d), "run")) }
 
 // programGone reports whether the shims name a program that is no longer there.
 func programGone(d state.Dirs) bool {
-	quoted, installed := installedProgram(d)
-	return installed && !state.Exists(strings.ReplaceAll(strings.Trim(quoted, "'"), `'\''`, "'"))
+	path, _ := os.ReadFile(programNote(d))
+	_, err := os.Stat(strings.TrimSuffix(string(path), "\n"))
+	return shimsInstalled(d) && err != nil
 }
 
 // Refresh points the shims at this program if an upgrade took away the one that they name.
@@ -99,7 +106,7 @@ func Refresh(d state.Dirs) error {
 	if !programGone(d) {
 		return nil
 	}
-	return (&Installer{Dirs: d}).writeShims()
+	return replaceFile(programNote(d), []byte(programPath()+"\n"), 0o644)
 }
 
 // AskForPass does what a hook does. Where nothing is installed, nothing runs by itself.

@@ -53,16 +53,20 @@ func schedulerFor(d state.Dirs) scheduler {
 func (in *Installer) installTimer(ctx context.Context) {
 	s := schedulerFor(in.Dirs)
 	for _, unit := range s.units {
-		in.check(in.apply(unit))
+		if err := in.apply(unit); err != nil {
+			in.check(err)
+			return
+		}
 	}
 	if err := in.tell(ctx, s.start); err != nil {
-		in.note("The timer is written, but could not be started (%v). In a login session, run: %s", err, shellLine(s.start[len(s.start)-1]))
+		in.note("The timer is written, but could not be started (%v). In a login session, run: %s", err, text.Words(s.start[len(s.start)-1]...))
 	}
 }
 
 func (in *Installer) uninstallTimer(ctx context.Context) {
 	s := schedulerFor(in.Dirs)
-	if !state.Exists(s.units[0].path) {
+	f, _ := readFile(s.units[0].path)
+	if _, err := s.units[0].strip(f.content); !state.Exists(in.ledgerFile(s.units[0].path)) && (!f.exists || err != nil) {
 		return
 	}
 	_ = in.tell(ctx, s.stop) // it may never have been started
@@ -81,12 +85,4 @@ func (in *Installer) tell(ctx context.Context, commands [][]string) error {
 		}
 	}
 	return nil
-}
-
-func shellLine(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = text.Word(arg)
-	}
-	return strings.Join(words, " ")
 }

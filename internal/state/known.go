@@ -16,7 +16,7 @@ type place struct {
 
 var placeFormat = Format[place]{Name: "note", Version: 1}
 
-// Repositories holds the git folder of each repository that the hooks are installed in.
+// Repositories holds the git folder of each repository that the hooks are installed in, or that a global install has met.
 func (d Dirs) Repositories() Places { return Places{filepath.Join(d.State, "repositories")} }
 
 // ArchiveDirs holds each folder that archives went to, so that they are found after archiveDir changes.

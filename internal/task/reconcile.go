@@ -53,7 +53,7 @@ func (s Store) Match(worktrees []git.Worktree) (matched map[string]*Managed, los
 	for _, fits := range []func(git.Worktree, *Managed) bool{
 		func(w git.Worktree, m *Managed) bool { return marks[w.Admin] == m.ID && string(m.Path) == w.Path },
 		func(w git.Worktree, m *Managed) bool { return marks[w.Admin] == m.ID },
-		func(w git.Worktree, m *Managed) bool { return string(m.Path) == w.Path },
+		func(w git.Worktree, m *Managed) bool { return m.Mode != Shared && string(m.Path) == w.Path },
 	} {
 		for _, w := range worktrees {
 			if i := slices.IndexFunc(lost, func(m *Managed) bool { return matched[w.Admin] == nil && fits(w, m) }); i >= 0 {

@@ -24,6 +24,9 @@ const (
 	Shared   Mode = "shared"
 )
 
+// Modes lists them all.
+var Modes = []Mode{Isolated, ReadOnly, Shared}
+
 // State is where a managed worktree stands.
 type State string
 
@@ -135,7 +138,7 @@ func decode(file string, data []byte) (Record, error) {
 	case !strings.Contains(string(text.Plain(data))+"\n", "\n"+lastLine):
 		return Record{}, fmt.Errorf("the record %s is cut short", file)
 	case r.ID+".toml" != filepath.Base(file) || !filepath.IsAbs(string(r.Path)) || !r.Base.Valid() ||
-		!slices.Contains([]Mode{Isolated, ReadOnly, Shared}, r.Mode) ||
+		!slices.Contains(Modes, r.Mode) ||
 		!slices.Contains([]State{Active, Conflict, Integrated, Archived}, r.State) ||
 		(r.TaskState != "" && !slices.Contains(policy.TaskStates, r.TaskState)):
 		return Record{}, fmt.Errorf("the record %s holds a value that no record has", file)

@@ -67,6 +67,13 @@ func (q Request) Record(ctx context.Context, dirs state.Dirs, repo *inventory.Re
 	return r, nil
 }
 
+// MetBy reports whether an old record has all that the request spells out. Fresh is the request's own record.
+func (q Request) MetBy(old, fresh Record) bool {
+	return old.Matches(q.Labels) && (old.Branch == fresh.Branch || old.Mode == ReadOnly) &&
+		(q.Mode == "" || old.Mode == q.Mode) && (q.Base == "" || old.Base == fresh.Base) &&
+		(q.Target == "" || old.Target == fresh.Target) && (len(q.Roots) == 0 || slices.Equal(old.Roots, fresh.Roots))
+}
+
 // PathFor is where the managed worktree of that name goes.
 func PathFor(dirs state.Dirs, repo *inventory.Repository, name string) string {
 	return filepath.Join(Folder(dirs, repo), strings.ReplaceAll(name, "/", "-"))

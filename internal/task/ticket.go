@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
@@ -26,8 +27,34 @@ func (m *Managed) Tracked(w *inventory.Worktree) bool {
 	return m != nil && m.Ticket != "" && w.Settings.TicketCommand != "" && (m.ByTracker || !m.TaskState.Ended())
 }
 
-// AskTracker runs worktreeCare.ticketCommand in the repository, and reads the first word that it prints.
-func AskTracker(ctx context.Context, w *inventory.Worktree, ticket string) (policy.TaskState, error) {
+// Tracker remembers the answers of ticketCommand, so that it is asked once a ticket in each run.
+type Tracker struct {
+	lock    sync.Mutex
+	answers map[[2]string]func() (policy.TaskState, error)
+	turns   chan struct{}
+}
+
+// Ask returns the state of a ticket.
+func (t *Tracker) Ask(ctx context.Context, w *inventory.Worktree, ticket string) (policy.TaskState, error) {
+	key := [2]string{w.Repo.GitDir, ticket}
+	t.lock.Lock()
+	if t.answers == nil {
+		t.answers, t.turns = map[[2]string]func() (policy.TaskState, error){}, make(chan struct{}, 4)
+	}
+	if t.answers[key] == nil {
+		t.answers[key] = sync.OnceValues(func() (policy.TaskState, error) {
+			t.turns <- struct{}{}
+			defer func() { <-t.turns }()
+			return askTracker(ctx, w, ticket)
+		})
+	}
+	answer := t.answers[key]
+	t.lock.Unlock()
+	return answer()
+}
+
+// askTracker runs worktreeCare.ticketCommand in the repository, and reads the first word that it prints.
+func askTracker(ctx context.Context, w *inventory.Worktree, ticket string) (policy.TaskState, error) {
 	var answer []byte
 	err := proc.Job{
 		Name: "worktreeCare.ticketCommand", Args: proc.Shell(w.Settings.TicketCommand, ticket), Dir: w.Repo.Path,

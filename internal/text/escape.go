@@ -55,7 +55,12 @@ func Word(s string) string {
 
 // Command spells a call of this program for pasting.
 func Command(args ...string) string {
-	words := []string{"git worktree-care"}
+	return Words(append([]string{"git", "worktree-care"}, args...)...)
+}
+
+// Words spells any command so.
+func Words(args ...string) string {
+	var words []string
 	for _, arg := range args {
 		words = append(words, Word(arg))
 	}

@@ -158,3 +158,40 @@ func TestAGlobalInstallLearnsOfRepositories(t *testing.T) {
 		w.Care("install", "--global").OK().Says("went into each known repository")
 	}
 }
+
+func TestACallersGitConfigDoesNotLiftTheUsersOwn(t *testing.T) {
+	w := idle(t)
+	w.Add("old", "")
+	w.Add("kept", "")
+	w.Sh("git config --global worktreeCare.keep kept")
+	counting(w)
+	later(w, aDay)
+	other := w.With("GIT_CONFIG_GLOBAL=" + w.Path("other"))
+	other.Sh(`sed /kept/d ~/.gitconfig >~/other; git tag one`)
+	quiet(w)
+	sandbox.Equal(t, "a hook started the program", w.Exists("starts"), false)
+	other.Care("doctor").Says("may start no pass from this shell")
+	other.Sh(`"$XDG_DATA_HOME"/git-worktree-care/hooks/run clean --auto`) // as the timer does
+	sandbox.Equal(t, "old, kept", []bool{w.Exists("old"), w.Exists("kept")}, []bool{false, true})
+}
+
+func TestAClaimThatAFullDiskLeftEmptyIsVoid(t *testing.T) {
+	w := idle(t)
+	w.Add("old", "")
+	w.Care("install", "--light").OK()
+	later(w, aDay)
+	w.Sh("touch " + stateDir + "/claim; commit file")
+	w.Await("! [ -e ~/old ]")
+}
+
+func TestAPassThatEndsWithItsTaskStartsAgain(t *testing.T) {
+	w := idle(t)
+	w.Add("old", "")
+	w.Config("preRemove", "[ -e ~/began ] || { touch ~/began; sleep 600; }")
+	w.Care("install").OK()
+	later(w, aDay)
+	w.Care("new", "job", "--task", "t", "--", "sh", "-c", "git tag one; until [ -e ~/began ]; do sleep 0.05; done").OK()
+	w.Await("! [ -e ~/old ]")
+	quiet(w)
+	sandbox.Equal(t, "trigger", w.Log()[0].Trigger, "new")
+}

@@ -139,6 +139,30 @@ func TestTheTimerIsOptInAndRunsAPass(t *testing.T) {
 	sandbox.Equal(t, "units after uninstall", w.Exists(".config/systemd"), false)
 }
 
+func TestAFileOfOursIsNotOursOnceSomeoneElseWroteIt(t *testing.T) {
+	w := idle(t)
+	const plugin = "~/.config/opencode/plugins/git-worktree-care.js"
+	w.Sh(`mkdir -p ~/.config/systemd/user; echo 'ExecStart=git-worktree-care clean' >~/.config/systemd/user/git-worktree-care.service`)
+	w.Care("install", "--agents=opencode").OK()
+	w.Sh("echo '// mine' >>" + plugin)
+	before := w.Snapshot(w.Path(".config"))
+	w.Care("install", "--agents=opencode").Exit(1).Says("someone else wrote or changed it", "move that file away")
+	if runtime.GOOS == "linux" {
+		w.Care("install", "--timer").Exit(1).Says("git-worktree-care.service was left alone")
+	}
+	w.Care("uninstall", "--global").OK().Says("delete it yourself")
+	sandbox.Equal(t, "files", w.Snapshot(w.Path(".config")), before)
+}
+
+func TestLightHooksStayUntilTheFlagSaysOtherwise(t *testing.T) {
+	w := idle(t)
+	w.Care("install", "--light").OK()
+	light := w.Snapshot(w.Repo + "/.git")
+	w.Care("install", "--agents=claude").OK()
+	sandbox.Equal(t, "git folder", w.Snapshot(w.Repo+"/.git"), light)
+	w.Care("install", "--light=false").OK().Says("reference-transaction")
+}
+
 func TestDoctorGivesEachFindingItsFix(t *testing.T) {
 	for name, c := range map[string]struct{ script, says string }{
 		"misspelt key":     {"git config worktreeCare.keepLocl 1d", "did you mean worktreeCare.keepLocal?"},
@@ -149,6 +173,7 @@ func TestDoctorGivesEachFindingItsFix(t *testing.T) {
 		"lost scripts":     {`rm -r "$XDG_DATA_HOME"/*/hooks`, "scripts that are gone"},
 		"lost shim":        {"echo {} >~/.claude/settings.json", "--agents=claude"},
 		"lost state":       {"rm -r " + stateDir, "hooks never start a pass"},
+		"moved repository": {"rm -r " + stateDir + "/repositories", "passes do not cover it"},
 		"dead pass":        {"touch " + stateDir + "/running", "did not finish"},
 		"damaged archive":  {`care archive topic; for f in "$XDG_DATA_HOME"/*/archives/*/files.tar.zst; do echo >>"$f"; done`, "files.tar.zst is damaged"},
 	} {

@@ -70,8 +70,11 @@ func TestALeaseEndsWithItsProcess(t *testing.T) {
 	w.Sh(`cd ` + stateDir + `/leases; f=$(ls); cp $f ~/lease; sed 's/^start = "/&0/' ~/lease >$f`)
 	w.Verdict("topic", "remove empty") // another process has that pid
 	w.Sh(`cp ~/lease ` + stateDir + `/leases/*`)
+	w.Care("session", "end", "--id", "../s", "--cwd", w.Add("other", "")).OK()
+	w.Verdict("topic", "keep session")
 	holder.Kill()
 	w.Verdict("topic", "remove empty")
+	w.Care("session", "start", "--id", "s", "--cwd", path, "--pid", strconv.Itoa(holder.PID)).Exit(2).Says("would protect nothing")
 }
 
 func TestLeasesExpireAreReleasedAndAreVersioned(t *testing.T) {

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"testing"
 )
 
@@ -28,6 +30,12 @@ func Binary() string { return filepath.Join(binaries, "release", Program) }
 
 // Main builds the program, unless SANDBOX_BINARIES names builds that test/run made, and runs the tests.
 func Main(m *testing.M) {
+	// Under nohup or in a script's background, what the tests start would ignore these too.
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
 	if binaries = os.Getenv("SANDBOX_BINARIES"); binaries != "" {
 		os.Exit(m.Run())
 	}

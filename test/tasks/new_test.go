@@ -126,6 +126,32 @@ func TestADeadHoldersLeaseIsTakenOver(t *testing.T) {
 	}
 }
 
+func TestNohupHoldsForTheCommand(t *testing.T) {
+	w := sandbox.New(t)
+	w.Run("nohup", "git-worktree-care", "new", "job", "--", "sh", "-c", "kill -HUP $PPID $$; sleep 0.2").OK()
+}
+
+func TestACommandRunsOnlyInTheWorktreeThatWasAskedFor(t *testing.T) {
+	w := sandbox.New(t)
+	m := start(w, "a/b", "")
+	w.Sh("commit file; git branch release")
+	for _, request := range []string{"a-b", "a/b --base release", "a/b --target release", "a/b --root self=.", "a/b --mode read-only"} {
+		w.Try("care new " + request + " -- touch ~/ran").Exit(3).Says("already managed")
+	}
+	w.Sh("care new a/b --target main --base main~1 -- git switch -qc other")
+	w.Try("care new a/b -- touch ~/ran").Exit(3).Says("not on the branch", m.ID)
+	sandbox.Equal(t, "ran", w.Exists("ran"), false)
+}
+
+func TestSharingACheckoutLeavesItAsItWas(t *testing.T) {
+	w := sandbox.New(t).NoWaits()
+	inside := w.In(w.Add("mine", ""))
+	inside.Care("new", "--mode", "shared", "--allow-shared", "--", "true").OK()
+	sandbox.Equal(t, "records", w.Sh("ls .git/worktree-care/worktrees"), "")
+	inside.Care("new", "--mode", "shared", "--allow-shared", "--task", "s").OK()
+	sandbox.Equal(t, "has a record", w.Status("mine").Record != nil, false)
+}
+
 func TestModes(t *testing.T) {
 	w := sandbox.New(t).NoWaits()
 	w.Care("new", "look", "--mode", "Read-Only", "--", "sh", "-c", "echo x >>file").OK().Says("read-only, but was changed", "file")

@@ -1,0 +1,20 @@
+package git
+
+import (
+	"path/filepath"
+
+	"worktree-care/internal/state"
+)
+
+// IsCheckout reports whether dir has a .git, sound or not.
+func IsCheckout(dir string) bool { return state.Exists(dir + "/.git") }
+
+// CheckoutOf returns the nearest folder at or above dir that has a .git, or else dir.
+func CheckoutOf(dir string) string {
+	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if IsCheckout(top) {
+			return top
+		}
+	}
+	return dir
+}

@@ -1,0 +1,108 @@
+package setup
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+func (d *Doctor) checkHooks(repo *git.Repo) {
+	dirs, _ := repo.HookDirs()
+	lacking := func(light bool) []string {
+		return slices.DeleteFunc(eventsFor(light), func(event string) bool { return hooked(repo, d.Git, event) })
+	}
+	fix, missing := "git -C "+text.Word(repo.Path)+" worktree-care install", lacking(false)
+	switch {
+	case len(missing) == 0 || len(lacking(true)) == 0:
+		switch {
+		case !shimsInstalled(d.Dirs):
+			d.found("hooks", Problem, fix, "the hooks of %s call scripts that are gone from %s", text.Tilde(repo.Path), text.Tilde(shimDir(d.Dirs)))
+		case slices.ContainsFunc(d.Covered, func(g inventory.Group) bool { return g.Repo.GitDir == repo.GitDir }):
+		case d.Dirs.Global().IsSet() || !text.Within(dirs[0], repo.GitDir): // the hooks were meant for others
+			d.found("hooks", Advice, fix, "automatic passes do not cover %s yet", text.Tilde(repo.Path))
+		default:
+			d.found("hooks", Problem, fix, "%s has the hooks, but was moved or copied, so automatic passes do not cover it", text.Tilde(repo.Path))
+		}
+	case d.Dirs.Repositories().Has(repo.GitDir):
+		d.found("hooks", Problem, fix, "%s has lost its %s hook", text.Tilde(repo.Path), strings.Join(missing, " and "))
+	default:
+		d.found("hooks", Advice, fix, "not installed in %s, so git starts no pass there", text.Tilde(repo.Path))
+	}
+}
+
+// CheckShims checks the scripts that hooks call, and the agents' settings.
+func (d *Doctor) CheckShims() {
+	if shimsInstalled(d.Dirs) {
+		for _, name := range shims {
+			if path := filepath.Join(shimDir(d.Dirs), name); unix.Access(path, unix.R_OK|unix.X_OK) != nil {
+				d.found("shims", Problem, text.Command("install"), "%s is gone or cannot be run", text.Tilde(path))
+			}
+		}
+		if f, _ := readFile(filepath.Join(shimDir(d.Dirs), "pass")); f.exists && !bytes.Equal(f.content, shimText(d.Dirs, "pass")) {
+			d.found("shims", Advice, text.Command("install"), "the hooks' scripts are for another version, HOME or GIT_CONFIG_GLOBAL, and may start no pass from this shell")
+		}
+		if programGone(d.Dirs) {
+			d.found("shims", Problem, text.Command("install"), "the hooks name a program that has moved, and find it only where it is on PATH")
+		}
+		if now := d.Dirs.Now(); unix.Access(d.Dirs.State, unix.W_OK) != nil || (now.IsSet() && unix.Access(string(now), unix.W_OK) != nil) {
+			d.found("shims", Problem, "make it writable, and run `"+text.Command("install")+"`", "the state folder %s is gone or read-only, so hooks never start a pass", text.Tilde(d.Dirs.State))
+		}
+	}
+	in := Installer{Dirs: d.Dirs}
+	var shimmed []string
+	for _, agent := range Agents {
+		e, fix := agent.edit(d.Dirs), text.Command("install")+" --agents="+agent.Name
+		f, err := readFile(e.path)
+		if err == nil && e.syntax == jsonHooks {
+			_, err = e.add(f.content)
+		}
+		switch {
+		case err != nil:
+			d.found("shims", Problem, "mend that file, then: "+fix, "%s cannot be used: %v", text.Tilde(e.path), err)
+		case bytes.Contains(f.content, []byte(marker+"/hooks/")):
+			shimmed = append(shimmed, agent.Name)
+		case state.Exists(in.ledgerFile(e.path)):
+			d.found("shims", Problem, fix, "%s has lost its shim", text.Tilde(e.path))
+		case agent.Present(d.Dirs):
+			d.found("shims", Advice, fix, "%s is here and has no shim", agent.Name)
+		}
+	}
+	if len(shimmed) > 0 {
+		d.found("shims", OK, "", "installed for %s", strings.Join(shimmed, ", "))
+	}
+	d.fine("shims", "no agent was found")
+}
+
+// CheckPasses looks at the last automatic pass. Running says whether one holds the lock now.
+func (d *Doctor) CheckPasses(running bool, unsettled []string) {
+	started, finished := d.Dirs.Running().Time(), d.Dirs.Finished().Time()
+	if !started.IsZero() && !running {
+		d.found("passes", Problem, text.Command("clean", "--auto"), "the pass that began %s ago did not finish", text.Span(time.Since(started)))
+	}
+	if claimed := d.Dirs.Claim().Time(); !claimed.IsZero() && time.Since(claimed) > time.Minute {
+		d.found("passes", Problem, text.Command("clean", "--auto"), "a hook asked for a pass %s ago, and the program did not start", text.Span(time.Since(claimed)))
+	}
+	for _, path := range unsettled {
+		d.found("passes", Problem, text.Command("clean"), "work on %s is under way or was interrupted", text.Tilde(path))
+	}
+	events, err := d.Dirs.Events()
+	d.Failed("passes", err)
+	for _, e := range events {
+		if e.Action == state.Failure && !finished.IsZero() && e.Time.After(finished.Add(-10*time.Minute)) {
+			d.found("passes", Advice, "mend the cause, then: "+text.Command("clean", "--all"), "a recent pass met trouble: %s", e.Detail)
+		}
+	}
+	if finished.IsZero() {
+		d.fine("passes", "no automatic pass has run yet")
+	}
+	d.fine("passes", "the last automatic pass ended %s ago", text.Span(time.Since(finished)))
+}
