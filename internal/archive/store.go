@@ -59,34 +59,48 @@ func (c Catalog) UnreadableByID(id string) (string, error) {
 // NotFound is the code of the error for a name that matches nothing.
 const NotFound = "not-found"
 
-// Find returns the newest archive with that id, path, branch or folder name. Of names that
-// several repositories have, the one with the git folder near wins.
-func (c Catalog) Find(name, near string) (*Archive, error) {
+// Find returns the newest archive with that id, path, branch, or folder name with any of its parents.
+// If within names a git folder, a branch or folder name finds no archive of another repository that is still there.
+func (c Catalog) Find(name, within string) (*Archive, error) {
 	bare, path := strings.TrimRight(strings.TrimSpace(name), "/"), text.RealPath(name)
 	if _, err := c.UnreadableByID(bare); err != nil {
 		return nil, err
 	}
-	for _, fits := range []func(*Archive) bool{
-		func(a *Archive) bool { return a.ID == strings.ToLower(bare) || a.Ref() == bare || a.Dir == path },
-		func(a *Archive) bool { return a.RecordID != "" && a.RecordID == strings.ToLower(bare) },
-		func(a *Archive) bool { return string(a.Path) == path },
-		func(a *Archive) bool {
+	var foreign *Archive
+	for _, way := range []struct {
+		local bool
+		fits  func(*Archive) bool
+	}{
+		{false, func(a *Archive) bool { return a.ID == strings.ToLower(bare) || a.Ref() == bare || a.Dir == path }},
+		{false, func(a *Archive) bool { return a.RecordID != "" && a.RecordID == strings.ToLower(bare) }},
+		{false, func(a *Archive) bool { return string(a.Path) == path }},
+		{true, func(a *Archive) bool {
 			return a.Branch != "" && string(a.Branch) == strings.TrimPrefix(bare, git.BranchPrefix)
-		},
-		func(a *Archive) bool { return filepath.Base(string(a.Path)) == bare },
+		}},
+		{true, func(a *Archive) bool { return strings.HasSuffix(string(a.Path), "/"+bare) }},
 	} {
-		matches := slices.DeleteFunc(slices.Clone(c.Archives), func(a *Archive) bool { return !fits(a) })
-		if slices.ContainsFunc(matches, func(a *Archive) bool { return string(a.GitDir) == near }) {
-			matches = slices.DeleteFunc(matches, func(a *Archive) bool { return string(a.GitDir) != near })
-		}
+		matches := slices.DeleteFunc(slices.Clone(c.Archives), func(a *Archive) bool { return !way.fits(a) })
+		ours := slices.ContainsFunc(matches, func(a *Archive) bool { return string(a.GitDir) == within })
+		matches = slices.DeleteFunc(matches, func(a *Archive) bool {
+			other := string(a.GitDir) != within && (ours || (way.local && within != "" && git.IsGitDir(string(a.GitDir))))
+			if other && foreign == nil {
+				foreign = a
+			}
+			return other
+		})
 		if len(matches) > 0 {
 			return newestOfOne(name, matches)
 		}
 	}
+	if foreign != nil {
+		return nil, fault.Failed(NotFound, "no archive of this repository matches %q", name).
+			Next("%s has one; to use that, name it by its id, %s", text.Tilde(string(foreign.Repository)), foreign.ID)
+	}
 	for _, err := range c.Unreadable { // it may be that one
 		return nil, fmt.Errorf("no archive that can be read matches %q, and %w", name, err)
 	}
-	return nil, fault.Failed(NotFound, "no archive matches %q", name).Next("see what there is: %s", text.Command("archives", "--all"))
+	return nil, fault.Failed(NotFound, "no archive matches %q", name).
+		Next("`%s` shows what there is, and `%s` what has expired", text.Command("archives", "--all"), text.Command("log"))
 }
 
 // newestOfOne picks the newest, if all the matches are of one worktree or one branch.

@@ -134,7 +134,11 @@ func (a *app) namedArchive(c *cli.Context) (archive.Dated, scope, error) {
 	if err != nil {
 		return archive.Dated{}, s, err
 	}
-	found, err := a.catalog(c.Context, s).Find(c.Args().First(), s.current)
+	catalog := a.catalog(c.Context, s)
+	found, err := catalog.Find(c.Args().First(), s.current)
+	if fault.Is(err, archive.NotFound) && c.IsSet("repo") { // whose archives are another repository's
+		found, err = catalog.Find(c.Args().First(), "")
+	}
 	if err != nil {
 		return archive.Dated{}, s, err
 	}

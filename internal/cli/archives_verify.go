@@ -37,7 +37,7 @@ func (a *app) runArchivesVerify(c *cli.Context) error {
 	if c.NArg() > 0 {
 		var named archive.Catalog
 		for _, name := range c.Args().Slice() {
-			found, err := catalog.Find(name, s.current)
+			found, err := catalog.Find(name, s.within())
 			if err != nil {
 				return err
 			}

@@ -82,6 +82,9 @@ func exclude(c *cli.Context, flag string, others ...string) error {
 }
 
 func (a *app) runClean(c *cli.Context) (err error) {
+	if c.IsSet("trigger") {
+		return usage(c, "--trigger needs --auto")
+	}
 	pass := reclaim.Pass{DryRun: c.Bool("dry-run")}
 	if c.Bool("trim-only") {
 		pass.Mode = policy.TrimOnly

@@ -96,7 +96,14 @@ func drawPlan(out *ui.Output, p *review.Plan) {
 	}
 	f.Add("Drift", yes[p.Drift()])
 	f.Add("Conflicts", orNone(p.Conflicts)...)
-	f.Add("Validated", yes[p.Validated])
+	switch {
+	case p.Validated:
+		f.Add("Validated", append([]string{"yes, by:"}, p.Evidence.Checks()...)...)
+	case p.Evidence != nil && !p.Evidence.Passed && p.Evidence.Candidate == p.Candidate:
+		f.Add("Validated", append([]string{"no, this failed:"}, p.Evidence.Checks()...)...)
+	default:
+		f.Add("Validated", "no")
+	}
 	f.Add("Fingerprint", p.Fingerprint)
 	f.Add("Plan", p.SHA256)
 	out.Fields(f)

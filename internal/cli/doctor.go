@@ -70,9 +70,9 @@ func (a *app) runDoctor(c *cli.Context) error {
 	}), outcomeOf(problem)}
 	return cmp.Or(a.report(document, func() {
 		for _, f := range d.Findings {
-			a.out.Line(map[setup.Level]ui.Style{setup.Advice: ui.Yellow, setup.Problem: ui.Red}[f.Level], "%-7s  %-8s  %s", f.Level, f.Check, f.Message)
+			a.out.Line(map[setup.Level]ui.Style{setup.Advice: ui.Yellow, setup.Problem: ui.Red}[f.Level], "%-7s  %-9s  %s", f.Level, f.Check, f.Message)
 			if f.Fix != "" {
-				a.out.Line(ui.Plain, "%17s  %s", "fix:", f.Fix)
+				a.out.Line(ui.Plain, "%18s  %s", "fix:", f.Fix)
 			}
 		}
 	}), problem)

@@ -86,7 +86,11 @@ func (a *app) notFound(ctx context.Context, s scope, name string, known []string
 	if found, _ := a.catalog(ctx, s).Find(name, s.current); found != nil {
 		return err.Next("it was archived; bring it back with: %s", text.Command("restore", found.ID))
 	}
-	if near := text.Closest(name, known); near != "" {
+	path := text.RealPath(name)
+	if top := git.CheckoutOf(path); state.Exists(path) && top != path {
+		return err.Next("that is inside %s; name a linked worktree by its top folder", text.Tilde(top))
+	}
+	if near := text.Closest(name, known); near != "" && len(name) > 1 {
 		return err.Next("did you mean %s?", text.Word(near))
 	}
 	return err.Next("see what there is: %s", text.Command("list", "--all"))

@@ -123,7 +123,7 @@ func (a *app) runInstall(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	results := mapped(slices.DeleteFunc(items, func(it reclaim.Item) bool { return !it.Settings.AutoCleanup }), reclaim.Planned)
+	results := mapped(slices.DeleteFunc(items, func(it reclaim.Item) bool { return !it.Settings.AutoCleanup || !it.Repo.Settings.AutoCleanup }), reclaim.Planned)
 	return a.reportSetup(in, results, func() {
 		a.heading("What a pass would do now")
 		r := a.newReporter(scope{groups: known}, true)
@@ -131,9 +131,22 @@ func (a *app) runInstall(c *cli.Context) error {
 			r.result(result, false)
 		}
 		if r.summary(results); !in.DryRun {
-			a.out.Say(ui.Plain, "The first automatic pass comes one interval (worktreeCare.passInterval) from now. `%s` undoes all this.", text.Command("uninstall"))
+			a.sayWhatFollows(p, known)
 		}
 	})
+}
+
+func (a *app) sayWhatFollows(p setup.Plan, known []inventory.Group) {
+	undo := text.Command("uninstall")
+	if p.Global || len(p.Repos) == 0 {
+		undo += " --global"
+	}
+	if len(known) > 0 && !slices.ContainsFunc(known, func(g inventory.Group) bool { return g.Repo.Settings.AutoCleanup }) {
+		a.out.Say(ui.Yellow, "Config turns automatic passes off; `%s` says where.", text.Command("doctor"))
+	} else {
+		a.out.Say(ui.Plain, "The first automatic pass comes one interval (worktreeCare.passInterval) from now.")
+	}
+	a.out.Line(ui.Plain, "To undo this: %s", undo)
 }
 
 type changeJSON struct {

@@ -45,6 +45,9 @@ func (a *app) runOpen(c *cli.Context) error {
 			err = fault.From(err).Next("restore it elsewhere: %s --to PATH", text.Command("restore", from.ID))
 		}
 	}
+	if err == nil && from != nil && restored == nil {
+		err = reclaim.RefuseAnother(c.Context, from)
+	}
 	if err != nil {
 		return err
 	}
@@ -77,7 +80,7 @@ func (a *app) locate(ctx context.Context, s scope, name string) (string, *archiv
 		return t.Path, nil, err
 	}
 	catalog, dir := a.catalog(ctx, s), text.RealPath(name)
-	found, failure := catalog.Find(name, s.current)
+	found, failure := catalog.Find(name, s.within())
 	if fault.Is(failure, archive.NotFound) {
 		if found = reclaim.Holding(catalog, dir); found == nil {
 			t, err = a.findOrHere(ctx, s, name)

@@ -31,7 +31,9 @@ func (a *app) pick(ctx context.Context, s scope, items []reclaim.Item, mode poli
 	var picked []reclaim.Item
 	for i, choice := range choices {
 		if it := items[i]; choice.Picked != ui.None {
-			picked = append(picked, offers[i][choice.Picked])
+			it = offers[i][choice.Picked]
+			it.Ticked = true
+			picked = append(picked, it)
 		} else {
 			picked = append(picked, reclaim.Declined(it))
 		}

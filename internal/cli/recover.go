@@ -28,6 +28,9 @@ func (a *app) recover() *cli.Command {
 			return a.report(document, func() {
 				if amiss {
 					a.out.Line(ui.Green, "Rebuilt %s.", text.Tilde(it.Path))
+					if found, _ := a.engine.Catalog(it.Settings).Find(it.Record.ID, ""); found != nil && found.SoleCopy {
+						a.out.Line(ui.Yellow, "An archive holds more of it: %s", text.Command("restore", found.ID, "--to", it.Path+"-restored"))
+					}
 				} else {
 					a.out.Line(ui.Plain, "%s agrees with its record; there is nothing to recover.", text.Tilde(it.Path))
 				}

@@ -32,6 +32,9 @@ func (a *app) restore() *cli.Command {
 }
 
 func (a *app) runRestore(c *cli.Context) error {
+	if c.String("to") == "-" && (a.line.json || !c.IsSet("file")) {
+		return usage(c, "--to - prints one file, so it needs --file and cannot go with --json")
+	}
 	d, s, err := a.namedArchive(c)
 	if fault.Is(err, archive.NotFound) {
 		if t, _ := a.find(c.Context, s, c.Args().First()); t.repo != nil && state.Exists(t.Path) {

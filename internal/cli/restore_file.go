@@ -25,7 +25,7 @@ func (a *app) restoreFile(c *cli.Context, from *archive.Archive, repo *git.Repo)
 	if filepath.IsAbs(rel) {
 		rel = strings.TrimPrefix(text.RealPath(rel), string(from.Path)+"/")
 	}
-	if c.String("to") == "-" && !a.line.json {
+	if c.String("to") == "-" {
 		return from.TakeOut(c.Context, repo, rel, func(e folder.Entry, content io.Reader) error {
 			return a.out.Copy(io.MultiReader(strings.NewReader(e.Target), content))
 		})

@@ -43,6 +43,8 @@ func (r reporter) result(result reclaim.Result, named bool) {
 	}
 	name, v := cmp.Or(r.names[result.Path], result.Path), result.Verdict
 	switch {
+	case v.Action == policy.Remove && result.Admin == "" && result.Record != nil:
+		r.out.Item(ui.Green, "%s the record %s, and no folder", r.verb("Removed", "Would remove"), result.Record.ID)
 	case v.Action == policy.Remove:
 		r.out.Item(ui.Green, "%s %s (%s): %s", r.verb("Removed", "Would remove"), name, text.Size(result.Freed), v.Detail)
 		if result.BranchDeleted {

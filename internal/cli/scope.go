@@ -58,6 +58,14 @@ func (a *app) heedConfig(c *cli.Context, s scope) {
 	}
 }
 
+// within is the git folder that names are looked up in, or "" for any.
+func (s scope) within() string {
+	if s.all {
+		return ""
+	}
+	return s.current
+}
+
 // covers reports whether the scope takes in the repository at path.
 func (s scope) covers(repository text.Raw) bool {
 	return s.all || string(repository) == git.PathOf(s.current)

@@ -60,6 +60,9 @@ func (a *app) runValidate(c *cli.Context) error {
 	return cmp.Or(a.report(document, func() {
 		if problem == nil {
 			a.out.Line(ui.Green, "The validation of %s passed.", plan.Candidate.Short())
+			if len(commands) == 0 {
+				a.out.Say(ui.Plain, "That was only `git diff --check`. To run tests, give their command after --.")
+			}
 			a.sayNext(plan)
 		}
 	}), problem)

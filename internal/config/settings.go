@@ -85,8 +85,8 @@ func (s *Settings) keys() []key {
 		one("highPressure", &s.HighPressure, parsePercent),
 		one("criticalPressure", &s.CriticalPressure, parsePercent),
 		one("maxArchiveSize", &s.MaxArchiveSize, ParseSize),
-		one("archiveExpiry", &s.ArchiveExpiry, parseDuration),
-		one("soleCopyExpiry", &s.SoleCopyExpiry, parseDuration),
+		one("archiveExpiry", &s.ArchiveExpiry, parseExpiry),
+		one("soleCopyExpiry", &s.SoleCopyExpiry, parseExpiry),
 		one("archiveDir", &s.ArchiveDir, parseFolder),
 		flag("deleteBranch", &s.DeleteBranch),
 		one("preRemove", &s.PreRemove, parseCommand),
@@ -168,6 +168,10 @@ func Parse(c git.Config) (Settings, error) {
 				return s, badValue(k, setting, err)
 			}
 		}
+	}
+	// Whoever keeps archives longer does not mean to keep the valuable ones less long.
+	if len(c.All(Section+"soleCopyExpiry")) == 0 {
+		s.SoleCopyExpiry = max(s.SoleCopyExpiry, s.ArchiveExpiry)
 	}
 	return s, nil
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,10 +21,27 @@ func Unknown(c git.Config) (problems []error) {
 			continue
 		}
 		hint := "git config --file " + text.Word(s.Origin) + " --unset-all " + text.Word(s.Key)
-		if near := text.Closest(name, names); near != "" {
-			hint = "did you mean " + Section + near + "? Set that, and: " + hint
+		if !strings.HasPrefix(s.Origin, "/") {
+			hint = "drop the -c option or GIT_CONFIG_* variable that sets it"
 		}
-		problems = append(problems, fault.Usage("config", "%s in %s is no key of this program, and has no effect", s.Key, text.Tilde(s.Origin)).Next("%s", hint))
+		code := "config"
+		if near := text.Closest(name, names); near != "" {
+			code, hint = misspelt, "did you mean "+Section+near+"? Set that, and: "+hint
+		}
+		problems = append(problems, fault.Usage(code, "%s in %s is no key of this program, and has no effect", s.Key, text.Tilde(s.Origin)).Next("%s", hint))
 	}
 	return problems
+}
+
+const misspelt = "misspelt-key"
+
+// Misspelt returns an error if a key is probably a slip for one of ours. It may have been meant to
+// protect something, so it stops automatic passes as a bad value does.
+func Misspelt(c git.Config) error {
+	for _, problem := range Unknown(c) {
+		if fault.Is(problem, misspelt) {
+			return fmt.Errorf("automatic passes are off, since %w", problem)
+		}
+	}
+	return nil
 }

@@ -118,6 +118,15 @@ func parseDuration(value string) (time.Duration, error) {
 	return found[0], nil
 }
 
+// parseExpiry is stricter, since an expiry cannot be undone.
+func parseExpiry(value string) (time.Duration, error) {
+	d, err := parseDuration(value)
+	if number, capital := strings.CutSuffix(value, "M"); err == nil && capital && d > 0 && d <= 24*time.Minute {
+		return 0, fmt.Errorf("that could mean months or minutes; write %smo or %[1]smin", number)
+	}
+	return d, err
+}
+
 func parseWaits(value string) (Waits, error) {
 	found, err := parseDurations(value)
 	switch {

@@ -27,6 +27,14 @@ func TestDurations(t *testing.T) {
 	}
 }
 
+func TestAnExpiryThatMayMeanMonthsIsRefused(t *testing.T) {
+	for value, refused := range map[string]bool{"1M": true, "6 M": true, "6m": false, "6MO": false, "90M": false, "1H5M": false} {
+		if _, err := parseExpiry(value); (err != nil) != refused {
+			t.Errorf("%q: %v", value, err)
+		}
+	}
+}
+
 func TestWaits(t *testing.T) {
 	const h = time.Hour
 	for value, want := range map[string]Waits{

@@ -40,7 +40,7 @@ var noHelpers = []Setting{
 }
 
 // quietSettings hold for every call but those of forUser.
-var quietSettings = []Setting{
+var quietSettings = slices.Concat(noHelpers, []Setting{
 	{Key: "log.showSignature", Value: "false"},
 	// These would let git call an edited file unchanged.
 	{Key: "core.trustctime", Value: "true"},
@@ -55,7 +55,7 @@ var quietSettings = []Setting{
 	// Older gits sync neither objects nor refs by default, and on macOS no git does.
 	{Key: "core.fsync", Value: "objects,reference,pack-metadata"},
 	{Key: "core.fsyncMethod", Value: "fsync"},
-}
+})
 
 var quietEnv = []string{
 	"LC_ALL=C",
@@ -128,7 +128,7 @@ func (c Client) bulk() Client {
 // job is where every call gets its environment.
 func (c Client) job(stdin io.Reader, args ...string) proc.Job {
 	step.Reached("git " + args[0])
-	env := slices.Concat(Environ(), quietEnv, []string{parameters(slices.Concat(noHelpers, quietSettings, c.hooksOff(), c.filtersOff()))})
+	env := slices.Concat(Environ(), quietEnv, []string{parameters(slices.Concat(quietSettings, c.hooksOff(), c.filtersOff()))})
 	dir := "/"
 	if c.GitDir != "" {
 		env, dir = append(env, "GIT_DIR="+c.GitDir), c.GitDir

@@ -157,7 +157,7 @@ func (e *Engine) autoExpired(ctx context.Context, global config.Settings, catalo
 			return !global.AutoCleanup
 		}
 		own, err := config.Parse(d.Repo.Config)
-		return err != nil || !own.AutoCleanup
+		return err != nil || !own.AutoCleanup || config.Misspelt(d.Repo.Config) != nil
 	})
 }
 

@@ -62,7 +62,7 @@ func checkFree(ctx context.Context, repo *inventory.Repository, r task.Record, f
 	tip, err := repo.Resolve(ctx, git.BranchPrefix+string(r.Branch))
 	if err == nil && tip != "" {
 		err = fault.Refused("branch-exists", "there is already a branch %s", r.Branch).
-			Next("choose another name (--base starts it from that branch), or go back to its worktree: %s", text.Command("open", string(r.Branch)))
+			Next("choose another name, with --base %s to start from it; if it has or had a linked worktree, `open` goes there", text.Word(string(r.Branch)))
 	}
 	return err
 }

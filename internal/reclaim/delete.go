@@ -99,7 +99,10 @@ func (e *Engine) archiveAndDelete(ctx context.Context, it Item, unlimited bool) 
 // setAside renames the worktree, after which no path leads into it, and makes sure that nobody is
 // inside and nothing has changed. It looks for processes first: one that leaves has written by then.
 func (e *Engine) setAside(ctx context.Context, it Item, in intent) error {
-	if err := e.unleased(ctx, it); err != nil {
+	dirs := []string{it.Path, in.aside(), it.Admin}
+	if it.awaited {
+		dirs = dirs[1:]
+	} else if err := e.unleased(ctx, it); err != nil {
 		return err
 	}
 	if err := in.lockAdmin(); errors.Is(err, fs.ErrExist) {
@@ -117,7 +120,7 @@ func (e *Engine) setAside(ctx context.Context, it Item, in intent) error {
 		}
 	}
 	step.Reached("aside")
-	if err := e.unused(ctx, it.Repo, it.Path, in.aside(), it.Admin); err != nil {
+	if err := e.unused(ctx, it.Repo, dirs...); err != nil {
 		return err
 	}
 	if state.Exists(it.Path) {

@@ -28,7 +28,8 @@ type Engine struct {
 	Pressure config.Pressure // in place of the measured one, if set
 	// Cwd, if set, counts as in use: a worktree is not pulled from under the command that stands in it.
 	Cwd string
-	// Unasked leaves out the repositories that are known only by having a managed worktree.
+	// Unasked is for automatic passes. It leaves out the repositories that are known only by having a
+	// managed worktree, and turns AutoCleanup off in those with a misspelt key.
 	Unasked bool
 	// AgentFolders makes the repositories in agents' usual folders known, as a global install does.
 	AgentFolders bool
@@ -47,9 +48,12 @@ type Item struct {
 	Mode     policy.Mode // that the verdict is for, and that it is reached again by before anything is done
 	Verdict  policy.Verdict
 	Record   *task.Managed // nil if it is not managed
+	Ticked   bool          // the user chose it as it was then, so any later activity keeps it
 
 	answer policy.TaskState // the tracker's
 	news   bool             // that answer is not stored yet
+	// awaited is a missing worktree that makes way for a restore, which is what its sessions are waiting for.
+	awaited bool
 }
 
 // Reclaimable is what acting on the verdict would free.

@@ -44,6 +44,12 @@ func (e *Engine) Known(ctx context.Context, current string) (groups []inventory.
 	gitDirs = append(gitDirs, inventory.Discover(ctx, slices.Compact(slices.Sorted(slices.Values(roots))))...)
 	for _, gitDir := range slices.Compact(slices.Sorted(slices.Values(gitDirs))) {
 		group, err := GroupOf(ctx, gitDir)
+		if err == nil && e.Unasked {
+			if slip := config.Misspelt(group.Repo.Config); slip != nil {
+				group.Repo.Settings.AutoCleanup = false
+				problems = append(problems, fmt.Errorf("%s: %w", text.Tilde(group.Repo.Path), slip))
+			}
+		}
 		if err == nil {
 			groups = append(groups, group)
 		} else if !errors.Is(err, git.ErrNoRepository) { // deleted, or on a disk that is not mounted

@@ -22,7 +22,7 @@ func Forgettable(ctx context.Context, it Item) bool {
 
 func forgetGuard(it Item) error {
 	for _, reason := range []policy.Reason{policy.Unreadable, policy.Locked, policy.Kept, policy.Session, policy.Process, policy.Unborn, policy.Submodule, policy.Mount} {
-		if finding, found := it.Facts.Findings[reason]; found {
+		if finding, found := it.Facts.Findings[reason]; found && (reason != policy.Session || !it.awaited) {
 			return guardError{reason, finding}
 		}
 	}
@@ -36,15 +36,16 @@ func (e *Engine) Forget(ctx context.Context, it Item) Result {
 		return stopped(it, err)
 	}
 	defer lock.Release()
-	result := e.forgetHeld(ctx, it.Repo.GitDir, it.Worktree.Worktree)
+	result := e.forgetHeld(ctx, it.Repo.GitDir, it.Worktree.Worktree, false)
 	if result.Worktree == nil {
 		result.Worktree = it.Worktree
 	}
 	return result
 }
 
-func (e *Engine) forgetHeld(ctx context.Context, gitDir string, linked git.Worktree) Result {
+func (e *Engine) forgetHeld(ctx context.Context, gitDir string, linked git.Worktree, awaited bool) Result {
 	it, err := e.inspect(ctx, gitDir, linked, policy.Forced)
+	it.awaited = awaited
 	if err == nil && !it.Has(policy.Missing) {
 		err = changedError("its folder")
 	}

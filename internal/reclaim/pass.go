@@ -36,13 +36,17 @@ func (e *Engine) Run(ctx context.Context, p Pass, items []Item) (results []Resul
 	var lock sync.Mutex
 	var freed int64
 	workers := runtime.GOMAXPROCS(0) + 1 // one more, for the waits on git and the disk
+	queue := items
 	if p.Free > 0 {
 		workers = 1
+		// So that work which exists only here goes only if the rest is not enough.
+		worth := map[policy.Work]int{policy.Pushed: 1, policy.Empty: 1, policy.Local: 2}
+		queue = slices.SortedStableFunc(slices.Values(items), func(a, b Item) int { return worth[a.Facts.Work] - worth[b.Facts.Work] })
 	}
 	for _, action := range []policy.Action{policy.Trim, policy.Remove, policy.Keep} {
 		var pool errgroup.Group
 		pool.SetLimit(workers)
-		for _, it := range items {
+		for _, it := range queue {
 			if it.Verdict.Action != action || ctx.Err() != nil {
 				continue
 			}

@@ -29,6 +29,9 @@ func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result
 	if err != nil {
 		return stopped(planned, err)
 	}
+	if planned.Ticked && it.Facts.LastActivity.After(planned.Facts.LastActivity) {
+		return kept(it, policy.Recent, policy.Finding{Detail: "it was used after the list was drawn", Next: "pick it again"})
+	}
 	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
 	result := Result{Item: it.Judged(mode, planned.Pressure)}
 	switch result.Verdict.Action {

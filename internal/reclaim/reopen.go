@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/text"
 )
 
@@ -75,4 +76,17 @@ func (e *Engine) reopen(ctx context.Context, a *archive.Archive) (*Restored, err
 	}
 	restored, err := e.restoreHeld(ctx, a, Destination{Repo: repo, Path: path})
 	return &restored, err
+}
+
+// RefuseAnother returns an error if the checkout at the archive's path is of another repository or branch.
+func RefuseAnother(ctx context.Context, a *archive.Archive) error {
+	path := string(a.Path)
+	admin, _ := git.DirOf(path)
+	if repo, err := git.Open(ctx, inventory.GitDirAt(path)); err == nil && repo.GitDir == string(a.GitDir) {
+		// A restore leaves it detached if its branch has moved.
+		if branch := repo.BranchOf(ctx, git.Worktree{Path: path, Admin: admin}); branch == "" || branch == string(a.Branch) {
+			return nil
+		}
+	}
+	return occupied(a, path)
 }

@@ -65,9 +65,9 @@ func (e *Engine) overtaker(a *archive.Archive) *archive.Archive {
 // restoreHeld needs the lock of the destination's path.
 func (e *Engine) restoreHeld(ctx context.Context, a *archive.Archive, to Destination) (restored Restored, err error) {
 	if !Vacant(to.Path) {
-		return restored, fault.Refused("occupied", "cannot restore to %s: something is there", text.Tilde(to.Path)).
-			Next("restore beside it: %s", text.Command("restore", a.ID, "--to", to.Path+"-restored"))
+		return restored, occupied(a, to.Path)
 	}
+	outer := e.restoreAround(ctx, a, to)
 	reading, err := e.hold(ctx, a.Dir, true) // against its expiry
 	if err != nil {
 		return restored, err
@@ -85,12 +85,38 @@ func (e *Engine) restoreHeld(ctx context.Context, a *archive.Archive, to Destina
 			break
 		}
 	}
+	if outer != "" {
+		restored.Notes = append(restored.Notes, "it lay inside "+text.Tilde(outer)+", which is back too")
+	}
 	if err == nil {
 		here := *a
 		here.Path, here.Repository = text.Raw(to.Path), text.Raw(to.Repo.Path)
 		e.logArchive(ctx, state.Restored, &here, string(a.Summary), 0)
 	}
 	return restored, err
+}
+
+func occupied(a *archive.Archive, path string) error {
+	return fault.Refused("occupied", "cannot restore to %s: something is there", text.Tilde(path)).
+		Next("restore beside it: %s", text.Command("restore", a.ID, "--to", path+"-restored"))
+}
+
+// restoreAround first brings back a worktree that a lay inside and that went after it, and returns
+// its path. Otherwise the folders above a would stand in its way.
+func (e *Engine) restoreAround(ctx context.Context, a *archive.Archive, to Destination) string {
+	parent := filepath.Dir(to.Path)
+	if to.Path != string(a.Path) || !Vacant(parent) {
+		return ""
+	}
+	outer := Holding(e.Catalog(), parent)
+	if outer == nil || outer.Created.Before(a.Created) || !Vacant(string(outer.Path)) {
+		return ""
+	}
+	if _, err := e.reopen(ctx, outer); err != nil {
+		e.Warn(err)
+		return ""
+	}
+	return string(outer.Path)
 }
 
 // Vacant reports whether nothing is at path but, at most, an empty folder.
@@ -114,7 +140,7 @@ func (e *Engine) clearStaleAdmin(ctx context.Context, to Destination) error {
 		if err := state.Remove(to.Path); err != nil { // at most an empty folder
 			return err
 		}
-		if result := e.forgetHeld(ctx, to.Repo.GitDir, linked); result.Failure != nil {
+		if result := e.forgetHeld(ctx, to.Repo.GitDir, linked, true); result.Failure != nil {
 			return result.Failure
 		} else if result.Verdict.Action != policy.Remove {
 			return Refusal("restore to", to.Path, result.Verdict.Reason, result.Verdict.Finding)

@@ -73,7 +73,7 @@ func (p *Plan) CheckIntegration(how Strategy, approval Approval) error {
 	case how == Adopt && p.Drift():
 		return fault.Refused("drift", "%s has moved on, so it cannot be fast-forwarded", p.Target).Next("use apply or merge, or first: %s", p.Approved("rebase", "start"))
 	case !p.Validated:
-		return fault.Refused("not-validated", "this candidate has not passed a validation").Next("%s", p.command("validate"))
+		return fault.Refused("not-validated", "this candidate has not passed a validation").Next("%s", p.validation())
 	}
 	return nil
 }

@@ -40,6 +40,7 @@ type Plan struct {
 	Conflicts                       []string
 	Fingerprint, SHA256             string
 	Validated                       bool
+	Evidence                        *task.Evidence // of the last validation, which may be void; nil if there was none
 }
 
 // Dirty reports whether the worktree holds anything that its HEAD does not.
@@ -95,6 +96,7 @@ func (s Subject) Compare(ctx context.Context) (*Plan, error) {
 	p.Fingerprint = digest(p.Changes)
 	p.SHA256 = digest(p.Path, p.Base, p.Candidate, p.Target, p.TargetRevision, p.Fingerprint, p.Dirty(), p.Conflicts)
 	evidence := p.evidence()
+	p.Evidence = evidence
 	p.Validated = evidence != nil && evidence.Passed && evidence.Candidate == p.Candidate && evidence.Fingerprint == p.Fingerprint && !p.Dirty()
 	return p, nil
 }
@@ -172,7 +174,7 @@ func (p *Plan) Next() string {
 	case len(p.Conflicts) > 0:
 		return p.Approved("rebase", "start")
 	case !p.Validated:
-		return p.command("validate")
+		return p.validation()
 	case p.Drift():
 		return p.Approved("integrate", string(Merge))
 	}

@@ -2,7 +2,9 @@ package review
 
 import (
 	"context"
+	"encoding/json"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"worktree-care/internal/fault"
@@ -27,7 +29,17 @@ func (p *Plan) evidence() *task.Evidence {
 	return &evidence
 }
 
+// validation is the command that runs the last checks again, so that a weaker one does not stand in for them unnoticed.
+func (p *Plan) validation() string {
+	if p.Evidence == nil || (len(p.Evidence.Commands) == 1 && strings.HasPrefix(p.Evidence.Checks()[0], "git diff --check ")) {
+		return p.command("validate")
+	}
+	commands, _ := json.Marshal(p.Evidence.Commands) // of strings
+	return p.command("validate", "--commands-json", string(commands))
+}
+
 func (p *Plan) store(ctx context.Context, evidence task.Evidence) error {
+	p.Evidence = &evidence
 	if p.Record != nil {
 		return p.update(ctx, func(r *task.Record) { r.Evidence = &evidence })
 	}
@@ -69,7 +81,7 @@ func (s Subject) Validate(ctx context.Context, commands [][]string, run func(arg
 		return after, fault.Failed("validation-void", "the candidate changed while it was being validated").Naming(after.LocalPaths).Next("commit that, then validate again")
 	}
 	evidence.Passed, after.Validated = true, !after.Dirty() && after.Fingerprint == p.Fingerprint
-	return after, p.store(ctx, evidence)
+	return after, after.store(ctx, evidence)
 }
 
 func (p *Plan) runChecks(ctx context.Context, commands [][]string, run func([]string) (int, error)) error {

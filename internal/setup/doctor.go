@@ -91,6 +91,9 @@ func (d *Doctor) CheckRepositories(ctx context.Context, groups []inventory.Group
 	d.fine("hooks", "installed in %s", text.Count(len(repos), "repository"))
 	for _, g := range groups {
 		for _, w := range g.Worktrees {
+			if err := g.Repo.CheckLinks(w); err != nil && git.IsCheckout(w.Path) {
+				d.found("worktrees", Problem, "git -C "+text.Word(g.Repo.Path)+" worktree repair "+text.Word(w.Path), "%s is broken: %v", text.Tilde(w.Path), err)
+			}
 			if finding, _, stale := inventory.LockFinding(w); stale {
 				d.found("locks", Problem, finding.Next, "%s has a %s", text.Tilde(w.Path), finding.Detail)
 			}

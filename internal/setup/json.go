@@ -33,7 +33,7 @@ func parseSettings(content []byte) (s *settings, err error) {
 	}
 	// The parser wants a line comment ended, and a file's last line need not be.
 	if s.root, err = hujson.Parse(append(slices.Clone(content), '\n')); err != nil {
-		return nil, fmt.Errorf("it does not parse: %w", err)
+		return nil, errors.New("it does not parse: " + strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	root, ok := s.root.Value.(*hujson.Object)
 	if !ok {

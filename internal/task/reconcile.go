@@ -107,6 +107,8 @@ func (m *Managed) Reconcile(w *inventory.Worktree, branch string) {
 		m.drift(w.Facts.Findings[policy.Broken].Detail, w.Facts.Findings[policy.Broken].Next)
 	case branch != string(m.Branch) && m.Branch == "":
 		m.drift("it is on the branch "+branch+", and should be detached", in+" switch --detach")
+	case branch != string(m.Branch) && branch != "" && w.Branches.Refs[git.BranchPrefix+string(m.Branch)].Commit == "":
+		m.drift(fmt.Sprintf("it is on %s, and %s is gone", branch, m.Branch), in+" branch --move "+text.Word(string(m.Branch)))
 	case branch != string(m.Branch):
 		m.drift(fmt.Sprintf("it is on %s, not on %s", cmp.Or(branch, "no branch"), m.Branch), in+" switch "+text.Word(string(m.Branch)))
 	case m.State == Conflict && !w.Has(policy.Operation), m.State != Conflict && m.StateHead != w.Head.Commit:
@@ -149,7 +151,7 @@ func (m *Managed) AddFacts(w *inventory.Worktree, dirs state.Dirs) {
 		}
 	}
 	if m.State == Missing {
-		facts.Findings[policy.Missing] = policy.Finding{Detail: m.Trouble, Next: m.Repair + "; or forget it: " + text.Command("remove", m.ID)}
+		facts.Findings[policy.Missing] = policy.Finding{Detail: m.Trouble, Next: "if it was moved, run `git worktree repair` in it; else " + m.Repair + "; or forget it: " + text.Command("remove", m.ID)}
 	} else if m.Trouble != "" && !m.Amiss() {
 		facts.WorkDetail = "read-only, but changed: " + facts.WorkDetail
 	}

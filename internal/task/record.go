@@ -97,6 +97,14 @@ type Evidence struct {
 	Passed      bool         `toml:"passed"`
 }
 
+// Checks spells its commands.
+func (e *Evidence) Checks() (checks []string) {
+	for _, args := range e.Commands {
+		checks = append(checks, text.Words(text.Strings(args)...))
+	}
+	return checks
+}
+
 // SetTaskState moves the task on, and notes when it ended.
 func (r *Record) SetTaskState(s policy.TaskState, byTracker bool) {
 	switch {

@@ -174,6 +174,7 @@ func TestDoctorGivesEachFindingItsFix(t *testing.T) {
 		"lost shim":        {"echo {} >~/.claude/settings.json", "--agents=claude"},
 		"lost state":       {"rm -r " + stateDir, "hooks never start a pass"},
 		"moved repository": {"rm -r " + stateDir + "/repositories", "passes do not cover it"},
+		"broken worktree":  {"echo gitdir: /moved >~/topic/.git", "worktree repair"},
 		"dead pass":        {"touch " + stateDir + "/running", "did not finish"},
 		"damaged archive":  {`care archive topic; for f in "$XDG_DATA_HOME"/*/archives/*/files.tar.zst; do echo >>"$f"; done`, "files.tar.zst is damaged"},
 	} {

@@ -35,6 +35,16 @@ func TestAnUnreadableConfigStopsPasses(t *testing.T) {
 	sandbox.Equal(t, "there", w.Exists("old"), true)
 }
 
+func TestAMisspeltKeyStopsPasses(t *testing.T) {
+	w := idle(t)
+	w.Add("old", "")
+	w.Care("install", "--global").OK().Says("uninstall --global")
+	w.Config("keeps", "old")
+	later(w, aDay)
+	w.Care("clean", "--auto").Exit(2).Says("automatic passes are off", "did you mean worktreeCare.keep?")
+	sandbox.Equal(t, "there", w.Exists("old"), true)
+}
+
 func TestAPassThatDiesDoesNotBlockTheNext(t *testing.T) {
 	w := idle(t)
 	w.Add("old", "echo work >notes")

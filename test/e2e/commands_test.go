@@ -89,6 +89,7 @@ func TestWrongUsageChangesNothing(t *testing.T) {
 		"remove": "WORKTREE", "restore wt --to": "needs a value", "restore --to --repo x wt": "needs a value",
 		"clean --free lots": `"lots"`, "clean --free 0": `"0"`, "clean --pressure extreme": "normal high critical",
 		"clean -o xml": "json table", "clean --dry-run=perhaps": "perhaps", "archives shwo x": "did you mean show", "log --limit many": "many",
+		"clean --trigger x": "needs --auto", "restore wt --to -": "needs --file",
 	} {
 		fails(w, 2, "usage", strings.Fields(command)...).Says(says)
 	}
@@ -145,8 +146,9 @@ func TestFreeStopsOnceItHasEnough(t *testing.T) {
 	w := idle(t)
 	w.Add("big", "build; build node_modules/a; build node_modules/b; build node_modules/c")
 	w.Add("small", "build")
-	want := verdicts{"big": "remove empty", "small": "keep enough"}
-	w.Care("clean", "-n", "--free", "200k").OK().Says("Would remove big", "1 removed, 0 trimmed, 1 kept")
+	w.Add("local", "head -c 900000 /dev/urandom >notes")
+	want := verdicts{"big": "remove empty", "small": "keep enough", "local": "keep enough"}
+	w.Care("clean", "-n", "--free", "200k").OK().Says("Would remove big", "1 removed, 0 trimmed, 2 kept")
 	cleaned(w, want, "--free", "200 KiB")
 	w.Care("clean", "--free=1G").OK().Says("Removed small", "short of 1.0 GiB")
 }

@@ -155,3 +155,29 @@ func TestMissingWorktreeIsForgottenAfterGitsOwnWait(t *testing.T) {
 	w.Sh("git config gc.worktreePruneExpire 1.month.ago")
 	cleaned(w, verdicts{"young": "remove missing"}, "young")
 }
+
+func TestOpenBringsBackAFolderThatWasDeletedByHand(t *testing.T) {
+	w := sandbox.New(t)
+	path := w.Add("topic", "echo work >notes")
+	before := w.Snapshot(path)
+	w.Sh("care archive topic; rm -r ~/topic; care open topic")
+	sandbox.Equal(t, "files", w.Snapshot(path), before)
+}
+
+func TestAWorktreeComesBackWithTheOneItLayInside(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("outer", "echo work >notes; git worktree add -q ignored/inner")
+	w.Sh("care remove inner; care remove --force outer")
+	w.Care("restore", "inner").OK().Says("~/outer, which is back too")
+	sandbox.Equal(t, "there", []bool{w.Exists("outer/notes"), w.Exists("outer/ignored/inner/file")}, []bool{true, true})
+}
+
+func TestAnOnlyCopyOutlastsOtherArchivesUnlessToldOtherwise(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("topic", "echo work >notes")
+	w.Care("remove", "--force", "topic").OK()
+	w.Config("archiveExpiry", "1y")
+	w.Care("archives").OK().Says("in 365d")
+	w.Config("soleCopyExpiry", "30d")
+	w.Care("archives").OK().Says("in 30d")
+}

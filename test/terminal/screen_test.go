@@ -89,6 +89,14 @@ func TestThePicker(t *testing.T) {
 	sandbox.Equal(t, "left", w.Sh("cd; ls -d ?-* a-big/node_modules | xargs"), "a-big a-big/node_modules c-locked")
 }
 
+func TestWhatIsUsedAfterItWasTickedStays(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("topic", "")
+	s := open(w, 80, "git worktree-care clean -i").await("0 of 1 ticked").press("Space").await("[x] remove topic")
+	w.Sh("echo work >~/topic/notes")
+	s.press("Enter").await("Kept topic: it was used after").await("[exit 0]")
+}
+
 func TestIntegrateShowsThePlanAndAsks(t *testing.T) {
 	w := sandbox.New(t)
 	w.Add("topic", "commit work; care validate")
