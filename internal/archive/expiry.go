@@ -9,7 +9,6 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/policy"
 )
 
 // Dated is an archive with how long it has to live, as things stand now.
@@ -37,9 +36,13 @@ func Date(ctx context.Context, archives []*Archive) []Dated {
 		case err == nil:
 			dateIn(ctx, repo, group)
 		case errors.Is(err, git.ErrNoRepository):
+			// Its config is out of reach, so the longer of then and the user's present one holds.
+			global, err := config.Global(ctx)
 			for _, d := range group { // with the repository gone, the bundle may be all that is left
 				d.Sole = d.Sole || d.Bundle != nil
-				d.setExpiry(d.Expiry, d.SoleCopyExpiry)
+				if err == nil {
+					d.setExpiry(max(d.Expiry, global.ArchiveExpiry), max(d.SoleCopyExpiry, global.SoleCopyExpiry))
+				}
 			}
 		}
 	}
@@ -53,18 +56,18 @@ func (d *Dated) setExpiry(usual, sole time.Duration) {
 	d.Expires = config.After(d.Created, usual)
 }
 
-// dateIn also notices work that was pushed when it was archived, and whose branches have been deleted since.
+// dateIn also notices work that was pushed or merged when it was archived, and that no branch or tag reaches any more.
 func dateIn(ctx context.Context, repo *inventory.Repository, group []*Dated) {
-	var pushed []git.OID
+	var heads []git.OID
 	for _, d := range group {
-		if !d.Sole && d.Work == policy.Pushed {
-			pushed = append(pushed, d.Head)
+		if !d.Sole {
+			heads = append(heads, d.Head)
 		}
 	}
-	unnamed, err := repo.CommitIDs(ctx, git.Range{From: pushed, NotNamed: true})
+	unnamed, err := repo.CommitIDs(ctx, git.Range{From: heads, NotNamed: true})
 	for _, d := range group {
 		d.Repo = repo.Repo
-		d.Sole = d.Sole || (d.Work == policy.Pushed && (err != nil || slices.Contains(unnamed, d.Head)))
+		d.Sole = d.Sole || err != nil || slices.Contains(unnamed, d.Head)
 		d.setExpiry(repo.Settings.ArchiveExpiry, repo.Settings.SoleCopyExpiry)
 	}
 }

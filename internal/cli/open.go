@@ -82,7 +82,7 @@ func (a *app) locate(ctx context.Context, s scope, name string) (string, *archiv
 	catalog, dir := a.catalog(ctx, s), text.RealPath(name)
 	found, failure := catalog.Find(name, s.within())
 	if fault.Is(failure, archive.NotFound) {
-		if found = reclaim.Holding(catalog, dir); found == nil {
+		if found = reclaim.Holding(catalog, dir); found == nil || git.IsCheckout(string(found.Path)) {
 			t, err = a.findOrHere(ctx, s, name)
 			return t.Path, nil, err
 		}

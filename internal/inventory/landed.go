@@ -103,31 +103,43 @@ type fit struct {
 	tip, tree git.OID
 }
 
-// withNothingPending drops a topic whose last commit, made after the squash, takes part of the work
-// back. The whole topic then merges as no change, yet that commit alone would change the base.
-func (s search) withNothingPending(ctx context.Context, fits []fit) (whole []fit, err error) {
+// withNothingPending drops a topic whose last commits, made after the squash, take part of the work
+// back. The whole topic then merges as no change, yet those commits alone would change the base.
+func (s search) withNothingPending(ctx context.Context, fits []fit) ([]fit, error) {
 	var doubted []fit
 	var onParents []git.Draft
 	var picks [][2]git.OID
 	for _, f := range fits {
-		if len(f.commits) == 1 || len(f.head.Parents) != 1 {
-			whole = append(whole, f)
-			continue
+		for _, start := range f.lastStarts() {
+			onParent := git.DraftCommit(f.tree, []git.OID{start}, time.Time{}, "base")
+			doubted, onParents = append(doubted, f), append(onParents, onParent)
+			picks = append(picks, [2]git.OID{onParent.ID(s.git.ObjectFormat()), f.head.ID})
 		}
-		onParent := git.DraftCommit(f.tree, f.head.Parents, time.Time{}, "base")
-		doubted, onParents = append(doubted, f), append(onParents, onParent)
-		picks = append(picks, [2]git.OID{onParent.ID(s.git.ObjectFormat()), f.head.ID})
 	}
 	if err := s.git.WriteCommits(ctx, s.git.GitDir, onParents); err != nil {
-		return whole, err
+		return nil, err
 	}
 	merges, err := s.git.MergeTrees(ctx, picks)
+	pending := map[[2]git.OID]bool{}
 	for i, pick := range merges {
-		if pick.Tree != "" && (!pick.Clean || pick.Tree == doubted[i].tree) {
-			whole = append(whole, doubted[i])
+		if f := doubted[i]; pick.Tree == "" || (pick.Clean && pick.Tree != f.tree) {
+			pending[[2]git.OID{f.head.ID, f.tip}] = true
 		}
 	}
-	return whole, err
+	return slices.DeleteFunc(fits, func(f fit) bool { return pending[[2]git.OID{f.head.ID, f.tip}] }), err
+}
+
+// lastStarts returns the topic's own commits before its head, back to a merge, and at most ten.
+func (t topic) lastStarts() (starts []git.OID) {
+	for commit := t.head; len(commit.Parents) == 1 && len(starts) < 10; {
+		i := slices.IndexFunc(t.commits, func(c git.Commit) bool { return c.ID == commit.Parents[0] })
+		if i < 0 {
+			break
+		}
+		commit = t.commits[i]
+		starts = append(starts, commit.ID)
+	}
+	return starts
 }
 
 // byPatch finds the topics that landed and were then edited: the whole patch is a commit of a

@@ -21,13 +21,16 @@ import (
 var rulesTOML string
 
 type rule struct {
-	Folders, Beside []string
-	Inside          string
+	Folders, Beside, Only []string
+	Inside, Without       string
 }
 
 type ruleTable struct {
 	Rule []rule
-	Keys struct{ Names, Except, Paths []string }
+	Keys struct {
+		Names, Except, Paths []string
+		Within               map[string][]string
+	}
 }
 
 var builtIn = sync.OnceValue(func() (table ruleTable) {
@@ -50,11 +53,14 @@ func (p prover) proven(rel string, dir *folder.Node) bool {
 }
 
 func (p prover) fits(r rule, rel string, dir *folder.Node) bool {
-	if r.Inside != "" && dir.Child(r.Inside) == nil {
+	if (r.Inside != "" && dir.Child(r.Inside) == nil) || (r.Without != "" && dir.Child(r.Without) != nil) {
+		return false
+	}
+	if len(r.Only) > 0 && slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !slices.Contains(r.Only, n.Name) }) {
 		return false
 	}
 	for _, pattern := range r.Folders {
-		if last := path.Base(pattern); last != "*" && last != dir.Name {
+		if last := path.Base(pattern); last != dir.Name && last[0] != '*' {
 			continue
 		}
 		above := rel
@@ -123,5 +129,6 @@ func (p prover) isKey(top, rel string, n *folder.Node) bool {
 		content := p.read(rel, largestBundle)
 		return bytes.Contains(content, []byte("PRIVATE")) || !bytes.Contains(content, []byte("BEGIN CERTIFICATE"))
 	}
-	return (matchesAny(keys.Names, name) && !matchesAny(keys.Except, name)) || matchesAny(keys.Paths, rel[len(top)+1:])
+	return (matchesAny(keys.Names, name) && !matchesAny(keys.Except, name)) ||
+		matchesAny(keys.Paths, rel[len(top)+1:]) || matchesAny(keys.Within[path.Base(top)], name)
 }

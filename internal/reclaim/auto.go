@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -90,13 +91,20 @@ func (e *Engine) auto(ctx context.Context, current string, p Pass) (r Report, er
 		_ = e.Dirs.Running().Set(time.Now()) // only for doctor
 		e.Recover(ctx)
 	}
-	r.Expired = e.autoExpired(ctx, global, e.Catalog(settings...))
+	r.Expired = e.autoExpired(ctx, e.Catalog(settings...))
 	if !p.DryRun {
 		r.Expired = e.Expire(ctx, r.Expired)
 	}
 	items, err := e.Survey(ctx, due, policy.Pass, nil)
 	if err == nil {
-		r.Results, err = e.Run(ctx, p, slices.DeleteFunc(items, func(it Item) bool { return !it.Settings.AutoCleanup }))
+		items = slices.DeleteFunc(items, func(it Item) bool {
+			slip := config.Misspelt(it.Git.Config) // a worktree may have config of its own
+			if slip != nil {
+				r.Problems = append(r.Problems, fmt.Errorf("%s: %w", text.Tilde(it.Path), slip))
+			}
+			return slip != nil || !it.Settings.AutoCleanup
+		})
+		r.Results, err = e.Run(ctx, p, items)
 	}
 	if !p.DryRun && ctx.Err() == nil { // only now, so that a pass which dies does not put off the next
 		e.StartIntervals(due)
@@ -151,13 +159,17 @@ func (e *Engine) StartIntervals(groups []inventory.Group) {
 }
 
 // autoExpired leaves out the archives of repositories that have automatic passes off.
-func (e *Engine) autoExpired(ctx context.Context, global config.Settings, catalog archive.Catalog) []archive.Dated {
+func (e *Engine) autoExpired(ctx context.Context, catalog archive.Catalog) []archive.Dated {
 	return slices.DeleteFunc(Expired(archive.Date(ctx, catalog.Archives)), func(d archive.Dated) bool {
-		if d.Repo == nil {
-			return !global.AutoCleanup
+		var settings git.Config
+		var err error
+		if d.Repo != nil {
+			settings = d.Repo.Config
+		} else if settings, err = git.GlobalConfig(ctx); err != nil {
+			return true
 		}
-		own, err := config.Parse(d.Repo.Config)
-		return err != nil || !own.AutoCleanup || config.Misspelt(d.Repo.Config) != nil
+		own, err := config.Parse(settings)
+		return err != nil || !own.AutoCleanup || config.Misspelt(settings) != nil
 	})
 }
 

@@ -3,6 +3,7 @@ package reclaim
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -101,6 +102,7 @@ func settleCreation(ctx context.Context, in intent) error {
 	admins, _ := state.Files(filepath.Join(string(in.GitDir), "worktrees"), "")
 	for _, admin := range admins {
 		if in.Admin = text.Raw(admin); !in.ownsAdmin() {
+			in.dropStillborn()
 			continue
 		}
 		if task.MarkOf(in.worktree()) == in.RecordID {
@@ -122,6 +124,16 @@ func settleCreation(ctx context.Context, in intent) error {
 		err = errors.Join(task.Store{GitDir: string(in.GitDir)}.Delete(in.RecordID), dropNewBranch(ctx, in))
 	}
 	return err
+}
+
+// dropStillborn deletes the admin folder of a `git worktree add` that was killed before it wrote our lock's reason.
+func (in intent) dropStillborn() {
+	admin := string(in.Admin)
+	entries, err := state.Files(admin, "")
+	reason, locked := in.worktree().LockReason()
+	if err == nil && strings.HasPrefix(filepath.Base(admin), filepath.Base(string(in.Path))) && (len(entries) == 0 || (len(entries) == 1 && locked && reason == "")) {
+		_, _ = os.Remove(filepath.Join(admin, git.LockFile)), os.Remove(admin) // if it stays, it holds nothing
+	}
 }
 
 func (in intent) setFolderAside() error {

@@ -4,18 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 )
-
-// CommandTimeout bounds the commands that config names, so that one which hangs does not end all passes.
-const CommandTimeout = 30 * time.Minute
 
 // Act reads a worktree's facts again, decides again, and does what the new verdict says.
 func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result {
@@ -25,15 +20,11 @@ func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result
 		return stopped(planned, lockErr)
 	}
 	defer lock.Release()
-	it, err := e.inspect(ctx, planned.Repo.GitDir, planned.Worktree.Worktree, mode)
+	it, err := e.judgeAgain(ctx, planned, mode)
 	if err != nil {
 		return stopped(planned, err)
 	}
-	if planned.Ticked && it.Facts.LastActivity.After(planned.Facts.LastActivity) {
-		return kept(it, policy.Recent, policy.Finding{Detail: "it was used after the list was drawn", Next: "pick it again"})
-	}
-	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
-	result := Result{Item: it.Judged(mode, planned.Pressure)}
+	result := Result{Item: it}
 	switch result.Verdict.Action {
 	case policy.Trim:
 		result = e.trimmed(ctx, result.Item)
@@ -46,6 +37,18 @@ func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result
 	}
 	result.Files = nil
 	return result
+}
+
+func (e *Engine) judgeAgain(ctx context.Context, planned Item, mode policy.Mode) (Item, error) {
+	it, err := e.inspect(ctx, planned.Repo.GitDir, planned.Worktree.Worktree, mode)
+	if err != nil {
+		return planned, err
+	}
+	if it.Ticked = planned.Ticked; it.Ticked && it.Facts.LastActivity.After(planned.Facts.LastActivity) {
+		return it, guardError{policy.Recent, policy.Finding{Detail: "it was used after the list was drawn", Next: "pick it again"}}
+	}
+	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
+	return it.Judged(mode, planned.Pressure), nil
 }
 
 // trimmed trims, and words the result.
@@ -119,22 +122,6 @@ func (e *Engine) lacksRoom(err error, it Item) bool {
 	}
 	disk, diskErr := folder.DiskOf(it.Repo.GitDir)
 	return state.DiskFull(err) || (diskErr == nil && !disk.HasRoom(it.ArchiveSize))
-}
-
-func (e *Engine) runPreRemove(ctx context.Context, it Item, mode policy.Mode) (Item, error) {
-	if it.Settings.PreRemove == "" || it.Files.Root == nil {
-		return it, nil
-	}
-	e.preRemove.Lock() // users' commands are not written to run side by side
-	err := proc.Job{
-		Name: "worktreeCare.preRemove", Args: proc.Shell(it.Settings.PreRemove), Dir: it.Path,
-		Env: it.Environ(), Timeout: CommandTimeout,
-	}.Run(ctx)
-	e.preRemove.Unlock()
-	if err != nil && ctx.Err() == nil {
-		return it, guardError{PreRemoveFailed, policy.Finding{Detail: err.Error(), Next: "mend that command, or unset worktreeCare.preRemove"}}
-	}
-	return e.recheck(ctx, it, mode)
 }
 
 // recheck inspects a worktree after we have changed it. Every guard applies again; what we did is no sign of life.

@@ -2,7 +2,9 @@ package reclaim
 
 import (
 	"context"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
@@ -38,7 +40,7 @@ func (e *Engine) Enter(ctx context.Context, l inuse.Lease, a *archive.Archive) (
 			return nil, nil
 		}
 	}
-	return e.reopen(ctx, a)
+	return e.reopen(ctx, a, "")
 }
 
 // Holding returns the newest archive of the innermost worktree that dir was in, or nil.
@@ -51,7 +53,8 @@ func Holding(catalog archive.Catalog, dir string) (found *archive.Archive) {
 	return found
 }
 
-func (e *Engine) reopen(ctx context.Context, a *archive.Archive) (*Restored, error) {
+// reopen restores to the old path. Current is the git folder to try if the repository has moved.
+func (e *Engine) reopen(ctx context.Context, a *archive.Archive, current string) (*Restored, error) {
 	path := string(a.Path)
 	lock, err := e.hold(ctx, path, true)
 	if err != nil {
@@ -61,7 +64,7 @@ func (e *Engine) reopen(ctx context.Context, a *archive.Archive) (*Restored, err
 	if git.IsCheckout(path) { // whoever had the lock before us restored it
 		return nil, nil
 	}
-	repo, err := RepositoryFor(ctx, a, "", "")
+	repo, err := RepositoryFor(ctx, a, "", current)
 	if err != nil {
 		return nil, err
 	}
@@ -78,15 +81,18 @@ func (e *Engine) reopen(ctx context.Context, a *archive.Archive) (*Restored, err
 	return &restored, err
 }
 
-// RefuseAnother returns an error if the checkout at the archive's path is of another repository or branch.
+// RefuseAnother returns an error unless the checkout at the archive's path is on its branch, or was restored from it.
 func RefuseAnother(ctx context.Context, a *archive.Archive) error {
 	path := string(a.Path)
 	admin, _ := git.DirOf(path)
-	if repo, err := git.Open(ctx, inventory.GitDirAt(path)); err == nil && repo.GitDir == string(a.GitDir) {
-		// A restore leaves it detached if its branch has moved.
-		if branch := repo.BranchOf(ctx, git.Worktree{Path: path, Admin: admin}); branch == "" || branch == string(a.Branch) {
-			return nil
-		}
+	repo, err := git.Open(ctx, inventory.GitDirAt(path))
+	if err != nil {
+		return occupied(a, path)
+	}
+	branch := repo.BranchOf(ctx, git.Worktree{Path: path, Admin: admin})
+	mark, _ := os.ReadFile(filepath.Join(admin, inventory.RestoredMark))
+	if restored := strings.TrimSpace(string(mark)) == a.ID; (branch == "" && restored) || (branch != "" && branch == string(a.Branch) && (restored || repo.GitDir == string(a.GitDir))) {
+		return nil
 	}
 	return occupied(a, path)
 }

@@ -112,7 +112,7 @@ func (e *Engine) restoreAround(ctx context.Context, a *archive.Archive, to Desti
 	if outer == nil || outer.Created.Before(a.Created) || !Vacant(string(outer.Path)) {
 		return ""
 	}
-	if _, err := e.reopen(ctx, outer); err != nil {
+	if _, err := e.reopen(ctx, outer, to.Repo.GitDir); err != nil {
 		e.Warn(err)
 		return ""
 	}

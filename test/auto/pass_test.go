@@ -42,6 +42,9 @@ func TestAMisspeltKeyStopsPasses(t *testing.T) {
 	w.Config("keeps", "old")
 	later(w, aDay)
 	w.Care("clean", "--auto").Exit(2).Says("automatic passes are off", "did you mean worktreeCare.keep?")
+	w.Sh("git config --global --unset worktreeCare.keeps; git config extensions.worktreeConfig true; git -C ~/old config --worktree worktreeCare.keeps old")
+	later(w, aDay)
+	w.Care("clean", "--auto").Exit(2).Says("~/old: automatic passes are off")
 	sandbox.Equal(t, "there", w.Exists("old"), true)
 }
 

@@ -27,3 +27,15 @@ func TestWorkDoneInAWorktreeWhoseMakingWasKilled(t *testing.T) {
 	sandbox.Equal(t, "the work", w.In(path).Sh(`cat notes`), "mine")
 	tidy(w)
 }
+
+func TestNewKilledAsGitBeginsTheAdminFolder(t *testing.T) {
+	for name, more := range map[string]string{"empty": "", "empty lock": "touch .git/worktrees/topic/locked"} {
+		t.Run(name, func(t *testing.T) {
+			w := sandbox.New(t)
+			killAt(w, "git worktree", "new", "topic")
+			w.Sh("mkdir -p .git/worktrees/topic;" + more)
+			w.Care("clean").OK()
+			sandbox.Equal(t, "left", w.Exists("repo/.git/worktrees/topic"), false)
+		})
+	}
+}

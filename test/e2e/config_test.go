@@ -104,6 +104,16 @@ func TestPreRemoveIsWaitedFor(t *testing.T) {
 	sandbox.Equal(t, "what it wrote", w.Sh("care restore wt >/dev/null; cat ~/wt/dump"), w.Path("wt")+" wt")
 }
 
+func TestASessionThatStartsWhilePreRemoveIsQueuedKeepsItAway(t *testing.T) {
+	w := idle(t)
+	w.Add("a", "")
+	w.Add("b", "")
+	w.Config("preRemove", `pwd >>~/ran; until [ -e ~/go ]; do sleep 0.05; done`)
+	const sessions = `until [ -s ~/ran ]; do sleep 0.05; done; for dir in a b; do git-worktree-care session start --id s --cwd ~/$dir; done; touch ~/go`
+	cleaned(w.Faulty("FAULT_RUN_AT=queue", "FAULT_RUN="+sessions), verdicts{"a": "keep session", "b": "keep session"})
+	sandbox.Equal(t, "runs", w.Sh("grep -c . ~/ran"), "1")
+}
+
 func TestPreRemoveCanKeepAWorktree(t *testing.T) {
 	w := idle(t)
 	w.Add("wt", "build")

@@ -19,7 +19,10 @@ func TestOpenNeverRunsInAnotherWorktreeAtThatPath(t *testing.T) {
 	w := sandbox.New(t)
 	w.Sh(`git worktree add -qb one ~/wt; care remove wt; git worktree add -qb two ~/wt`)
 	w.Care("open", "one", "--", "touch", "ran").Exit(3).Says("something is there", "--to")
+	w.In("wt").Sh("git switch -q --detach; mkdir src")
+	w.Care("open", "one", "--", "touch", "ran").Exit(3)
 	sandbox.Equal(t, "ran", w.Exists("wt/ran"), false)
+	sandbox.Equal(t, "by a folder inside", w.Sh("care open ~/wt/src"), w.Path("wt"))
 }
 
 func TestAFolderInsideIsNotTakenForAWorktree(t *testing.T) {

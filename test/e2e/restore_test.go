@@ -167,8 +167,8 @@ func TestOpenBringsBackAFolderThatWasDeletedByHand(t *testing.T) {
 func TestAWorktreeComesBackWithTheOneItLayInside(t *testing.T) {
 	w := sandbox.New(t)
 	w.Add("outer", "echo work >notes; git worktree add -q ignored/inner")
-	w.Sh("care remove inner; care remove --force outer")
-	w.Care("restore", "inner").OK().Says("~/outer, which is back too")
+	w.Sh("care remove inner; care remove --force outer; mv ~/repo ~/moved")
+	w.In("moved").Care("restore", "inner").OK().Says("~/outer, which is back too")
 	sandbox.Equal(t, "there", []bool{w.Exists("outer/notes"), w.Exists("outer/ignored/inner/file")}, []bool{true, true})
 }
 
@@ -180,4 +180,28 @@ func TestAnOnlyCopyOutlastsOtherArchivesUnlessToldOtherwise(t *testing.T) {
 	w.Care("archives").OK().Says("in 365d")
 	w.Config("soleCopyExpiry", "30d")
 	w.Care("archives").OK().Says("in 30d")
+}
+
+func TestAMovedRepositorysArchivesHeedTheGlobalConfig(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("topic", "echo work >notes")
+	setting(w, "soleCopyExpiry", "0").Care("remove", "--force", "topic").OK()
+	w.Config("soleCopyExpiry", "never")
+	w.Sh("cd; mv repo moved; care clean")
+	sandbox.Equal(t, "archives", len(w.In(w.Home).Archives()), 1)
+}
+
+func TestWorkThatADeletedBranchAloneHadIsAnOnlyCopy(t *testing.T) {
+	for name, c := range map[string]struct{ before, after string }{
+		"the merge is undone": {"", "git reset -q --hard HEAD~"},
+		"only in its reflog":  {"commit draft; git reset -q --hard HEAD~", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := idle(t)
+			w.Config("deleteBranch", "true")
+			w.Add("topic", c.before+"\ncommit work; git -C ~/repo merge -q topic")
+			w.Sh("care clean;" + c.after)
+			w.Care("archives").OK().Says("in 90d")
+		})
+	}
 }

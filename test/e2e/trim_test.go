@@ -11,6 +11,8 @@ import (
 	"worktree-care/test/sandbox"
 )
 
+const pythonLocks = "requirements.txt dev-requirements.txt uv.lock poetry.lock pdm.lock Pipfile.lock pylock.toml requirements-dev.lock"
+
 // ecosystems is written apart from the program's table, so that a slip in either shows.
 var ecosystems = []struct{ folders, beside, inside string }{
 	{"node_modules .next .nuxt .svelte-kit .parcel-cache .vite .angular/cache", "package.json", ""},
@@ -21,7 +23,8 @@ var ecosystems = []struct{ folders, beside, inside string }{
 	{".zig-cache zig-cache zig-out", "build.zig", ""},
 	{".gradle build", "build.gradle build.gradle.kts settings.gradle settings.gradle.kts", ""},
 	{"DerivedData __pycache__ .pytest_cache .mypy_cache .ruff_cache", "", ""},
-	{".venv env", "requirements.txt dev-requirements.txt uv.lock poetry.lock pdm.lock Pipfile.lock pylock.toml requirements-dev.lock", "pyvenv.cfg"},
+	{".venv env", pythonLocks, "pyvenv.cfg"},
+	{"py312", pythonLocks, "pyvenv.cfg"},
 	{".tox", "tox.ini tox.toml pyproject.toml", ""},
 	{".dart_tool build", "pubspec.yaml", ""},
 	{"_build deps", "mix.exs", ""},
@@ -65,7 +68,7 @@ func TestEveryEcosystemNeedsItsMarker(t *testing.T) {
 	var gone []string
 	project := func(name, folder, beside, inside string) string {
 		dir := path.Join("projects", name+"-"+strings.ReplaceAll(folder, "/", "-")+"-"+beside)
-		appendFile(w, path.Join("wt", dir, folder, "output"), "built")
+		appendFile(w, path.Join("wt", dir, folder, "lib"), "built")
 		if beside != "" {
 			appendFile(w, path.Join("wt", dir, beside), "")
 		}
@@ -128,6 +131,10 @@ func TestOnlyProvenBuildOutputIsTrimmed(t *testing.T) {
 		"cache tag":                 {"build ignored; " + tag + " >ignored/CACHEDIR.TAG", "ignored"},
 		"cache tag, wrong content":  {"build ignored; echo cache >ignored/CACHEDIR.TAG", ""},
 		"cache tag, not ignored":    {"build cache; " + tag + " >cache/CACHEDIR.TAG", ""},
+		"CMake among its sources":   {"touch CMakeLists.txt; build ignored; touch ignored/CMakeCache.txt ignored/CMakeLists.txt", ""},
+		"a project that is a venv":  {"touch uv.lock; build ignored/lib; touch ignored/pyvenv.cfg ignored/notes", ""},
+		"a script in a venv":        {"touch uv.lock; echo venv >>.gitignore; build venv/lib; touch venv/main.py; touch venv/pyvenv.cfg", "venv/lib|venv/pyvenv.cfg"},
+		"a database in bin":         {"touch a.csproj; echo bin >>.gitignore; build bin/Debug; touch bin/Debug/App.db", "bin/Debug/pkg"},
 		"beside a repository":       {"build; git init -q ignored", "node_modules"},
 		"read-only, as Go makes it": {"build; chmod -R a-w node_modules", "node_modules"},
 		"odd names":                 {`d=$(printf -- '-a b\n[c]'); mkdir -- "$d"; cd "./$d"; touch package.json; build`, "-a b\n[c]/node_modules"},
@@ -135,7 +142,7 @@ func TestOnlyProvenBuildOutputIsTrimmed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := idle(t)
 			w.Add("wt", c.script)
-			trimmed(w, slices.DeleteFunc([]string{c.gone}, func(s string) bool { return s == "" })...)
+			trimmed(w, strings.FieldsFunc(c.gone, func(r rune) bool { return r == '|' })...)
 		})
 	}
 }

@@ -31,6 +31,7 @@ func TestStateOfWork(t *testing.T) {
 		"squashed":                    {"finished", "commit a; commit b; base commit other; squash"},
 		"squashed with other changes": {"finished", "commit a; commit b; base git merge -q --squash wt; base commit other"},
 		"squashed, then rewritten":    {"finished", "edit 5 five; edit 30 thirty; squash; base edit five V"},
+		"taken back, then squashed":   {"finished", "commit a; commit b; git revert --no-edit HEAD; commit c; squash"},
 		"squashed, then deleted":      {"finished", "edit 5 five; edit 30 thirty; squash; base git rm -q file; base git commit -qm gone"},
 		"squashed after a merge":      {"finished", "edit 5 five; base commit other; git merge -q main -m merge; edit 30 thirty; squash; base edit five V"},
 
@@ -40,6 +41,7 @@ func TestStateOfWork(t *testing.T) {
 		"upstream deleted":             {"local", "commit a; git push -qu origin wt; git push -q origin :wt"},
 		"squashed, then one more":      {"local", "commit a; commit b; squash; commit c"},
 		"squashed, then taken back":    {"local", "commit a; commit b; squash; git revert --no-edit HEAD"},
+		"taken back, then a note":      {"local", "commit a; commit b; squash; git revert --no-edit HEAD; git commit -q --allow-empty -m note"},
 		"squashed, then edited":        {"local", "commit a; squash; echo edit >>a"},
 		"merged, then a new file":      {"local", "commit a; base git merge -q wt; echo new >new"},
 		"only part picked":             {"local", "commit a; commit b; base commit other; base git cherry-pick wt~"},
