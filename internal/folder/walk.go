@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -84,13 +85,17 @@ func Walk(ctx context.Context, path string) (*Node, error) {
 	}
 	busy.Add(1)
 	defer busy.Add(-1)
-	return root, walker{device: device, mounts: mounts}.read(ctx, unix.AT_FDCWD, path, path, root)
+	return root, walker{device: device, mounts: mounts, entries: new(atomic.Int64)}.read(ctx, unix.AT_FDCWD, path, path, root)
 }
 
 type walker struct {
-	device uint64
-	mounts map[string]bool
+	device  uint64
+	mounts  map[string]bool
+	entries *atomic.Int64
 }
+
+// largeTree is the number of entries from which memory matters more than the collector's time.
+const largeTree = 300_000
 
 func (w walker) read(ctx context.Context, parent int, name, path string, dir *Node) error {
 	if ctx.Err() != nil {
@@ -107,6 +112,9 @@ func (w walker) read(ctx context.Context, parent int, name, path string, dir *No
 	names, err := namesIn(fd)
 	if err != nil {
 		return pathError("read", path, err)
+	}
+	if total := w.entries.Add(int64(len(names))); total >= largeTree && total-int64(len(names)) < largeTree {
+		debug.SetGCPercent(20)
 	}
 	slices.Sort(names)
 	children := make([]Node, len(names))

@@ -179,3 +179,10 @@ func TestSettingsThatDoNotParseAreLeftAlone(t *testing.T) {
 		sandbox.Equal(t, "the other agent", w.Exists(".codex/hooks.json"), true)
 	}
 }
+
+func TestReadOnlySettingsAreLeftAlone(t *testing.T) {
+	w := idle(t)
+	w.Sh("mkdir ~/.claude; echo {} >~/.claude/settings.json; chmod 444 ~/.claude/settings.json")
+	w.Care("install", "--agents=claude").Exit(1).Says("it is read-only")
+	sandbox.Equal(t, "settings", w.Sh("cat ~/.claude/settings.json"), "{}")
+}

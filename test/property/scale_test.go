@@ -64,7 +64,7 @@ func TestMemoryIsModestForManyEntries(t *testing.T) {
 			sandbox.Must(t, os.WriteFile(path, nil, 0o644))
 		}
 	}
-	limit := int64(40*mib + 500*entries)
+	limit := int64(40*mib + 400*entries)
 	peakMemory(w, limit, "list")
 	peakMemory(w, limit, "remove", dir)
 	peakMemory(w, limit, "restore", dir)

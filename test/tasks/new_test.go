@@ -169,5 +169,7 @@ func TestModes(t *testing.T) {
 	w.Care("new", "--attach", mine+"/").OK()
 	w.Verdict("mine", "keep attached")
 	w.Care("remove", "mine").Exit(3).Says("attached", "archive")
+	w.Sh("rm -r ~/mine")
+	w.Care("recover", "mine").Exit(3).Says("not ours to write")
 	w.Care("remove", "--force", "mine").OK()
 }

@@ -103,6 +103,7 @@ func TestRecordsReconcileWithGit(t *testing.T) {
 		"pruned":         {`rm -r "$1"; git worktree prune`, "missing", true, "Rebuilt"},
 		"branch gone":    {`git worktree remove "$1"; git branch -qD job`, "missing", false, "branch job COMMIT"},
 		"another branch": {`git -C "$1" switch -qc other`, "drifted", false, "switch job"},
+		"renamed":        {`git -C "$1" branch -m other`, "drifted", false, "branch --move job"},
 		"moved":          {`git worktree move "$1" ~/elsewhere`, "drifted", false, "worktree move"},
 		"root gone":      {`rm -rf ~/api`, "drifted", false, "root api"},
 	} {

@@ -79,6 +79,9 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		"stale-plan":        {"adopt", "", `cd "$1"; commit more` + again},
 		"target-moved":      {"merge", "", "commit other"},
 		"target-dirty":      {"adopt", "", "echo edit >>package.json"},
+		"target-dirty 2":    {"adopt", "", "git bisect start"},
+		"drifted":           {"adopt", "", `git -C "$1" switch -qc other`},
+		"has-merge":         {"apply", `commit other; cd "$1"; git merge -q main` + again, ""},
 		"dirty":             {"adopt", "", `echo x >"$1/new"`},
 		"not-validated":     {"adopt", `git -C "$1" commit -q --amend -m other`, ""},
 		"conflict":          {"merge", "commit file theirs", ""},
@@ -110,6 +113,7 @@ func TestApprovalIsNeeded(t *testing.T) {
 	w.Care("rebase", "job", "start").Exit(2).Says("compare")
 	w.Care(approved(w, "rebase", "job", "start")...).Exit(3).Says("would be overwritten", ".env")
 	w.Care("rebase", "job", "abort").Exit(3).Says("no rebase")
+	w.Care(append(approved(w, "rebase", "job", "start"), "--target", "job")...).Exit(3).Says("itself checked out")
 	sandbox.Equal(t, "refs, indexes and files", everything(w, m.Path), before)
 }
 
