@@ -6,5 +6,5 @@ import "embed"
 
 // Files holds them all.
 //
-//go:embed pass post-checkout reference-transaction run session opencode.js
+//go:embed claim pass post-checkout reference-transaction run session opencode.js
 var Files embed.FS

@@ -120,11 +120,11 @@ func (a *app) runNew(c *cli.Context) error {
 		return a.report(document, func() { a.out.Path(string(r.Path)) })
 	}
 	guest := a.guest(string(r.Path), managedEnv(r, lease)...)
-	guest.EndStrays = true
+	guest.EndStraysBut = a.engine.Dirs.Running().Holder // a pass that the command's hooks started
 	code, err := guest.Run()
 	a.engine.AfterCommand(context.WithoutCancel(c.Context), o.repo, r, code)
 	a.reportWrites(context.WithoutCancel(c.Context), o.repo, r)
-	// A pass that the command's hooks had started has just been stopped with its other children.
+	// As at any session's close. It also makes up for a pass that was stopped before it could name itself.
 	if err := setup.AskForPass(context.WithoutCancel(c.Context), a.engine.Dirs, "new"); err != nil {
 		a.warn(err)
 	}

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"maps"
 	"os"
 	"syscall"
 	"time"
@@ -15,8 +16,10 @@ type identity struct {
 // family is the descendants of this process that have been seen and are still running.
 type family map[identity]bool
 
-func (f family) update() {
+// update passes over the process spared, and those beneath it.
+func (f family) update(spared int) {
 	table, members := parents(), map[int]bool{os.Getpid(): true}
+	maps.DeleteFunc(table, func(p identity, _ int) bool { return p.pid == spared })
 	for p := range f {
 		if _, running := table[p]; running {
 			members[p.pid] = true
@@ -35,10 +38,10 @@ func (f family) update() {
 }
 
 // end asks every descendant to stop, and after a grace kills those that have not.
-func (f family) end() {
+func (f family) end(spared func() int) {
 	asked := family{}
 	for start := time.Now(); time.Since(start) < 2*grace; time.Sleep(10 * time.Millisecond) {
-		f.update()
+		f.update(spared())
 		if reap(0); len(f) == 0 {
 			break
 		}

@@ -15,11 +15,12 @@ import (
 
 // Guest is a user's command, which gets our terminal and our signals.
 type Guest struct {
-	Args      []string
-	Dir       string
-	Env       []string
-	Stdout    *os.File
-	EndStrays bool // when it ends, so does every process that it left behind
+	Args   []string
+	Dir    string
+	Env    []string
+	Stdout *os.File
+	// If this is set, every process that the command left behind ends with it, but the one whose pid it returns.
+	EndStraysBut func() int
 }
 
 // StopSignals are those that ask us to stop. One that our caller ignores, as nohup does, stays
@@ -42,8 +43,8 @@ func (g Guest) Run() (int, error) {
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.Dir, g.Env, os.Stdin, g.Stdout, os.Stderr
 	strays := family{}
 	var watch <-chan time.Time
-	if g.EndStrays {
-		defer strays.end()
+	if g.EndStraysBut != nil {
+		defer strays.end(g.EndStraysBut)
 		if cmd.SysProcAttr = tiedToUs(); !adoptOrphans() {
 			watch = time.Tick(200 * time.Millisecond)
 		}
@@ -56,7 +57,7 @@ func (g Guest) Run() (int, error) {
 	for {
 		select {
 		case <-watch:
-			strays.update()
+			strays.update(g.EndStraysBut())
 		case sig := <-signals:
 			// The terminal has sent it these already, and to many programs a second Ctrl-C means "quit".
 			if typed := sig == syscall.SIGINT || sig == syscall.SIGQUIT; !typed || !inForeground() {

@@ -88,7 +88,7 @@ func (e *Engine) auto(ctx context.Context, current string, p Pass) (r Report, er
 		return r, nil
 	}
 	if !p.DryRun {
-		_ = e.Dirs.Running().Set(time.Now()) // only for doctor
+		_ = e.Dirs.Running().Hold() // the pass itself does not need it
 		e.Recover(ctx)
 	}
 	r.Expired = e.autoExpired(ctx, e.Catalog(settings...))

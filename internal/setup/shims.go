@@ -18,7 +18,7 @@ import (
 )
 
 // shims are the scripts that everything else calls, each before those that call it.
-var shims = []string{"run", "pass", "session", "post-checkout", "reference-transaction"}
+var shims = []string{"run", "claim", "pass", "session", "post-checkout", "reference-transaction"}
 
 // fill reads an embedded file, and replaces each of the given @NAME@s with its value.
 func fill(files fs.FS, name string, pairs ...string) []byte {

@@ -5,10 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 )
 
-// Stamp is an empty file whose mtime is its value. A shell can compare stamps with builtins,
+// Stamp is a file whose mtime is its value. A shell can compare stamps with builtins,
 // and a full disk can still move one.
 type Stamp string
 
@@ -58,6 +59,18 @@ func (s Stamp) Set(t time.Time) error {
 		}
 	}
 	return err
+}
+
+// Hold sets the stamp to now, and names this process in it.
+func (s Stamp) Hold() error {
+	return os.WriteFile(string(s), strconv.AppendInt(nil, int64(os.Getpid()), 10), 0o600)
+}
+
+// Holder returns the pid that Hold wrote, or 0.
+func (s Stamp) Holder() int {
+	data, _ := os.ReadFile(string(s))
+	pid, _ := strconv.Atoi(string(data))
+	return pid
 }
 
 // Clear deletes the stamp.

@@ -184,14 +184,29 @@ func TestAClaimThatAFullDiskLeftEmptyIsVoid(t *testing.T) {
 	w.Await("! [ -e ~/old ]")
 }
 
-func TestAPassThatEndsWithItsTaskStartsAgain(t *testing.T) {
+func TestAPassOutlivesTheCommandWhoseHookStartedIt(t *testing.T) {
 	w := idle(t)
 	w.Add("old", "")
-	w.Config("preRemove", "[ -e ~/began ] || { touch ~/began; sleep 600; }")
+	w.Config("preRemove", "touch ~/began; until [ -e ~/go ]; do sleep 0.05; done")
 	w.Care("install").OK()
 	later(w, aDay)
 	w.Care("new", "job", "--task", "t", "--", "sh", "-c", "git tag one; until [ -e ~/began ]; do sleep 0.05; done").OK()
-	w.Await("! [ -e ~/old ]")
+	w.Sh("touch ~/go")
 	quiet(w)
+	sandbox.Equal(t, "there", w.Exists("old"), false)
+	sandbox.Equal(t, "trigger", w.Log()[0].Trigger, "reference-transaction")
+}
+
+func TestAPassThatIsStoppedIsDueAgain(t *testing.T) {
+	w := idle(t)
+	w.Add("old", "")
+	w.Care("install").OK()
+	later(w, aDay)
+	w.Config("preRemove", "kill $PPID; exec sleep 600")
+	w.Care("clean", "--auto")
+	w.Config("preRemove", "true")
+	w.Care("new", "job", "--task", "t", "--", "true").OK()
+	quiet(w)
+	sandbox.Equal(t, "there", w.Exists("old"), false)
 	sandbox.Equal(t, "trigger", w.Log()[0].Trigger, "new")
 }
