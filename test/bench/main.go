@@ -26,6 +26,11 @@ func main() {
 		floor(os.Args[2])
 		return
 	}
+	// A process inherits the peak of the one that started it, so a small one must come between.
+	if len(os.Args) == 3 && os.Args[1] == "peak" {
+		fmt.Println(sh(".", os.Args[2]).peak)
+		return
+	}
 	flag.Parse()
 	if *dir == "" {
 		*dir = must(os.MkdirTemp("", "bench-"))

@@ -39,7 +39,8 @@ func scale(home string) {
 	r := race(min(*rounds, 3), contender{small, noCache, list}, contender{small, "", list}, contender{large, noCache, list}, contender{large, "", list})
 	report("1,000 worktrees / 100, second run", r[3], r[1], 11)
 	report("1,000 worktrees / 100, empty cache", r[2], r[0], 11)
-	reportSize("1,000 worktrees, peak memory", max(r[2].peak, r[3].peak), 150<<10)
+	peak := sh(large, `"$BENCH" peak '`+noCache+"; "+list+"; "+list+"'").output
+	reportSize("1,000 worktrees, peak memory", must(strconv.ParseInt(peak, 10, 64)), 150<<10)
 }
 
 func hooks(home string) {
