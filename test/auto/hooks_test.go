@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -106,6 +107,9 @@ func TestHooksNeverFailOrPrint(t *testing.T) {
 		"no HOME":         `export GIT_CONFIG_GLOBAL="$HOME/.gitconfig"; unset HOME`,
 	} {
 		t.Run(name, func(t *testing.T) {
+			if path, err := exec.LookPath(sandbox.Program); err == nil && name == "program gone" {
+				t.Skipf("the hooks would find %s", path)
+			}
 			w := idle(t)
 			w.Add("old", "")
 			counting(w)
