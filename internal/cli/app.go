@@ -137,6 +137,8 @@ func (a *app) prepare(c *cli.Context, n arity) error {
 	switch {
 	case c.NArg() < n.least:
 		return usage(c, "%s needs %s", c.Command.Name, c.Command.ArgsUsage)
+	case c.NArg() > n.most && c.IsSet("agents"):
+		return usage(c, "the names follow an equals sign: --agents=%s", strings.Join(c.Args().Slice(), ","))
 	case c.NArg() > n.most:
 		return usage(c, "%s does not take the argument %q", c.Command.Name, c.Args().Get(n.most))
 	case slices.Contains(c.Args().Slice(), ""):

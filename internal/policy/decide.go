@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"time"
 
 	"worktree-care/internal/config"
@@ -58,6 +57,14 @@ func (r Rules) until(due time.Time) string {
 	return "kept for " + text.Span(due.Sub(r.Now)) + " more"
 }
 
+// waitOut says what ends the wait that a key sets.
+func waitOut(key string, due time.Time) string {
+	if due.IsZero() {
+		return "shorten worktreeCare." + key + ", or remove it by hand"
+	}
+	return "wait for worktreeCare." + key + ", or remove it by hand"
+}
+
 func (r Rules) recent(f Facts, wait time.Duration) Verdict {
 	due := config.After(f.LastActivity, wait)
 	used := "used " + text.Span(r.Now.Sub(f.LastActivity)) + " ago"
@@ -66,7 +73,7 @@ func (r Rules) recent(f Facts, wait time.Duration) Verdict {
 	}
 	return Verdict{Action: Keep, Reason: Recent, Due: due, Finding: Finding{
 		Detail: used + "; " + r.until(due),
-		Next:   "wait for worktreeCare.keepRecent, or remove it by hand",
+		Next:   waitOut("keepRecent", due),
 	}}
 }
 
@@ -96,7 +103,7 @@ func (r Rules) byWork(f Facts) Verdict {
 	case !r.over(f.LastActivity, wait):
 		v.Reason, v.Due = Waiting, config.After(f.LastActivity, wait)
 		v.Detail += "; " + r.until(v.Due)
-		v.Next = fmt.Sprintf("wait for worktreeCare.%s, or remove it by hand", key)
+		v.Next = waitOut(key, v.Due)
 		return r.trimOrKeep(f, v)
 	case r.Mode == TrimOnly:
 		return r.trimOrKeep(f, v)

@@ -63,7 +63,7 @@ func (r Rules) byTask(f Facts) (Verdict, bool) {
 	case !r.byHand() && t.State.Ended() && f.Work != Finished && !r.over(t.Ended, wait) && (t.State != TaskDone || !r.Settings.RemoveOnDone):
 		v.Due = config.After(t.Ended, wait)
 		v.Detail = "task " + string(t.State) + " " + text.Span(r.Now.Sub(t.Ended)) + " ago; " + r.until(v.Due)
-		v.Next = "wait for worktreeCare.keepDoneTask, or remove it by hand"
+		v.Next = waitOut("keepDoneTask", v.Due)
 	case isAttached:
 		v.Reason, v.Finding = Attached, attached
 	default:

@@ -89,7 +89,7 @@ func TestWrongUsageChangesNothing(t *testing.T) {
 		"remove": "WORKTREE", "restore wt --to": "needs a value", "restore --to --repo x wt": "needs a value",
 		"clean --free lots": `"lots"`, "clean --free 0": `"0"`, "clean --pressure extreme": "normal high critical",
 		"clean -o xml": "json table", "clean --dry-run=perhaps": "perhaps", "archives shwo x": "did you mean show", "log --limit many": "many",
-		"clean --trigger x": "needs --auto", "restore wt --to -": "needs --file",
+		"install --agents claude": "--agents=claude", "clean --trigger x": "needs --auto", "restore wt --to -": "needs --file",
 	} {
 		fails(w, 2, "usage", strings.Fields(command)...).Says(says)
 	}
