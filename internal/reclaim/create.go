@@ -3,8 +3,8 @@ package reclaim
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"worktree-care/internal/fault"
@@ -102,7 +102,7 @@ func settleCreation(ctx context.Context, in intent) error {
 	admins, _ := state.Files(filepath.Join(string(in.GitDir), "worktrees"), "")
 	for _, admin := range admins {
 		if in.Admin = text.Raw(admin); !in.ownsAdmin() {
-			in.dropStillborn()
+			in.dropStillborn(ctx)
 			continue
 		}
 		if task.MarkOf(in.worktree()) == in.RecordID {
@@ -126,13 +126,17 @@ func settleCreation(ctx context.Context, in intent) error {
 	return err
 }
 
-// dropStillborn deletes the admin folder of a `git worktree add` that was killed before it wrote our lock's reason.
-func (in intent) dropStillborn() {
+// dropStillborn deletes what a killed `git worktree add` leaves without our lock: the beginnings of an
+// admin folder, or the HEAD and reflog that its child wrote after git had cleaned up.
+func (in intent) dropStillborn(ctx context.Context) {
 	admin := string(in.Admin)
 	entries, err := state.Files(admin, "")
-	reason, locked := in.worktree().LockReason()
-	if err == nil && strings.HasPrefix(filepath.Base(admin), filepath.Base(string(in.Path))) && (len(entries) == 0 || (len(entries) == 1 && locked && reason == "")) {
-		_, _ = os.Remove(filepath.Join(admin, git.LockFile)), os.Remove(admin) // if it stays, it holds nothing
+	reason, _ := in.worktree().LockReason()
+	if err == nil && reason == "" && strings.HasPrefix(filepath.Base(admin), filepath.Base(string(in.Path))) &&
+		!slices.ContainsFunc(entries, func(path string) bool {
+			return !slices.Contains([]string{git.LockFile, "HEAD", "logs"}, filepath.Base(path))
+		}) {
+		_ = folder.Discard(ctx, admin) // if it stays, git prunes it
 	}
 }
 

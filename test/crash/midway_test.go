@@ -29,13 +29,16 @@ func TestWorkDoneInAWorktreeWhoseMakingWasKilled(t *testing.T) {
 }
 
 func TestNewKilledAsGitBeginsTheAdminFolder(t *testing.T) {
-	for name, more := range map[string]string{"empty": "", "empty lock": "touch .git/worktrees/topic/locked"} {
+	for name, more := range map[string]string{
+		"empty": "", "empty lock": "touch .git/worktrees/topic/locked", "late child": "cp -R .git/HEAD .git/logs .git/worktrees/topic",
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := sandbox.New(t)
+			w.Add("topic2", "")
 			killAt(w, "git worktree", "new", "topic")
 			w.Sh("mkdir -p .git/worktrees/topic;" + more)
 			w.Care("clean").OK()
-			sandbox.Equal(t, "left", w.Exists("repo/.git/worktrees/topic"), false)
+			sandbox.Equal(t, "left", w.Sh("ls .git/worktrees"), "topic2")
 		})
 	}
 }
