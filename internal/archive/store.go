@@ -66,6 +66,8 @@ func (c Catalog) Find(name, within string) (*Archive, error) {
 	if _, err := c.UnreadableByID(bare); err != nil {
 		return nil, err
 	}
+	ours := func(a *Archive) bool { return string(a.GitDir) == within }
+	hasItsRepository := func(a *Archive) bool { return git.IsGitDir(string(a.GitDir)) }
 	var foreign *Archive
 	for _, way := range []struct {
 		local bool
@@ -80,14 +82,14 @@ func (c Catalog) Find(name, within string) (*Archive, error) {
 		{true, func(a *Archive) bool { return strings.HasSuffix(string(a.Path), "/"+bare) }},
 	} {
 		matches := slices.DeleteFunc(slices.Clone(c.Archives), func(a *Archive) bool { return !way.fits(a) })
-		ours := slices.ContainsFunc(matches, func(a *Archive) bool { return string(a.GitDir) == within })
-		matches = slices.DeleteFunc(matches, func(a *Archive) bool {
-			other := string(a.GitDir) != within && (ours || (way.local && within != "" && git.IsGitDir(string(a.GitDir))))
-			if other && foreign == nil {
-				foreign = a
+		if slices.ContainsFunc(matches, ours) {
+			matches = slices.DeleteFunc(matches, func(a *Archive) bool { return !ours(a) })
+		} else if way.local && within != "" {
+			if i := slices.IndexFunc(matches, hasItsRepository); i >= 0 && foreign == nil {
+				foreign = matches[i]
 			}
-			return other
-		})
+			matches = slices.DeleteFunc(matches, hasItsRepository)
+		}
 		if len(matches) > 0 {
 			return newestOfOne(name, matches)
 		}

@@ -151,8 +151,7 @@ func (r Request) checkSize(size int64) error {
 // creationTime is now, or just after the archive that the worktree came from if the clock has been set back since.
 func creationTime(r Request) time.Time {
 	now := time.Now().UTC()
-	mark, _ := text.ReadFile(filepath.Join(r.Worktree.Admin, inventory.RestoredMark), maxRecord)
-	if id := strings.TrimSpace(string(mark)); IsID(id) {
+	if id := inventory.RestoredFrom(r.Worktree.Admin); IsID(id) {
 		if source, err := Load(filepath.Join(filepath.Dir(r.Dir), id)); err == nil && !now.After(source.Created) {
 			return source.Created.Add(time.Nanosecond)
 		}

@@ -75,9 +75,10 @@ func (a *app) find(ctx context.Context, s scope, name string) (target, error) {
 }
 
 func (a *app) notFound(ctx context.Context, s scope, name string, known []string) error {
+	path := text.RealPath(name)
 	for _, g := range s.groups {
 		main := git.Worktree{Path: g.Repo.Path, Admin: g.Repo.GitDir}
-		if main.Path == text.RealPath(name) || (!g.Repo.Bare() && slices.Contains(g.Repo.Names(ctx, main), name)) {
+		if main.Path == path || (!g.Repo.Bare() && slices.Contains(g.Repo.Names(ctx, main), name)) {
 			return fault.Refused("main", "%s is the main worktree, which is never touched", text.Tilde(g.Repo.Path)).
 				Next("name a linked worktree; `%s` shows them", text.Command("list"))
 		}
@@ -86,7 +87,6 @@ func (a *app) notFound(ctx context.Context, s scope, name string, known []string
 	if found, _ := a.catalog(ctx, s).Find(name, s.current); found != nil {
 		return err.Next("it was archived; bring it back with: %s", text.Command("restore", found.ID))
 	}
-	path := text.RealPath(name)
 	if top := git.CheckoutOf(path); state.Exists(path) && top != path {
 		return err.Next("that is inside %s; name a linked worktree by its top folder", text.Tilde(top))
 	}

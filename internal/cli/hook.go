@@ -44,11 +44,11 @@ func (a *app) worktreeAdded(ctx context.Context) error {
 	defer cancel()
 	dir := text.RealPath(".")
 	if found := a.engine.LocalWorkOf(ctx, dir); found != nil {
-		command := []string{"restore", found.ID}
+		command := text.Command("restore", found.ID)
 		if !reclaim.Vacant(string(found.Path)) {
-			command = append(command, "--to", dir+"-restored")
+			command = reclaim.RestoreBeside(found, dir)
 		}
-		a.out.Line(ui.Yellow, "worktree-care: %s has archived work (%s); to get it back: %s", found.Branch, found.Summary, text.Command(command...))
+		a.out.Line(ui.Yellow, "worktree-care: %s has archived work (%s); to get it back: %s", found.Branch, found.Summary, command)
 	}
 	return a.engine.Notice(dir)
 }

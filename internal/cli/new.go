@@ -139,14 +139,13 @@ func (a *app) alreadyManaged(c *cli.Context, o origin, q task.Request, r task.Re
 		return nil, err
 	}
 	old, path := records[i], string(r.Path)
-	admin, _ := git.DirOf(path)
 	switch {
 	case len(a.line.tail) == 0 || !q.MetBy(old.Record, r):
 		return nil, fault.Refused("exists", "%s is already managed, as %s", text.Tilde(path), old.ID).
 			Next("choose another name, or go there: %s", text.Command("open", old.ID))
 	case !git.IsCheckout(path):
 		return nil, fault.Refused("missing", "the folder of %s is gone", old.ID).Next("rebuild it: %s", text.Command("recover", old.ID))
-	case o.repo.BranchOf(c.Context, git.Worktree{Path: path, Admin: admin}) != string(old.Branch):
+	case o.repo.BranchAt(c.Context, path) != string(old.Branch):
 		return nil, fault.Refused("drifted", "%s is not on the branch that it was made for", old.ID).Next("see how to repair it: %s", text.Command("recover", old.ID))
 	}
 	return old, nil

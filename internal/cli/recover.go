@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
+	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -29,7 +30,7 @@ func (a *app) recover() *cli.Command {
 				if amiss {
 					a.out.Line(ui.Green, "Rebuilt %s.", text.Tilde(it.Path))
 					if found, _ := a.engine.Catalog(it.Settings).Find(it.Record.ID, ""); found != nil && found.SoleCopy {
-						a.out.Line(ui.Yellow, "An archive holds more of it: %s", text.Command("restore", found.ID, "--to", it.Path+"-restored"))
+						a.out.Line(ui.Yellow, "An archive holds more of it: %s", reclaim.RestoreBeside(found, it.Path))
 					}
 				} else {
 					a.out.Line(ui.Plain, "%s agrees with its record; there is nothing to recover.", text.Tilde(it.Path))

@@ -179,7 +179,7 @@ func Parse(c git.Config) (Settings, error) {
 func badValue(k key, s git.Setting, cause error) error {
 	err := fault.Usage("config", "bad value %q for %s%s in %s: %w", s.Value, Section, k.name, s.Origin, cause)
 	switch {
-	case !strings.HasPrefix(s.Origin, "/"):
+	case !s.InFile():
 		return err.Next("correct the -c option or GIT_CONFIG_* variable that sets it")
 	case k.many:
 		return err.Next("git config --file %s --edit", text.Word(s.Origin))

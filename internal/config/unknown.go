@@ -21,7 +21,7 @@ func Unknown(c git.Config) (problems []error) {
 			continue
 		}
 		hint := "git config --file " + text.Word(s.Origin) + " --unset-all " + text.Word(s.Key)
-		if !strings.HasPrefix(s.Origin, "/") {
+		if !s.InFile() {
 			hint = "drop the -c option or GIT_CONFIG_* variable that sets it"
 		}
 		code := "config"

@@ -105,6 +105,9 @@ func (c Client) hooksOff() (settings []Setting) {
 	return settings
 }
 
+// HasFilters reports whether config defines any filter. With none, no attribute can name one that runs.
+func (c Client) HasFilters() bool { return len(c.Config.Subsections("filter")) > 0 }
+
 func (c Client) filtersOff() (settings []Setting) {
 	for _, name := range c.Config.Subsections("filter") {
 		for _, key := range []string{"clean", "smudge", "process"} {

@@ -25,6 +25,9 @@ type Setting struct {
 	Origin  string // a file, or "command line"
 }
 
+// InFile reports whether a file sets it, and not a -c option or a variable.
+func (s Setting) InFile() bool { return strings.HasPrefix(s.Origin, "/") }
+
 // Config is every setting that applies, weakest first.
 type Config []Setting
 

@@ -199,6 +199,12 @@ func (r *Repo) BranchOf(ctx context.Context, w Worktree) string {
 	return ""
 }
 
+// BranchAt is BranchOf for the linked worktree at dir.
+func (r *Repo) BranchAt(ctx context.Context, dir string) string {
+	admin, _ := DirOf(dir)
+	return r.BranchOf(ctx, Worktree{Path: dir, Admin: admin})
+}
+
 // CheckedOut returns the worktree, the main one included, that holds the branch.
 // The admin folder except is left out.
 func (r *Repo) CheckedOut(ctx context.Context, branch, except string) (Worktree, bool, error) {

@@ -117,7 +117,7 @@ func (co *checkout) dropFilterEffects(ctx context.Context) error {
 
 // onlyFiltered picks the filtered files that are as git wrote them, or that match their LFS pointer.
 func (co *checkout) onlyFiltered(ctx context.Context, paths []string) (map[string]bool, error) {
-	if len(co.git.Config.Subsections("filter")) == 0 {
+	if !co.git.HasFilters() {
 		return nil, nil
 	}
 	filtered, err := co.git.Filtered(ctx, paths)

@@ -13,7 +13,7 @@ import (
 // tip the scale, filtered ones, which on disk differ from their blobs.
 func (s *sorter) checkArchiveSize(ctx context.Context, top checkout, changed []string) error {
 	stored, limit := setOf(changed), s.w.Settings.MaxArchiveSize
-	if s.ArchiveSize+s.total.Bytes-s.build.Bytes > limit && len(top.git.Config.Subsections("filter")) > 0 {
+	if s.ArchiveSize+s.total.Bytes-s.build.Bytes > limit && top.git.HasFilters() {
 		paths := make([]string, len(top.index))
 		for i, e := range top.index {
 			paths[i] = e.Path

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"worktree-care/internal/config"
@@ -21,6 +23,13 @@ import (
 
 // RestoredMark is the file in an admin folder whose mtime tells when the worktree was restored.
 const RestoredMark = "worktree-care-restored"
+
+// RestoredFrom returns the id of the archive that the mark in an admin folder names, or "".
+func RestoredFrom(admin string) string {
+	const limit = 1 << 20
+	mark, _ := text.ReadFile(filepath.Join(admin, RestoredMark), limit)
+	return strings.TrimSpace(string(mark))
+}
 
 // Worktree is all that is known of a linked worktree.
 type Worktree struct {
@@ -170,4 +179,9 @@ func (w *Worktree) finish(ctx context.Context, users *inuse.Snapshot) error {
 func (w *Worktree) Environ() []string {
 	return append(git.Environ(), "PWD="+w.Path, "WORKTREE_CARE_PATH="+w.Path,
 		"WORKTREE_CARE_BRANCH="+w.Head.Branch, "WORKTREE_CARE_REPOSITORY="+w.Repo.Path)
+}
+
+// BranchGoes reports whether a removal is to delete the worktree's branch too.
+func (w *Worktree) BranchGoes() bool {
+	return w.Settings.DeleteBranch && w.Facts.Work == policy.Finished && w.Head.Branch != ""
 }

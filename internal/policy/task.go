@@ -59,7 +59,10 @@ func (r Rules) byTask(f Facts) (Verdict, bool) {
 	case !r.byHand() && t.Doubt != "":
 		return Verdict{Action: Keep, Reason: Task, Finding: Finding{Detail: t.Doubt, Next: "mend worktreeCare.ticketCommand"}}, true
 	case !r.byHand() && t.State != "" && !t.State.Ended() && !t.Orphan:
-		v.Detail, v.Next = strings.Replace("its task is "+string(t.State), "is failed", "has failed", 1), "end it with `git worktree-care finish`"
+		v.Detail, v.Next = "its task is "+string(t.State), "end it with `git worktree-care finish`"
+		if t.State == TaskFailed {
+			v.Detail = "its task has failed"
+		}
 	case !r.byHand() && t.State.Ended() && f.Work != Finished && !r.over(t.Ended, wait) && (t.State != TaskDone || !r.Settings.RemoveOnDone):
 		v.Due = config.After(t.Ended, wait)
 		v.Detail = "task " + string(t.State) + " " + text.Span(r.Now.Sub(t.Ended)) + " ago; " + r.until(v.Due)

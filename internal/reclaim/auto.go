@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -160,17 +161,21 @@ func (e *Engine) StartIntervals(groups []inventory.Group) {
 
 // autoExpired leaves out the archives of repositories that have automatic passes off.
 func (e *Engine) autoExpired(ctx context.Context, catalog archive.Catalog) []archive.Dated {
-	return slices.DeleteFunc(Expired(archive.Date(ctx, catalog.Archives)), func(d archive.Dated) bool {
-		var settings git.Config
-		var err error
-		if d.Repo != nil {
-			settings = d.Repo.Config
-		} else if settings, err = git.GlobalConfig(ctx); err != nil {
-			return true
-		}
-		own, err := config.Parse(settings)
-		return err != nil || !own.AutoCleanup || config.Misspelt(settings) != nil
+	globallyOn := sync.OnceValue(func() bool {
+		global, err := git.GlobalConfig(ctx)
+		return err == nil && passesOn(global)
 	})
+	return slices.DeleteFunc(Expired(archive.Date(ctx, catalog.Archives)), func(d archive.Dated) bool {
+		if d.Repo == nil {
+			return !globallyOn()
+		}
+		return !passesOn(d.Repo.Config)
+	})
+}
+
+func passesOn(c git.Config) bool {
+	settings, err := config.Parse(c)
+	return err == nil && settings.AutoCleanup && config.Misspelt(c) == nil
 }
 
 // logProblems notes each problem once a day, not each time that a hook asks.

@@ -31,11 +31,10 @@ func (e *Engine) LocalWorkOf(ctx context.Context, dir string) *archive.Archive {
 		return nil
 	}
 	repo, err := git.Open(ctx, gitDir)
-	admin, _ := git.DirOf(dir)
 	if err != nil {
 		return nil
 	}
-	branch := repo.BranchOf(ctx, git.Worktree{Path: dir, Admin: admin})
+	branch := repo.BranchAt(ctx, dir)
 	i := slices.IndexFunc(archives, func(a *archive.Archive) bool { return string(a.Branch) == branch })
 	if branch == "" || i < 0 || archives[i].Work != policy.Local {
 		return nil

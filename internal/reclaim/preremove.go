@@ -16,26 +16,35 @@ func (e *Engine) runPreRemove(ctx context.Context, it Item, mode policy.Mode) (I
 	if it.Settings.PreRemove == "" || it.Files.Root == nil {
 		return it, nil
 	}
-	// Users' commands are not written to run side by side, and much can happen while one waits its turn.
-	var err error
-	if !e.preRemove.TryLock() {
+	it, err := e.preRemoveInTurn(ctx, it, mode)
+	if err != nil {
+		return it, err
+	}
+	return e.recheck(ctx, it, mode)
+}
+
+// preRemoveInTurn runs one command at a time, since users' commands are not written to run side by side.
+func (e *Engine) preRemoveInTurn(ctx context.Context, it Item, mode policy.Mode) (_ Item, err error) {
+	queued := !e.preRemove.TryLock()
+	if queued {
 		step.Reached("queue")
 		e.preRemove.Lock()
-		if it, err = e.judgeAgain(ctx, it, mode); err == nil && it.Verdict.Action != policy.Remove {
-			err = guardError{it.Verdict.Reason, it.Verdict.Finding}
-		}
 	}
-	if err != nil {
-		e.preRemove.Unlock()
-		return it, err
+	defer e.preRemove.Unlock()
+	if queued { // much can happen meanwhile
+		if it, err = e.judgeAgain(ctx, it, mode); err != nil {
+			return it, err
+		}
+		if it.Verdict.Action != policy.Remove {
+			return it, guardError{it.Verdict.Reason, it.Verdict.Finding}
+		}
 	}
 	err = proc.Job{
 		Name: "worktreeCare.preRemove", Args: proc.Shell(it.Settings.PreRemove), Dir: it.Path,
 		Env: it.Environ(), Timeout: CommandTimeout,
 	}.Run(ctx)
-	e.preRemove.Unlock()
 	if err != nil && ctx.Err() == nil {
 		return it, guardError{PreRemoveFailed, policy.Finding{Detail: err.Error(), Next: "mend that command, or unset worktreeCare.preRemove"}}
 	}
-	return e.recheck(ctx, it, mode)
+	return it, nil
 }

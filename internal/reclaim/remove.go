@@ -142,7 +142,7 @@ func (e *Engine) recheck(ctx context.Context, before Item, mode policy.Mode) (It
 // deleteBranch deletes a finished branch if config says so, unless it has moved or is in use.
 func (e *Engine) deleteBranch(ctx context.Context, it Item) bool {
 	branch := it.Head.Branch
-	if !it.Settings.DeleteBranch || it.Facts.Work != policy.Finished || branch == "" {
+	if !it.BranchGoes() {
 		return false
 	}
 	_, held, err := it.Repo.CheckedOut(ctx, branch, "")

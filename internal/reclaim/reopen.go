@@ -2,9 +2,7 @@ package reclaim
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
@@ -84,15 +82,17 @@ func (e *Engine) reopen(ctx context.Context, a *archive.Archive, current string)
 // RefuseAnother returns an error unless the checkout at the archive's path is on its branch, or was restored from it.
 func RefuseAnother(ctx context.Context, a *archive.Archive) error {
 	path := string(a.Path)
-	admin, _ := git.DirOf(path)
 	repo, err := git.Open(ctx, inventory.GitDirAt(path))
 	if err != nil {
 		return occupied(a, path)
 	}
-	branch := repo.BranchOf(ctx, git.Worktree{Path: path, Admin: admin})
-	mark, _ := os.ReadFile(filepath.Join(admin, inventory.RestoredMark))
-	if restored := strings.TrimSpace(string(mark)) == a.ID; (branch == "" && restored) || (branch != "" && branch == string(a.Branch) && (restored || repo.GitDir == string(a.GitDir))) {
-		return nil
+	admin, _ := git.DirOf(path)
+	restored := inventory.RestoredFrom(admin) == a.ID
+	switch branch := repo.BranchAt(ctx, path); {
+	case branch == "" && restored: // its branch had moved
+	case branch != "" && branch == string(a.Branch) && (restored || repo.GitDir == string(a.GitDir)):
+	default:
+		return occupied(a, path)
 	}
-	return occupied(a, path)
+	return nil
 }

@@ -98,7 +98,12 @@ func (e *Engine) restoreHeld(ctx context.Context, a *archive.Archive, to Destina
 
 func occupied(a *archive.Archive, path string) error {
 	return fault.Refused("occupied", "cannot restore to %s: something is there", text.Tilde(path)).
-		Next("restore beside it: %s", text.Command("restore", a.ID, "--to", path+"-restored"))
+		Next("restore beside it: %s", RestoreBeside(a, path))
+}
+
+// RestoreBeside spells the command that restores an archive next to a path that is taken.
+func RestoreBeside(a *archive.Archive, path string) string {
+	return text.Command("restore", a.ID, "--to", path+"-restored")
 }
 
 // restoreAround first brings back a worktree that a lay inside and that went after it, and returns

@@ -51,12 +51,11 @@ func (p *Plan) CheckRebase(ctx context.Context, approval Approval) error {
 
 // changesByItself reports whether a merge commit may hold more than git would make of its parents.
 func (p *Plan) changesByItself(ctx context.Context, commit git.Commit) (bool, error) {
-	tree, err := p.Repo.Resolve(ctx, string(commit.ID)+"^{tree}")
-	if err != nil || len(commit.Parents) > 2 {
-		return true, err
+	if len(commit.Parents) > 2 {
+		return true, nil
 	}
 	merge, err := p.Repo.MergeTree(ctx, commit.Parents[0], commit.Parents[1])
-	return merge.Tree != tree, err
+	return merge.Tree != commit.Tree, err
 }
 
 // Rebase takes one step of a rebase: start, continue or abort. Only start needs the approval.
@@ -90,10 +89,14 @@ func (s Subject) startRebase(ctx context.Context, approval Approval) (*Rebased, 
 	if err == nil {
 		err = p.CheckRebase(ctx, approval)
 	}
-	if err == nil {
-		err = refuseOverwrite(ctx, p.Git, p.Candidate, append(idsOf(p.Commits), p.TargetRevision)...)
-	}
 	if err != nil {
+		return nil, err
+	}
+	passed := []git.OID{p.TargetRevision} // every tree that the files will go through
+	for _, commit := range p.Commits {
+		passed = append(passed, commit.ID)
+	}
+	if err := refuseOverwrite(ctx, p.Git, p.Candidate, passed...); err != nil {
 		return nil, err
 	}
 	step.Reached("rebase")
@@ -111,21 +114,14 @@ func (p *Plan) continueRebase(ctx context.Context) (*Rebased, error) {
 		return nil, fault.Refused("conflict", "some conflicts are not resolved yet").Naming(paths).Next("%s", p.resolveHint())
 	}
 	onto, original := git.RebaseEnds(p.Admin)
-	commits, err := p.Repo.Commits(ctx, git.Range{From: []git.OID{original}, Not: []git.OID{onto}})
+	commits, err := p.Repo.CommitIDs(ctx, git.Range{From: []git.OID{original}, Not: []git.OID{onto}})
 	if err == nil {
-		err = refuseOverwrite(ctx, p.Git, p.Candidate, idsOf(commits)...)
+		err = refuseOverwrite(ctx, p.Git, p.Candidate, commits...)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return p.afterRebase(ctx, p.Git.ContinueRebase(context.WithoutCancel(ctx)), onto)
-}
-
-func idsOf(commits []git.Commit) (ids []git.OID) {
-	for _, commit := range commits {
-		ids = append(ids, commit.ID)
-	}
-	return ids
 }
 
 func (s Subject) rebasing(ctx context.Context) (*Plan, error) {

@@ -18,7 +18,7 @@ import (
 func (d *Doctor) checkHooks(repo *git.Repo) {
 	dirs, _ := repo.HookDirs()
 	lacking := func(light bool) []string {
-		return slices.DeleteFunc(eventsFor(light), func(event string) bool { return hooked(repo, d.Git, event) })
+		return slices.DeleteFunc(eventsFor(light), func(event string) bool { return hooked(repo, dirs[0], d.Git, event) })
 	}
 	fix, missing := "git -C "+text.Word(repo.Path)+" worktree-care install", lacking(false)
 	switch {

@@ -38,10 +38,9 @@ func inConfig(settings git.Config, event string) bool {
 	return settings.String(configSection(event)+".event", "") == event && settings.Bool(configSection(event)+".enabled", true)
 }
 
-// hooked reports whether that git calls us on the event.
-func hooked(repo *git.Repo, version git.Version, event string) bool {
-	dirs, _ := repo.HookDirs()
-	return (inConfig(repo.Config, event) && version.AtLeast(git.ConfigHooks)) || callsUs(filepath.Join(dirs[0], event))
+// hooked reports whether that git calls us on the event. Dir is the first of the repository's HookDirs.
+func hooked(repo *git.Repo, dir string, version git.Version, event string) bool {
+	return (inConfig(repo.Config, event) && version.AtLeast(git.ConfigHooks)) || callsUs(filepath.Join(dir, event))
 }
 
 // setConfigHooks makes the file define our hooks for just those events.

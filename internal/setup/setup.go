@@ -130,7 +130,10 @@ func (in *Installer) light(ctx context.Context, p Plan) bool {
 	}
 	const lightOnly = "post-commit"
 	global, _ := git.GlobalConfigFile().Read(ctx) // setConfigHooks reports what cannot be read
-	return inConfig(global, lightOnly) || slices.ContainsFunc(p.Repos, func(repo *git.Repo) bool { return hooked(repo, in.Git, lightOnly) })
+	return inConfig(global, lightOnly) || slices.ContainsFunc(p.Repos, func(repo *git.Repo) bool {
+		dirs, _ := repo.HookDirs()
+		return hooked(repo, dirs[0], in.Git, lightOnly)
+	})
 }
 
 // Uninstall undoes the plan. A global one, or one that takes the last repository, undoes everything. Archives stay.

@@ -50,6 +50,10 @@ func shimText(d state.Dirs, name string) []byte {
 // programNote is the file that tells the shims where the program is.
 func programNote(d state.Dirs) string { return filepath.Join(shimDir(d), "program") }
 
+func newProgramNote(d state.Dirs) file {
+	return file{path: programNote(d), mode: 0o644, content: []byte(programPath() + "\n")}
+}
+
 // programPath prefers our name on PATH, which package managers keep the same across upgrades.
 func programPath() string {
 	self, _ := os.Executable()
@@ -61,7 +65,7 @@ func programPath() string {
 
 func (in *Installer) writeShims() error {
 	action := Unchanged
-	files := []file{{path: programNote(in.Dirs), mode: 0o644, content: []byte(programPath() + "\n")}}
+	files := []file{newProgramNote(in.Dirs)}
 	for _, name := range shims {
 		files = append(files, file{path: filepath.Join(shimDir(in.Dirs), name), mode: 0o755, content: shimText(in.Dirs, name)})
 	}
@@ -106,7 +110,8 @@ func Refresh(d state.Dirs) error {
 	if !programGone(d) {
 		return nil
 	}
-	return replaceFile(programNote(d), []byte(programPath()+"\n"), 0o644)
+	note := newProgramNote(d)
+	return replaceFile(note.path, note.content, note.mode)
 }
 
 // AskForPass does what a hook does. Where nothing is installed, nothing runs by itself.
