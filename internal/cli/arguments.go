@@ -2,11 +2,13 @@ package cli
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
 	"worktree-care/internal/text"
 )
 
@@ -43,7 +45,10 @@ func parse(commands []*cli.Command, args []string) (l commandLine, err error) {
 	if i := slices.Index(args, "--"); i >= 0 {
 		args, rest = args[:i], args[i+1:]
 	}
-	flags := l.sort(commands, args)
+	flags, err := l.readSwitches(commands, l.sort(commands, args))
+	if err != nil {
+		return l, err
+	}
 	if len(l.words) > 0 && l.words[0] == "help" {
 		l.help, l.words = true, l.words[1:]
 	}
@@ -79,7 +84,7 @@ func (l *commandLine) sort(commands []*cli.Command, args []string) (flags []stri
 		}
 		flag, long := strings.CutPrefix(arg[1:], "-")
 		// Split -fn into -f -n, and -ojson into -o=json, but let -json pass as a long flag.
-		for name, _, _ := strings.Cut(flag, "="); !long && len(name) > 1 && findFlag(commands, name) == nil && name != "help"; name = flag {
+		for !long && isCluster(commands, flag) {
 			if takesValue(findFlag(commands, flag[:1])) {
 				flag = flag[:1] + "=" + flag[1:]
 				break
@@ -92,11 +97,69 @@ func (l *commandLine) sort(commands []*cli.Command, args []string) (flags []stri
 		}
 		flags = append(flags, flag)
 	}
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(flags, func(flag string) bool { return slices.Contains(names, strings.ToLower(flag)) })
-	}
-	l.json, l.help, l.version = has("json", "json=true", "o=json", "output=json"), has("h", "help"), has("version")
 	return flags
+}
+
+// isCluster reports whether what follows one dash is several short flags.
+func isCluster(commands []*cli.Command, flag string) bool {
+	name, _, _ := strings.Cut(flag, "=")
+	return len(name) > 1 && findFlag(commands, name) == nil && name != "help"
+}
+
+// readSwitches gives each yes or no one spelling, and notes the flags that count before any command runs.
+// Of two that disagree, the last holds.
+func (l *commandLine) readSwitches(commands []*cli.Command, typed []string) (flags []string, err error) {
+	for _, flag := range typed {
+		name, value, hasValue := strings.Cut(flag, "=")
+		on, valid := true, true
+		if hasValue {
+			on, valid = parseSwitch(value)
+		}
+		isSwitch := true
+		switch strings.ToLower(name) {
+		case "h", "help":
+			l.help = on
+		case "version":
+			l.version = on
+		case "json":
+			l.json = on
+			flags = append(flags, name+"="+strconv.FormatBool(on))
+		case "o", "output":
+			isSwitch = false
+			l.json = strings.EqualFold(strings.TrimSpace(value), "json")
+			flags = append(flags, flag)
+		default:
+			known := findFlag(commands, name)
+			_, isSwitch = known.(*cli.BoolFlag)
+			_, optional := known.(*cli.GenericFlag)
+			switch {
+			case optional && valid && !on:
+				continue
+			case hasValue && valid && (isSwitch || optional):
+				flag = name + "=" + strconv.FormatBool(on)
+			}
+			flags = append(flags, flag)
+		}
+		if isSwitch && !valid {
+			err = fault.Usage("usage", "%s%s is true or false, not %q", dashes(name), name, value).
+				Next("write %s%s alone, or leave it out", dashes(name), name)
+		}
+	}
+	return flags, err
+}
+
+// parseSwitch takes git's words for yes and no, and their first letters. An empty value, as from
+// an unset variable in --dry-run=$X, is neither.
+func parseSwitch(value string) (on, valid bool) {
+	switch strings.ToLower(strings.TrimSpace(value)) {
+	case "":
+		return false, false
+	case "t", "y":
+		return true, true
+	case "f", "n":
+		return false, true
+	}
+	return git.Setting{Value: value}.Bool()
 }
 
 func (l *commandLine) findCommand(commands []*cli.Command) error {

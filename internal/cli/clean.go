@@ -75,7 +75,11 @@ func (a *app) runAuto(c *cli.Context) error {
 
 // exclude refuses the other flags beside the first.
 func exclude(c *cli.Context, flag string, others ...string) error {
-	if i := slices.IndexFunc(others, c.IsSet); i >= 0 && c.IsSet(flag) {
+	given := func(name string) bool {
+		on, isSwitch := c.Value(name).(bool)
+		return c.IsSet(name) && (on || !isSwitch)
+	}
+	if i := slices.IndexFunc(others, given); i >= 0 && given(flag) {
 		return usage(c, "--%s cannot be used with --%s", flag, others[i])
 	}
 	return nil

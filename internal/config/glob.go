@@ -1,12 +1,14 @@
 package config
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"worktree-care/internal/git"
 	"worktree-care/internal/text"
 )
 
@@ -32,10 +34,70 @@ func (gs Globs) Match(names ...string) bool {
 }
 
 func parseGlob(value string) (Glob, error) {
-	if value = text.ExpandHome(value); filepath.IsAbs(value) {
+	value = expand(value)
+	if err := checkExpanded(value); err != nil {
+		return "", err
+	}
+	if !doublestar.ValidatePattern(unseen(value)) {
+		return "", errors.New(`that glob is broken; close each [ and {, or write \[ and \{ for the characters themselves`)
+	}
+	if filepath.IsAbs(value) {
 		return Glob(text.RealPath(value)), nil
 	}
-	return Glob(strings.TrimPrefix(strings.TrimRight(value, "/"), "./")), nil
+	value = filepath.Clean(value)
+	if name := filepath.Base(value); name == "." || name == ".." {
+		return "", errors.New("that is another folder wherever a command runs; write a name or an absolute path")
+	}
+	return Glob(value), nil
+}
+
+// parseGlobs reads a value that may be one name or a list. The first glob is the value as a whole,
+// since names may hold commas and spaces; any others are its items.
+func parseGlobs(value string) ([]Glob, error) {
+	items, err := parseEach(listed(value), parseGlob)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := parseGlob(value)
+	if err != nil && len(items) == 0 {
+		return nil, err
+	}
+	if err != nil { // such as "a","b", which can only be a list
+		whole = Glob(value)
+	}
+	return append([]Glob{whole}, items...), nil
+}
+
+// parseBuildOutput guesses at no list, since what it names is deleted with no archive.
+func parseBuildOutput(value string) ([]Glob, error) {
+	items := listed(value)
+	if len(items) > 1 && !slices.Equal(items, strings.Fields(unquote(value))) {
+		return nil, errors.New(`add each folder by itself with git config --add, or write \, for a comma in a name`)
+	}
+	return parseEach([]string{value}, parseGlob)
+}
+
+// KeepValue is one value of worktreeCare.keep, for those who must know which of them protects nothing.
+type KeepValue struct {
+	git.Setting
+	Whole Glob
+	Items Globs // if it may be a list
+}
+
+// KeepValues returns the good values of worktreeCare.keep that are in force.
+func KeepValues(c git.Config) []KeepValue {
+	var values []KeepValue
+	for _, setting := range c.All(Section + "keep") {
+		typed := strings.TrimSpace(setting.Value)
+		if typed == "" {
+			values = nil
+			continue
+		}
+		if globs, err := parseGlobs(typed); err == nil {
+			values = append(values, KeepValue{Setting: setting, Whole: globs[0], Items: globs[1:]})
+		}
+	}
+	return values
 }
 
 // Kept returns the worktreeCare.keep value that protects a worktree. A glob protects what it

@@ -73,15 +73,15 @@ func (s *Settings) keys() []key {
 	return []key{
 		flag("autoCleanup", &s.AutoCleanup),
 		one("passInterval", &s.PassInterval, parseWaits),
-		many("base", &s.Base, parseGlob),
-		many("keep", &s.Keep, parseGlob),
-		many("buildOutput", &s.BuildOutput, parseGlob),
-		many("root", &s.Root, parseFolder),
-		many("stateHome", &s.StateHome, parseFolder),
-		one("keepRecent", &s.KeepRecent, parseWaits),
-		one("keepPushed", &s.KeepPushed, parseWaits),
-		one("keepLocal", &s.KeepLocal, parseWaits),
-		one("keepBuildOutput", &s.KeepBuildOutput, parseWaits),
+		many("base", &s.Base, parseGlobs),
+		many("keep", &s.Keep, parseGlobs),
+		many("buildOutput", &s.BuildOutput, parseBuildOutput),
+		many("root", &s.Root, parseFolders),
+		many("stateHome", &s.StateHome, parseFolders),
+		one("keepRecent", &s.KeepRecent, parseLongWaits),
+		one("keepPushed", &s.KeepPushed, parseLongWaits),
+		one("keepLocal", &s.KeepLocal, parseLongWaits),
+		one("keepBuildOutput", &s.KeepBuildOutput, parseLongWaits),
 		one("highPressure", &s.HighPressure, parsePercent),
 		one("criticalPressure", &s.CriticalPressure, parsePercent),
 		one("maxArchiveSize", &s.MaxArchiveSize, ParseSize),
@@ -92,8 +92,8 @@ func (s *Settings) keys() []key {
 		one("preRemove", &s.PreRemove, parseCommand),
 		one("postCreate", &s.PostCreate, parseCommand),
 		one("worktreeDir", &s.WorktreeDir, parseFolder),
-		one("keepDoneTask", &s.KeepDoneTask, parseWaits),
-		one("keepOrphanTask", &s.KeepOrphanTask, parseWaits),
+		one("keepDoneTask", &s.KeepDoneTask, parseLongWaits),
+		one("keepOrphanTask", &s.KeepOrphanTask, parseLongWaits),
 		one("keepTaskOutput", &s.KeepTaskOutput, parseWaits),
 		flag("removeOnDone", &s.RemoveOnDone),
 		one("ticketCommand", &s.TicketCommand, parseCommand),
@@ -122,7 +122,7 @@ func one[T any](name string, field *T, parse func(string) (T, error)) key {
 }
 
 // many collects values. An empty one clears those before it, as with git's own lists.
-func many[T any, List ~[]T](name string, field *List, parse func(string) (T, error)) key {
+func many[T any, List ~[]T](name string, field *List, parse func(string) ([]T, error)) key {
 	return key{name: name, many: true, set: func(s git.Setting) error {
 		if s.NoValue {
 			return errNoValue
@@ -131,8 +131,8 @@ func many[T any, List ~[]T](name string, field *List, parse func(string) (T, err
 			*field = nil
 			return nil
 		}
-		value, err := parse(strings.TrimSpace(s.Value))
-		*field = append(*field, value)
+		values, err := parse(strings.TrimSpace(s.Value))
+		*field = append(*field, values...)
 		return err
 	}}
 }

@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
-
-	"worktree-care/internal/text"
 )
 
 // Never is a wait that does not end.
@@ -118,13 +115,39 @@ func parseDuration(value string) (time.Duration, error) {
 	return found[0], nil
 }
 
-// parseExpiry is stricter, since an expiry cannot be undone.
-func parseExpiry(value string) (time.Duration, error) {
-	d, err := parseDuration(value)
-	if number, capital := strings.CutSuffix(value, "M"); err == nil && capital && d > 0 && d <= 24*time.Minute {
-		return 0, fmt.Errorf("that could mean months or minutes; write %smo or %[1]smin", number)
+// checkCapitalM refuses 6M in a key that is counted in days. After hours, as in 1H30M, it can only be minutes.
+func checkCapitalM(value string) error {
+	if !strings.Contains(value, "M") {
+		return nil
 	}
-	return d, err
+	terms := regexp.MustCompile(`(\d+(?:\.\d+)?)[\s.]*([a-zA-Z]+)`).FindAllStringSubmatchIndex(value, -1)
+	hoursEnd := -1
+	for _, term := range terms {
+		number := value[term[2]:term[3]]
+		word := value[term[4]:term[5]]
+		if word == "M" && term[0] != hoursEnd && strings.Trim(number, "0.") != "" {
+			return fmt.Errorf("%sM is ambiguous: it could mean months or minutes; write %[1]smo or %[1]smin", number)
+		}
+		if unit, _ := durationUnit(strings.ToLower(word)); unit == time.Hour {
+			hoursEnd = term[1]
+		}
+	}
+	return nil
+}
+
+func parseExpiry(value string) (time.Duration, error) {
+	if err := checkCapitalM(value); err != nil {
+		return 0, err
+	}
+	return parseDuration(value)
+}
+
+// parseLongWaits is for the keys whose default is a day or more.
+func parseLongWaits(value string) (Waits, error) {
+	if err := checkCapitalM(value); err != nil {
+		return Waits{}, err
+	}
+	return parseWaits(value)
 }
 
 func parseWaits(value string) (Waits, error) {
@@ -161,14 +184,6 @@ func parsePercent(value string) (float64, error) {
 		return 0, errors.New("write a percentage from 0 to 100")
 	}
 	return n, nil
-}
-
-func parseFolder(value string) (string, error) {
-	// A relative path would mean another folder wherever a command happens to run.
-	if !filepath.IsAbs(text.ExpandHome(value)) {
-		return "", errors.New("write an absolute path, or one that starts with ~/")
-	}
-	return text.RealPath(value), nil
 }
 
 func parseCommand(value string) (string, error) { return value, nil }

@@ -28,7 +28,7 @@ func TestDurations(t *testing.T) {
 }
 
 func TestAnExpiryThatMayMeanMonthsIsRefused(t *testing.T) {
-	for value, refused := range map[string]bool{"1M": true, "6 M": true, "6m": false, "6MO": false, "90M": false, "1H5M": false} {
+	for value, refused := range map[string]bool{"1M": true, "6 M": true, "6m": false, "6MO": false, "90M": true, "1H5M": false} {
 		if _, err := parseExpiry(value); (err != nil) != refused {
 			t.Errorf("%q: %v", value, err)
 		}
