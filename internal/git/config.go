@@ -60,11 +60,21 @@ func badConfig(err error) error {
 // All returns every value of a key.
 func (c Config) All(key string) (found []Setting) {
 	for _, s := range c {
-		if strings.EqualFold(s.Key, key) {
+		if sameKey(s.Key, key) {
 			found = append(found, s)
 		}
 	}
 	return found
+}
+
+// sameKey compares as git does: letter case counts in a subsection, such as a branch's name, and nowhere else.
+func sameKey(a, b string) bool {
+	return strings.EqualFold(a, b) && subsectionOf(a) == subsectionOf(b)
+}
+
+func subsectionOf(key string) string {
+	_, rest, _ := strings.Cut(key, ".")
+	return rest[:max(strings.LastIndexByte(rest, '.'), 0)]
 }
 
 // Last returns the setting that wins.
