@@ -40,6 +40,7 @@ func (e *Engine) beginArchive(ctx context.Context, it Item, unlimited bool) (*ar
 	if err := cmp.Or(state.MakeDir(root), state.Writable(root)); err != nil {
 		return nil, in, failed(err)
 	}
+	_ = e.Dirs.Homes().Add(e.Dirs.Home) // only a help for later, which must not stop a removal
 	if it.Settings.ArchiveDir != "" {
 		if err := e.Dirs.ArchiveDirs().Add(root); err != nil {
 			return nil, in, err

@@ -22,6 +22,9 @@ func (d Dirs) Repositories() Places { return Places{filepath.Join(d.State, "repo
 // ArchiveDirs holds each folder that archives went to, so that they are found after archiveDir changes.
 func (d Dirs) ArchiveDirs() Places { return Places{filepath.Join(d.State, "archive-dirs")} }
 
+// Homes holds each home folder under which an archive was written, so that archives follow when it moves.
+func (d Dirs) Homes() Places { return Places{filepath.Join(d.State, "homes")} }
+
 func (p Places) file(path string) string { return filepath.Join(p.dir, Key(path)+".toml") }
 
 // Has reports whether a folder is in the set.
