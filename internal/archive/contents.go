@@ -37,6 +37,9 @@ func (a *Archive) Holdings(ctx context.Context, repo *git.Repo) (paths []string,
 			return err
 		})
 	}
+	if fault.Is(err, wrongRepository) { // its history was rewritten, and what it stores is all that can be told
+		err = nil
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths), err
 }
@@ -101,7 +104,7 @@ func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use f
 	case repo == nil:
 		return errors.New("that file's bytes are in git, and the repository is gone")
 	}
-	return a.withObjects(ctx, repo, func(objects git.Client) error {
+	err = a.withObjects(ctx, repo, func(objects git.Client) error {
 		tree, err := objects.ListTree(ctx, a.IndexTree)
 		if err != nil {
 			return err
@@ -109,4 +112,12 @@ func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use f
 		blob, _ := tree.File(rel)
 		return objects.ReadBlobs(ctx, []git.OID{blob.ID}, func(_ int, _ int64, content io.Reader) error { return use(*found, content) })
 	})
+	if !fault.Is(err, wrongRepository) {
+		return err
+	}
+	missing, failure := a.readRemains(ctx, repo, []folder.Entry{*found}, use)
+	if len(missing) > 0 {
+		return err
+	}
+	return failure
 }

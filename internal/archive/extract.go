@@ -52,7 +52,7 @@ func (a *Archive) Refill(ctx context.Context, repo *git.Repo, dir string) error 
 	if err := a.CheckFiles(); err != nil {
 		return err
 	}
-	b, err := folder.NewBuilder(dir)
+	b, err := folder.NewExactBuilder(dir)
 	if err != nil {
 		return err
 	}
@@ -98,15 +98,18 @@ func (a *Archive) refsHold(ctx context.Context, repo *git.Repo) (bool, error) {
 	return err == nil, err
 }
 
+// wrongRepository is the code of the error for a repository that cannot take an archive's objects.
+const wrongRepository = "wrong-repository"
+
 // checkFit returns an error unless the archive's objects can go into the repository.
 func (a *Archive) checkFit(ctx context.Context, repo *git.Repo) error {
 	if repo.ObjectFormat() != a.ObjectFormat {
-		return fault.Failed("wrong-repository", "archive %s names objects by %s, and %s by %s", a.ID, a.ObjectFormat, repo.Path, repo.ObjectFormat()).
+		return fault.Failed(wrongRepository, "archive %s names objects by %s, and %s by %s", a.ID, a.ObjectFormat, repo.Path, repo.ObjectFormat()).
 			Next("name a clone of %s with --repo", a.Repository)
 	}
 	missing, err := missingObjects(ctx, repo.Client, a.Needs)
 	if err == nil && len(missing) > 0 {
-		err = fault.Failed("wrong-repository", "%s lacks commits that archive %s builds on", repo.Path, a.ID).Naming(missing).
+		err = fault.Failed(wrongRepository, "%s lacks commits that archive %s builds on", repo.Path, a.ID).Naming(missing).
 			Next("run `git -C %s fetch`, or name a full clone of %s with --repo", text.Word(repo.Path), a.Repository)
 	}
 	return err

@@ -103,6 +103,9 @@ func checksumLine(body []byte) string { return fmt.Sprintf("# sha256 %x\n", sha2
 type Archive struct {
 	Manifest
 	Dir string
+
+	written  *Manifest // as it is on disk, if its paths have followed a move since
+	lostHead git.OID   // of a stand-in: the HEAD that was archived
 }
 
 // NewID makes the name of an archive, such as 20261225-4f9a01bc.

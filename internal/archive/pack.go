@@ -49,6 +49,7 @@ type packer struct {
 	listed    []byte
 	firstLink map[uint64]string
 	buf       []byte
+	spilled   int // how many members hold attributes
 }
 
 // minStripped is the fewest entries for which stripping an index saves enough to matter.
@@ -124,6 +125,13 @@ func (p *packer) add(area Area, c *folder.Cursor, rel string, n *folder.Node) (e
 			area, index, e.Size = StrippedIndex, stripped, int64(len(stripped))
 		}
 		content = bytes.NewReader(index)
+	}
+	if !fitPAX(e.Attributes) {
+		p.spilled++
+		if err := writeAttributes(p.tar, p.spilled, headerOf(area, e).Name, e.Attributes); err != nil {
+			return err
+		}
+		e.Attributes = nil
 	}
 	header := headerOf(area, e)
 	if err = p.tar.WriteHeader(header); err == nil && header.Size > 0 {

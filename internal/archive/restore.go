@@ -40,25 +40,32 @@ func (a *Archive) FreeAdmin(repo *git.Repo) string {
 }
 
 // Stage builds the worktree and its admin folder aside, with their links already written for the final places.
-func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) error {
+// The notes say what is not as it was.
+func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes []string, err error) {
 	if err := a.CheckFiles(); err != nil {
-		return err
+		return nil, err
 	}
-	if err := a.ensureObjects(ctx, repo); err != nil {
-		return err
+	if !a.isStandIn() {
+		if err := a.ensureObjects(ctx, repo); err != nil {
+			return nil, err
+		}
 	}
-	s := stager{a: a, site: site, sameRefs: repo.RefFormat() == a.RefFormat, links: a.links(repo, site), builders: map[Area]*folder.Builder{}}
-	err := s.build(ctx, repo)
-	for _, b := range s.builders {
+	s := stager{a: a, site: site, links: a.links(repo, site), builders: map[Area]*folder.Builder{}}
+	s.sameRefs = repo.RefFormat() == a.RefFormat && !a.isStandIn()
+	notes, err = s.build(ctx, repo)
+	for area, b := range s.builders {
 		err = errors.Join(err, b.Close())
+		if area == InWorktree && len(b.Stripped) > 0 {
+			notes = append(notes, "the file system did not take all extended attributes of "+someOf(b.Stripped))
+		}
 	}
 	if err == nil && !s.sameRefs {
 		err = repo.StartRefStore(site.StagedAdmin, a.Head)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return a.repointWorktrees(ctx, site)
+	return notes, a.repointWorktrees(ctx, site)
 }
 
 type stager struct {
@@ -85,37 +92,46 @@ func (a *Archive) links(repo *git.Repo, site Site) map[Area]map[string]git.Link 
 	return links
 }
 
-func (s stager) build(ctx context.Context, repo *git.Repo) error {
+func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, err error) {
 	for area, dir := range map[Area]string{InWorktree: s.site.StagedPath, InAdmin: s.site.StagedAdmin} {
 		if err := os.Mkdir(dir, 0o700); err != nil {
-			return err
+			return nil, err
 		}
-		b, err := folder.NewBuilder(dir)
+		b, err := folder.NewExactBuilder(dir)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		s.builders[area] = b
 	}
-	if err := s.a.extract(ctx, repo.Client, s.add); err != nil {
-		return err
+	if s.a.isStandIn() {
+		notes, err = s.a.extractRemains(ctx, repo, s.add)
+	} else {
+		err = s.a.extract(ctx, repo.Client, s.add)
+	}
+	if err != nil {
+		return nil, err
 	}
 	fresh := func(area Area, path, content string) error {
 		e := folder.Entry{Path: path, Mode: unix.S_IFREG | 0o644, UID: -1, GID: -1, Modified: time.Now()}
 		return s.builders[area].Add(e, strings.NewReader(content))
 	}
-	err := errors.Join(fresh(InAdmin, git.LockFile, s.site.LockReason), fresh(InAdmin, inventory.RestoredMark, s.a.ID+"\n"))
+	err = errors.Join(fresh(InAdmin, git.LockFile, s.site.LockReason), fresh(InAdmin, inventory.RestoredMark, s.a.ID+"\n"))
 	if link, lacking := s.links[InWorktree][".git"]; lacking {
 		err = errors.Join(err, fresh(InWorktree, ".git", link.Content("")))
 	}
 	if len(s.links[InAdmin]) > 0 {
 		err = errors.Join(err, damaged(s.a.Dir, filesName, errors.New("its admin folder is not whole")))
 	}
-	return err
+	return notes, err
 }
 
 func (s stager) add(area Area, e folder.Entry, content io.Reader) error {
 	if area == InAdmin {
 		if e.Path == git.LockFile || e.Path == inventory.RestoredMark || (git.IsRefFile(e.Path) && !s.sameRefs) {
+			return nil
+		}
+		// The git that held a lock is long gone, and nothing would ever lift it.
+		if strings.HasSuffix(e.Path, ".lock") && e.Type() != unix.S_IFDIR {
 			return nil
 		}
 		if err := checkAdminEntry(e); err != nil {
@@ -152,7 +168,8 @@ func checkAdminEntry(e folder.Entry) error {
 
 // repointWorktrees mends each core.worktree, which `git worktree repair` leaves alone.
 func (a *Archive) repointWorktrees(ctx context.Context, site Site) error {
-	if site.Path == string(a.Path) && site.Admin == filepath.Join(string(a.GitDir), "worktrees", string(a.AdminName)) {
+	admin := filepath.Join(string(a.GitDir), "worktrees", string(a.AdminName))
+	if a.written == nil && site.Path == string(a.Path) && site.Admin == admin {
 		return nil
 	}
 	for _, s := range append([]Submodule{{Path: ".", GitDir: "."}}, a.Submodules...) {
@@ -204,6 +221,12 @@ func (a *Archive) Attach(ctx context.Context, repo *git.Repo, site Site) (out Ou
 		}
 	}
 	out.Detached = head.Branch == ""
+	if a.isStandIn() {
+		if err := c.SetHead(ctx, head, "worktree-care: restore"); err != nil {
+			return out, err
+		}
+		return out, c.ReadTree(ctx, a.Head)
+	}
 	if repo.RefFormat() != a.RefFormat {
 		out.Notes = append(out.Notes, "the reflog was not restored, because this repository stores refs as "+string(repo.RefFormat()))
 		err = errors.Join(c.SetHead(ctx, head, "worktree-care: restore"), c.SetRefs(ctx, refMap(a.WorktreeRefs)))
@@ -243,8 +266,9 @@ func (a *Archive) claimBranch(ctx context.Context, repo *git.Repo, site Site) (o
 		return "has moved", nil
 	}
 	// The config goes first: once the branch is there, a restore that starts over leaves it alone.
+	present := git.Config(repo.Config.Section("branch."+branch, string(repo.ConfigFile())))
 	for _, setting := range a.BranchConfig {
-		if key := "branch." + branch + "." + string(setting.Name); len(repo.Config.All(key)) == 0 {
+		if key := "branch." + branch + "." + string(setting.Name); len(present.All(key)) == 0 {
 			if err := repo.ConfigFile().Add(ctx, key, string(setting.Value)); err != nil {
 				return "", err
 			}

@@ -75,7 +75,7 @@ func (c Catalog) Find(name, within string) (*Archive, error) {
 	}{
 		{false, func(a *Archive) bool { return a.ID == strings.ToLower(bare) || a.Ref() == bare || a.Dir == path }},
 		{false, func(a *Archive) bool { return a.RecordID != "" && a.RecordID == strings.ToLower(bare) }},
-		{false, func(a *Archive) bool { return string(a.Path) == path }},
+		{false, func(a *Archive) bool { return string(a.Path) == path || a.WrittenPath() == path }},
 		{true, func(a *Archive) bool {
 			return a.Branch != "" && string(a.Branch) == strings.TrimPrefix(bare, git.BranchPrefix)
 		}},

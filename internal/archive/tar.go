@@ -158,7 +158,7 @@ func wholeIndex(tree git.Listing, visit Visitor) Visitor {
 
 func readTar(ctx context.Context, r io.Reader, visit Visitor) error {
 	for tr := tar.NewReader(r); ctx.Err() == nil; {
-		h, err := tr.Next()
+		h, err := nextHeader(tr)
 		if errors.Is(err, io.EOF) {
 			_, err = io.Copy(io.Discard, r) // to reach the frame's checksum
 			return err

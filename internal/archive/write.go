@@ -179,6 +179,9 @@ func describe(r Request) Manifest {
 		m.Submodules = append(m.Submodules, Submodule{text.Raw(s.Path), text.Raw(s.GitDir)})
 	}
 	for _, s := range w.Repo.Config.Section("branch."+w.Head.Branch, string(w.Repo.ConfigFile())) {
+		if s.NoValue {
+			s.Value = "true"
+		}
 		m.BranchConfig = append(m.BranchConfig, Pair{text.Raw(s.Key[strings.LastIndexByte(s.Key, '.')+1:]), text.Raw(s.Value)})
 	}
 	return m

@@ -44,13 +44,15 @@ func (a *app) runRestore(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	to := reclaim.Destination{Path: text.RealPath(cmp.Or(c.String("to"), string(d.Path)))}
+	var to reclaim.Destination
 	to.Repo, err = reclaim.RepositoryFor(c.Context, d.Archive, c.String("repo"), s.current)
 	if c.IsSet("file") && (err == nil || !c.IsSet("repo")) {
 		return a.restoreFile(c, d.Archive, to.Repo)
 	} else if err != nil {
 		return err
 	}
+	d.FollowTo(c.Context, to.Repo)
+	to.Path = text.RealPath(cmp.Or(c.String("to"), string(d.Path)))
 	stop := a.busy("Restoring", to.Path)
 	restored, err := a.engine.Restore(c.Context, d.Archive, to)
 	if stop(); err != nil {

@@ -39,7 +39,7 @@ func (a *app) restoreFile(c *cli.Context, from *archive.Archive, repo *git.Repo)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}
-		b, err := folder.NewBuilder(filepath.Dir(path))
+		b, err := folder.NewExactBuilder(filepath.Dir(path))
 		if err != nil {
 			return err
 		}

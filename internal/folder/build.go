@@ -7,7 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -35,12 +37,22 @@ type Builder struct {
 	cursor *Cursor
 	dirs   []Entry
 	buf    []byte
+	exact  bool
+	// Stripped has the paths of the entries with an extended attribute that the file system did not take.
+	Stripped []string
 }
 
 // NewBuilder starts in dir, which must exist.
 func NewBuilder(dir string) (*Builder, error) {
 	cursor, err := OpenCursor(dir)
 	return &Builder{cursor: cursor, buf: make([]byte, 64<<10)}, err
+}
+
+// NewExactBuilder is NewBuilder for entries that must inherit no ACL from the folders above them.
+func NewExactBuilder(dir string) (*Builder, error) {
+	b, err := NewBuilder(dir)
+	b.exact = true
+	return b, err
 }
 
 // Add makes an entry, whose parent must be there. Content is read for a regular file.
@@ -91,6 +103,9 @@ func (b *Builder) mkdir(e Entry) error {
 		return cmp.Or(err, openErr)
 	}
 	defer dir.Close()
+	if b.exact {
+		dropACLs(dir)
+	}
 	_ = dir.Chmod(0o700) // one that was already there may be read-only, or someone else's
 	b.dirs = append(b.dirs, e)
 	return nil
@@ -101,8 +116,10 @@ func (b *Builder) file(e Entry, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	// The wrapper hides ReadFrom, which would allocate a buffer for each file.
-	if _, err = io.CopyBuffer(struct{ io.Writer }{f}, content, b.buf); err == nil {
+	if b.exact && !strings.Contains(e.Path, "/") { // the folders that we made pass nothing on
+		dropACLs(f)
+	}
+	if err = copySparse(f, content, b.buf); err == nil {
 		err = b.finish(f, e)
 	}
 	if err = errors.Join(err, f.Close()); err != nil {
@@ -129,12 +146,9 @@ func (b *Builder) link(e Entry) error {
 // finish gives an open file or folder its owner, attributes, mode and time, in the order in which none undoes another.
 func (b *Builder) finish(f *os.File, e Entry) error {
 	fd := int(f.Fd())
-	// Only root may give files away, and not every file system has attributes.
-	_ = unix.Fchown(fd, e.UID, e.GID)
-	for name, value := range e.Attributes {
-		if ownAttribute(name) {
-			_ = unix.Fsetxattr(fd, name, []byte(value), 0)
-		}
+	setOwner(f, e.UID, e.GID)
+	if !setAttributes(f, e.Attributes) {
+		b.Stripped = append(b.Stripped, filepath.Clean(e.Path))
 	}
 	if err := b.cursor.at("set the time of", e.Path, func(parent int, name string) error { return setTime(parent, name, e) }); err != nil {
 		return err

@@ -12,7 +12,13 @@ import (
 )
 
 // Catalog lists the archives in the default folder, in every folder used before, and in those that the settings name.
+// Each names its worktree and its repository by where they are now.
 func (e *Engine) Catalog(settings ...config.Settings) archive.Catalog {
+	return e.catalogNear(context.Background(), ".", settings...)
+}
+
+// catalogNear looks around the folder near for repositories that have moved.
+func (e *Engine) catalogNear(ctx context.Context, near string, settings ...config.Settings) archive.Catalog {
 	roots, err := e.Dirs.ArchiveDirs().List()
 	if err != nil {
 		e.Warn(err)
@@ -20,7 +26,9 @@ func (e *Engine) Catalog(settings ...config.Settings) archive.Catalog {
 	for _, s := range append(settings, config.Settings{}) {
 		roots = append(roots, e.Dirs.Archives(s.ArchiveDir))
 	}
-	return archive.List(roots)
+	catalog := archive.List(roots)
+	catalog.Follow(ctx, e.formerHomes(), e.whereabouts(ctx, near))
+	return catalog
 }
 
 // LocalWorkOf returns the newest archive of the branch that the worktree at dir has checked out,

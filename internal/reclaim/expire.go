@@ -43,7 +43,7 @@ func (e *Engine) Drop(ctx context.Context, a *archive.Archive, deed state.Deed) 
 	if !state.Exists(a.Dir) {
 		return errGone
 	}
-	if in, err := journalFormat.Read(e.journalFile(string(a.Path))); err == nil && string(in.Archive) == a.Dir {
+	if in, err := journalFormat.Read(e.journalFile(a.WrittenPath())); err == nil && string(in.Archive) == a.Dir {
 		return state.ErrBusy // its removal is not over, and may yet need it
 	}
 	in := newIntent(erasing, string(a.GitDir), git.Worktree{Path: a.Dir})
@@ -51,6 +51,9 @@ func (e *Engine) Drop(ctx context.Context, a *archive.Archive, deed state.Deed) 
 	_ = e.note(in) // on a full disk, go on without: the manifest is deleted last
 	if err := e.settle(ctx, in); err != nil {
 		return err
+	}
+	if err := e.dropStrayRefs(ctx, a); err != nil {
+		e.Warn(fmt.Errorf("a ref of archive %s is left: %w", a.ID, err))
 	}
 	e.logArchive(ctx, deed, a, string(a.Summary), a.Bytes())
 	return nil

@@ -34,7 +34,7 @@ func (e *Engine) Enter(ctx context.Context, l inuse.Lease, a *archive.Archive) (
 	}
 	if a == nil {
 		global, _ := config.Global(ctx) // the archives that matter are in remembered folders too
-		if a = Holding(e.Catalog(global), dir); a == nil {
+		if a = Holding(e.catalogNear(ctx, dir, global), dir); a == nil {
 			return nil, nil
 		}
 	}
@@ -74,6 +74,9 @@ func (e *Engine) reopen(ctx context.Context, a *archive.Archive, current string)
 				_ = folder.Delete(filepath.Join(path, made.Children[i].Name), &made.Children[i]) // if it stays, the restore says so
 			}
 		}
+	}
+	if rebuilt, err := e.rebuildIfNewer(ctx, a, repo); rebuilt != nil || err != nil {
+		return rebuilt, err
 	}
 	restored, err := e.restoreHeld(ctx, a, Destination{Repo: repo, Path: path})
 	return &restored, err

@@ -79,6 +79,9 @@ func (e *Engine) restoreHeld(ctx context.Context, a *archive.Archive, to Destina
 	if err := e.clearStaleAdmin(ctx, to); err != nil {
 		return restored, err
 	}
+	if a, err = a.Restorable(ctx, to.Repo); err != nil {
+		return restored, err
+	}
 	restored = Restored{Archive: a, Path: to.Path}
 	for range 10 {
 		if restored.Outcome, err = e.build(ctx, a, to); !errors.Is(err, errAdminTaken) {
@@ -170,9 +173,10 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 	if err := e.note(in); err != nil {
 		return out, err
 	}
+	var notes []string
 	err = os.MkdirAll(filepath.Dir(site.Path), 0o777)
 	if err == nil {
-		err = a.Stage(ctx, to.Repo, site)
+		notes, err = a.Stage(ctx, to.Repo, site)
 	}
 	if err == nil {
 		if err = in.showAdmin(); errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
@@ -182,9 +186,13 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 	if err == nil {
 		step.Reached("attach")
 		out, err = a.Attach(ctx, to.Repo, site)
+		out.Notes = append(notes, out.Notes...)
 	}
 	if err == nil && !Vacant(site.Path) {
 		err = fault.Refused("occupied", "something appeared at %s during the restore", site.Path).Next("restore with --to")
+	}
+	if err == nil && state.Exists(site.Path) {
+		err = folder.MatchAttributes(site.StagedPath, site.Path)
 	}
 	if err == nil {
 		// Into an empty folder that is there, not over it: a shell may be waiting inside.
@@ -199,8 +207,8 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 func (e *Engine) settleRestore(ctx context.Context, in intent) error {
 	finished := in.ownsAdmin() && (!state.Exists(in.aside()) || in.movingIn())
 	// In a repository other than the archive's own, no expiry would ever find its refs. But those
-	// that were there before a restore that failed may be the last copy.
-	if in.Archive != "" && (finished || !in.HadRefs) {
+	// that were there before the restore are not its to take.
+	if in.Archive != "" && !in.HadRefs {
 		repo, err := git.Open(ctx, string(in.GitDir))
 		if err == nil {
 			err = archive.DropRefs(ctx, repo, filepath.Base(string(in.Archive)))

@@ -1,0 +1,115 @@
+package archive
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// Move is a folder that has another path now. The zero Move changes no path.
+type Move struct{ From, To string }
+
+func (m Move) apply(path text.Raw) text.Raw {
+	if m.From == "" || !text.Within(string(path), m.From) {
+		return path
+	}
+	return text.Raw(filepath.Join(m.To, string(path[len(m.From):])))
+}
+
+// widestMove returns the topmost folder that is gone and whose move would take a git folder from one path to the other.
+func widestMove(from, to string) Move {
+	move := Move{From: from, To: to}
+	for filepath.Base(move.From) == filepath.Base(move.To) {
+		above := Move{From: filepath.Dir(move.From), To: filepath.Dir(move.To)}
+		if state.Exists(above.From) {
+			break
+		}
+		move = above
+	}
+	return move
+}
+
+// WrittenPath is the worktree's path as the manifest has it, before any move.
+func (a *Archive) WrittenPath() string {
+	if a.written == nil {
+		return string(a.Path)
+	}
+	return string(a.written.Path)
+}
+
+// relocate changes, in memory only, where the archive's worktree and repository are.
+func (a *Archive) relocate(path, gitDir text.Raw) {
+	if path == a.Path && gitDir == a.GitDir {
+		return
+	}
+	if a.written == nil {
+		a.written = new(a.Manifest)
+	}
+	a.Path = path
+	a.GitDir = gitDir
+	a.Repository = text.Raw(git.PathOf(string(gitDir)))
+}
+
+// FollowTo points an archive whose repository has left its path at repo, if that has the archive's ref.
+// The worktree's path follows if it was in a folder that moved too.
+func (a *Archive) FollowTo(ctx context.Context, repo *git.Repo) {
+	if git.IsGitDir(string(a.GitDir)) {
+		return
+	}
+	if id, _ := repo.Resolve(ctx, a.Ref()); id != "" {
+		a.moveTo(repo.GitDir)
+	}
+}
+
+func (a *Archive) moveTo(gitDir string) {
+	move := widestMove(string(a.GitDir), gitDir)
+	a.relocate(move.apply(a.Path), text.Raw(gitDir))
+}
+
+// Follow points the archives at where their worktrees and repositories are now. Homes are the known moves of the
+// home folder. Candidates names the git folders that one which has left its path may have become.
+func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDir string) []string) {
+	strays := map[string][]*Archive{}
+	for _, a := range c.Archives {
+		for _, home := range homes {
+			if !git.IsGitDir(string(a.GitDir)) || home.apply(a.GitDir) == a.GitDir {
+				a.relocate(home.apply(a.Path), home.apply(a.GitDir))
+			}
+		}
+		// A move may have left a symlink in its place.
+		parent, name := filepath.Split(string(a.Path))
+		a.relocate(text.Raw(filepath.Join(text.RealPath(parent), name)), text.Raw(text.RealPath(string(a.GitDir))))
+		if gitDir := string(a.GitDir); !git.IsGitDir(gitDir) {
+			strays[gitDir] = append(strays[gitDir], a)
+		}
+	}
+	refsIn := map[string]git.Refs{}
+	for gitDir, archives := range strays {
+		for _, candidate := range candidates(gitDir) {
+			if _, asked := refsIn[candidate]; !asked {
+				refsIn[candidate] = archiveRefs(ctx, candidate)
+			}
+			archives = slices.DeleteFunc(archives, func(a *Archive) bool {
+				_, found := refsIn[candidate][a.Ref()]
+				if found {
+					a.moveTo(candidate)
+				}
+				return found
+			})
+		}
+	}
+}
+
+// archiveRefs gives none for a folder that is no repository which we can read.
+func archiveRefs(ctx context.Context, gitDir string) git.Refs {
+	repo, err := git.Open(ctx, gitDir)
+	if err != nil {
+		return nil
+	}
+	refs, _ := repo.Refs(ctx, mainPrefix)
+	return refs
+}

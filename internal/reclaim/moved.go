@@ -1,0 +1,79 @@
+package reclaim
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/git"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// formerHomes returns a move for each remembered home folder that is gone, or that our state has left.
+func (e *Engine) formerHomes() (moves []archive.Move) {
+	homes, _ := e.Dirs.Homes().List() // without them, a moved repository is still known by its refs
+	stateInHome, inHome := strings.CutPrefix(e.Dirs.State, e.Dirs.Home+"/")
+	for _, home := range homes {
+		left := !state.Exists(home) || (inHome && !state.Exists(filepath.Join(home, stateInHome)))
+		// Of a home that moved into itself, no path tells whether it is from before or after.
+		if left && !text.Within(e.Dirs.Home, home) {
+			moves = append(moves, archive.Move{From: home, To: e.Dirs.Home})
+		}
+	}
+	return moves
+}
+
+// whereabouts returns a function that lists what a git folder may have become: the current repository,
+// a remembered one, or one whose path ends alike and starts at the home folder, or at or above near.
+func (e *Engine) whereabouts(ctx context.Context, near string) func(gitDir string) []string {
+	known := sync.OnceValue(func() []string {
+		gitDirs, _ := e.Dirs.Repositories().List() // Known reports what cannot be read
+		if current, err := git.LocateCurrent(ctx); err == nil {
+			gitDirs = slices.Insert(gitDirs, 0, current)
+		}
+		return gitDirs
+	})
+	starts := []string{e.Dirs.Home}
+	for dir := text.RealPath(near); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		starts = append(starts, dir)
+	}
+	return func(gitDir string) []string {
+		candidates := slices.Clone(known())
+		names := strings.Split(gitDir, "/")
+		for i := range names {
+			for _, start := range starts {
+				if guess := filepath.Join(start, filepath.Join(names[i:]...)); git.IsGitDir(guess) {
+					candidates = append(candidates, text.RealPath(guess))
+				}
+			}
+		}
+		return candidates
+	}
+}
+
+// dropStrayRefs deletes an archive's refs from the repositories that its own may have become, which
+// the catalog does not look for: the current one if another has taken its path, or one under a root.
+func (e *Engine) dropStrayRefs(ctx context.Context, a *archive.Archive) error {
+	var repos []*git.Repo
+	current, _ := git.LocateCurrent(ctx) // "" outside a repository
+	if !git.IsGitDir(string(a.GitDir)) {
+		groups, _, _ := e.Known(ctx, current) // one that cannot be read keeps its refs
+		for _, group := range groups {
+			repos = append(repos, group.Repo.Repo)
+		}
+	} else if current != string(a.GitDir) {
+		if repo, err := git.Open(ctx, current); err == nil {
+			repos = append(repos, repo)
+		}
+	}
+	for _, repo := range repos {
+		if err := archive.DropRefs(ctx, repo, a.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
