@@ -15,6 +15,7 @@ import (
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
+	"worktree-care/internal/setup"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -51,6 +52,9 @@ func (a *app) runAuto(c *cli.Context) error {
 	}
 	proc.Yield()
 	if err := errors.Join(a.prepare(c, arity{}), exclude(c, "auto", "free", "trim-only", "interactive"), os.Setenv("WORKTREE_CARE_PASS", "1")); err != nil {
+		return err
+	}
+	if err := setup.PreferInstalledGit(a.engine.Dirs); err != nil {
 		return err
 	}
 	a.engine.Trigger, a.engine.Cwd = cmp.Or(c.String("trigger"), "auto"), text.RealPath(".")

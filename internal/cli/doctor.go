@@ -2,12 +2,15 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
 	"worktree-care/internal/state"
@@ -46,7 +49,11 @@ func (a *app) runDoctor(c *cli.Context) error {
 			d.Failed("config", problem)
 		}
 		a.engine.Unasked = true
-		d.Covered, _, _ = a.engine.Known(c.Context, "") // what cannot be read is reported for the scope alone
+		var unreached []error
+		d.Covered, unreached, _ = a.engine.Known(c.Context, "") // the scope has met any other error
+		if !s.all {
+			d.CheckUnreached(unreached)
+		}
 		d.CheckRepositories(c.Context, s.groups)
 		d.CheckShims()
 		running := false
@@ -55,6 +62,7 @@ func (a *app) runDoctor(c *cli.Context) error {
 			lock.Release()
 			running = errors.Is(err, state.ErrBusy)
 		}
+		a.checkObstacles(c.Context, &d, s)
 		d.CheckPasses(running, a.engine.Unsettled())
 		d.CheckArchives(c.Context, a.catalog(c.Context, s), s.groups)
 	}
@@ -76,4 +84,15 @@ func (a *app) runDoctor(c *cli.Context) error {
 			}
 		}
 	}), problem)
+}
+
+// checkObstacles surveys the worktrees as a pass would, so that what was mended is no longer shown.
+func (a *app) checkObstacles(ctx context.Context, d *setup.Doctor, s scope) {
+	remembered, err := a.engine.Dirs.Obstacles()
+	d.Failed("passes", err)
+	items, err := a.engine.Survey(ctx, s.groups, policy.Pass, nil)
+	d.Failed("worktrees", err)
+	// The check of sessions has that cause once, and not for each worktree.
+	items = slices.DeleteFunc(items, func(it reclaim.Item) bool { return fault.Is(it.Err, inuse.Unknown) })
+	d.CheckObstacles(remembered, reclaim.Hindered(items, remembered))
 }

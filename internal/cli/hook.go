@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
+	"worktree-care/internal/setup"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -25,6 +26,9 @@ func (a *app) hook() *cli.Command {
 		UsageText: `hook session claude start # with the agent's payload on stdin`,
 		Action: func(c *cli.Context) error {
 			if err := a.prepare(c, arity{1, 3}); err != nil {
+				return err
+			}
+			if err := setup.PreferInstalledGit(a.engine.Dirs); err != nil {
 				return err
 			}
 			name, err := oneOf(c, "the hook", c.Args().First(), "worktree-added", "session")

@@ -114,7 +114,8 @@ func (a *app) runInstall(c *cli.Context) error {
 	if !in.DryRun {
 		global, _ := config.Global(c.Context) // which Known has just read
 		a.engine.StartIntervals(slices.DeleteFunc(slices.Clone(known), func(g inventory.Group) bool { return a.engine.Dirs.Passed(g.Repo.GitDir).IsSet() }))
-		a.engine.Schedule(append(mapped(known, func(g inventory.Group) config.Settings { return g.Repo.Settings }), global)...)
+		settings := mapped(known, func(g inventory.Group) config.Settings { return g.Repo.Settings })
+		a.engine.Schedule(len(problems) == 0, append(settings, global)...)
 	}
 	if c.IsSet("agents") && len(p.Agents) == 0 {
 		in.Notes = append(in.Notes, "No agent was found. To add a shim all the same, name it: --agents=claude")

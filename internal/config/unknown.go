@@ -26,20 +26,21 @@ func Unknown(c git.Config) (problems []error) {
 		}
 		code := "config"
 		if near := text.Closest(name, names); near != "" {
-			code, hint = misspelt, "did you mean "+Section+near+"? Set that, and: "+hint
+			code, hint = MisspeltKey, "did you mean "+Section+near+"? Set that, and: "+hint
 		}
 		problems = append(problems, fault.Usage(code, "%s in %s is no key of this program, and has no effect", s.Key, text.Tilde(s.Origin)).Next("%s", hint))
 	}
 	return problems
 }
 
-const misspelt = "misspelt-key"
+// MisspeltKey is the code of the error for a key that is nearly one of ours.
+const MisspeltKey = "misspelt-key"
 
 // Misspelt returns an error if a key is probably a slip for one of ours. It may have been meant to
 // protect something, so it stops automatic passes as a bad value does.
 func Misspelt(c git.Config) error {
 	for _, problem := range Unknown(c) {
-		if fault.Is(problem, misspelt) {
+		if fault.Is(problem, MisspeltKey) {
 			return fmt.Errorf("automatic passes are off, since %w", problem)
 		}
 	}

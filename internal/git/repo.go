@@ -67,8 +67,8 @@ func locate(ctx context.Context, dir string, env ...string) (string, error) {
 
 // Open reads the repository whose shared git folder is gitDir.
 func Open(ctx context.Context, gitDir string) (*Repo, error) {
-	if gitDir == "" || !IsGitDir(gitDir) {
-		return nil, ErrNoRepository
+	if err := CheckGitDir(gitDir); err != nil {
+		return nil, err
 	}
 	repo := &Repo{Client: Client{GitDir: gitDir, Timeout: DefaultTimeout}, Path: PathOf(gitDir)}
 	// Naming a git folder skips git's safe.directory check, and someone else's config can name commands.
@@ -92,14 +92,22 @@ func PathOf(gitDir string) string {
 	return gitDir
 }
 
-// IsGitDir reports whether dir is the git folder of a repository.
-func IsGitDir(dir string) bool {
-	for _, name := range []string{"HEAD", "objects", "refs"} {
+// IsGitDir reports whether dir is the git folder of a repository, and can be read.
+func IsGitDir(dir string) bool { return CheckGitDir(dir) == nil }
+
+// CheckGitDir returns ErrNoRepository only if there surely is none at dir. One that is out of reach
+// or damaged may come back, with its config, so it must not count as deleted.
+func CheckGitDir(dir string) error {
+	if dir == "" || !state.Exists(filepath.Join(dir, "objects")) {
+		return ErrNoRepository
+	}
+	for _, name := range []string{"objects", "HEAD", "refs"} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			return false
+			return fault.Failed("unreadable", "the repository cannot be read: %w", err).
+				Next("give yourself access to %s, mend it, or delete it", text.Word(dir))
 		}
 	}
-	return true
+	return nil
 }
 
 // ObjectFormat is the hash that names objects.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/proc"
@@ -23,6 +24,28 @@ func (v Version) AtLeast(other Version) bool {
 	return v.Major > other.Major || (v.Major == other.Major && v.Minor >= other.Minor)
 }
 
+// OlderOnPath returns a git on PATH, first or not, that is older than the given release, or "".
+func OlderOnPath(ctx context.Context, than Version) string {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		program := filepath.Join(dir, "git")
+		if !filepath.IsAbs(program) || proc.Find(program) == "" {
+			continue
+		}
+		job := proc.Job{Name: program, Args: []string{program, "--version"}, Dir: "/", Timeout: DefaultTimeout}
+		out, _ := job.Output(ctx) // one that does not run calls no hooks either
+		if v, err := parseVersion(string(out)); err == nil && !v.AtLeast(than) {
+			return program
+		}
+	}
+	return ""
+}
+
+func parseVersion(line string) (Version, error) {
+	var v Version
+	_, err := fmt.Sscanf(line, "git version %d.%d", &v.Major, &v.Minor)
+	return v, err
+}
+
 // Installed returns the version of the git on PATH, or an error if it cannot be used.
 func Installed(ctx context.Context) (Version, error) {
 	var v Version
@@ -34,7 +57,8 @@ func Installed(ctx context.Context) (Version, error) {
 	if err != nil {
 		return v, err
 	}
-	if _, err := fmt.Sscanf(out, "git version %d.%d", &v.Major, &v.Minor); err != nil || !v.AtLeast(Oldest) {
+	v, err = parseVersion(out)
+	if err != nil || !v.AtLeast(Oldest) {
 		return v, fault.Failed("git-too-old", "git %s or newer is needed, and the one on PATH says %q", Oldest, out).
 			Next("upgrade git, or put a newer one first on PATH")
 	}

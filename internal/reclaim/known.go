@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"worktree-care/internal/config"
@@ -41,7 +43,13 @@ func (e *Engine) Known(ctx context.Context, current string) (groups []inventory.
 			roots = append(roots, repo.Settings.Root...)
 		}
 	}
-	gitDirs = append(gitDirs, inventory.Discover(ctx, slices.Compact(slices.Sorted(slices.Values(roots))))...)
+	roots = slices.Compact(slices.Sorted(slices.Values(roots)))
+	for _, root := range roots {
+		if _, err := os.ReadDir(root); errors.Is(err, fs.ErrPermission) {
+			problems = append(problems, fmt.Errorf("%s cannot be searched for repositories: %w", text.Tilde(root), err))
+		}
+	}
+	gitDirs = append(gitDirs, inventory.Discover(ctx, roots)...)
 	for _, gitDir := range slices.Compact(slices.Sorted(slices.Values(gitDirs))) {
 		group, err := GroupOf(ctx, gitDir)
 		if err == nil && e.Unasked {

@@ -37,6 +37,8 @@ type Doctor struct {
 	Git      git.Version
 	Covered  []inventory.Group // by automatic passes
 	Findings []Finding
+
+	olderGit string // one on PATH that ignores hooks in config
 }
 
 func (d *Doctor) found(check string, level Level, fix, format string, args ...any) {
@@ -66,6 +68,7 @@ func (d *Doctor) CheckGit(ctx context.Context) bool {
 	if d.Git, err = git.Installed(ctx); d.Failed("git", err) {
 		return false
 	}
+	d.olderGit = git.OlderOnPath(ctx, git.ConfigHooks)
 	d.fine("git", "git %s", d.Git)
 	return true
 }
@@ -81,6 +84,7 @@ func (d *Doctor) CheckRepositories(ctx context.Context, groups []inventory.Group
 		d.checkKeys(g.Repo.Config)
 		d.checkSettings(ctx, g.Repo)
 	}
+	d.checkKeep(ctx, groups)
 	d.fine("config", "every worktreeCare key is known and its value is good")
 	for _, repo := range repos {
 		d.checkHooks(repo.Repo)
@@ -91,9 +95,6 @@ func (d *Doctor) CheckRepositories(ctx context.Context, groups []inventory.Group
 	d.fine("hooks", "installed in %s", text.Count(len(repos), "repository"))
 	for _, g := range groups {
 		for _, w := range g.Worktrees {
-			if err := g.Repo.CheckLinks(w); err != nil && git.IsCheckout(w.Path) {
-				d.found("worktrees", Problem, "git -C "+text.Word(g.Repo.Path)+" worktree repair "+text.Word(w.Path), "%s is broken: %v", text.Tilde(w.Path), err)
-			}
 			if finding, _, stale := inventory.LockFinding(w); stale {
 				d.found("locks", Problem, finding.Next, "%s has a %s", text.Tilde(w.Path), finding.Detail)
 			}

@@ -21,6 +21,7 @@ func (d *Doctor) checkHooks(repo *git.Repo) {
 		return slices.DeleteFunc(eventsFor(light), func(event string) bool { return hooked(repo, dirs[0], d.Git, event) })
 	}
 	fix, missing := "git -C "+text.Word(repo.Path)+" worktree-care install", lacking(false)
+	explained := d.checkConfigHooks(repo, dirs[0], fix)
 	switch {
 	case len(missing) == 0 || len(lacking(true)) == 0:
 		switch {
@@ -32,11 +33,44 @@ func (d *Doctor) checkHooks(repo *git.Repo) {
 		default:
 			d.found("hooks", Problem, fix, "%s has the hooks, but was moved or copied, so automatic passes do not cover it", text.Tilde(repo.Path))
 		}
+	case explained:
 	case d.Dirs.Repositories().Has(repo.GitDir):
 		d.found("hooks", Problem, fix, "%s has lost its %s hook", text.Tilde(repo.Path), strings.Join(missing, " and "))
 	default:
 		d.found("hooks", Advice, fix, "not installed in %s, so git starts no pass there", text.Tilde(repo.Path))
 	}
+}
+
+// checkConfigHooks finds our hooks in config that some git does not run, and reports whether there are any.
+func (d *Doctor) checkConfigHooks(repo *git.Repo, dir, install string) (found bool) {
+	name := text.Tilde(repo.Path)
+	for _, event := range allEvents {
+		inFile := callsUs(filepath.Join(dir, event))
+		setting, off := switchedOff(repo.Config, event)
+		switch {
+		case off:
+			fix := "drop the -c option or GIT_CONFIG_* variable that sets it"
+			if setting.InFile() {
+				fix = "git config --file " + text.Word(setting.Origin) + " --unset-all " + setting.Key
+			}
+			if inFile {
+				d.found("hooks", Advice, fix, "%s is false, so only the hook file serves %s", setting.Key, name)
+			} else {
+				d.found("hooks", Problem, fix, "%s is false, so that hook starts no pass in %s", setting.Key, name)
+			}
+		case !inFile && inConfig(repo.Config, event) && d.olderGit != "":
+			level := Advice
+			if !d.Git.AtLeast(git.ConfigHooks) {
+				level = Problem
+			}
+			d.found("hooks", level, install, "%s is older than git %s, and ignores the hooks in the config of %s",
+				d.olderGit, git.ConfigHooks, name)
+		default:
+			continue
+		}
+		found = true
+	}
+	return found
 }
 
 // CheckShims checks the scripts that hooks call, and the agents' settings.
@@ -49,6 +83,10 @@ func (d *Doctor) CheckShims() {
 		}
 		if f, _ := readFile(filepath.Join(shimDir(d.Dirs), "pass")); f.exists && !bytes.Equal(f.content, shimText(d.Dirs, "pass")) {
 			d.found("shims", Advice, text.Command("install"), "the hooks' scripts are for another version, HOME or GIT_CONFIG_GLOBAL, and may start no pass from this shell")
+		}
+		if runScriptHas(d.Dirs, gitLast) {
+			d.found("shims", Advice, text.Command("install"),
+				"the hooks' scripts do not know your PATH, so under the timer preRemove may not find its programs")
 		}
 		if programGone(d.Dirs) {
 			d.found("shims", Problem, text.Command("install"), "the hooks name a program that has moved, and find it only where it is on PATH")
@@ -94,13 +132,8 @@ func (d *Doctor) CheckPasses(running bool, unsettled []string) {
 	for _, path := range unsettled {
 		d.found("passes", Problem, text.Command("clean"), "work on %s is under way or was interrupted", text.Tilde(path))
 	}
-	events, err := d.Dirs.Events()
+	_, err := d.Dirs.Events()
 	d.Failed("passes", err)
-	for _, e := range events {
-		if e.Action == state.Failure && !finished.IsZero() && e.Time.After(finished.Add(-10*time.Minute)) {
-			d.found("passes", Advice, "mend the cause, then: "+text.Command("clean", "--all"), "a recent pass met trouble: %s", e.Detail)
-		}
-	}
 	if finished.IsZero() {
 		d.fine("passes", "no automatic pass has run yet")
 	}

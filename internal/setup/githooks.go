@@ -40,7 +40,23 @@ func inConfig(settings git.Config, event string) bool {
 
 // hooked reports whether that git calls us on the event. Dir is the first of the repository's HookDirs.
 func hooked(repo *git.Repo, dir string, version git.Version, event string) bool {
-	return (inConfig(repo.Config, event) && version.AtLeast(git.ConfigHooks)) || callsUs(filepath.Join(dir, event))
+	_, off := switchedOff(repo.Config, event)
+	byConfig := inConfig(repo.Config, event) && !off && version.AtLeast(git.ConfigHooks)
+	return byConfig || callsUs(filepath.Join(dir, event))
+}
+
+// switchedOff returns the setting that stops a hook which we defined in config: its own, or that of the whole event.
+func switchedOff(settings git.Config, event string) (git.Setting, bool) {
+	if settings.String(configSection(event)+".event", "") != event {
+		return git.Setting{}, false
+	}
+	for _, key := range []string{"hook." + event + ".enabled", configSection(event) + ".enabled"} {
+		if !settings.Bool(key, true) {
+			values := settings.All(key)
+			return values[len(values)-1], true
+		}
+	}
+	return git.Setting{}, false
 }
 
 // setConfigHooks makes the file define our hooks for just those events.

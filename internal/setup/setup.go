@@ -88,6 +88,13 @@ func (in *Installer) Install(ctx context.Context, p Plan) error {
 		return err
 	}
 	events, byConfig := eventsFor(in.light(ctx, p)), in.Git.AtLeast(git.ConfigHooks)
+	var forOlderGit []string // the events that need a hook file too
+	if byConfig {
+		if older := git.OlderOnPath(ctx, git.ConfigHooks); older != "" {
+			forOlderGit = events
+			in.note("%s ignores hooks in config, so hook files are written too.", older)
+		}
+	}
 	if p.Global {
 		if !in.DryRun && !in.Dirs.Global().IsSet() {
 			in.check(in.Dirs.Global().Set(time.Now()))
@@ -105,11 +112,12 @@ func (in *Installer) Install(ctx context.Context, p Plan) error {
 		switch {
 		case !byConfig:
 			in.setFileHooks(ctx, repo, events)
-		case p.Global: // which covers it; hooks of its own would only run twice
-			in.removeHooks(ctx, repo)
+		case p.Global: // which covers it; hooks in its own config would only run twice
+			in.check(in.setConfigHooks(ctx, repo.ConfigFile(), nil))
+			in.setFileHooks(ctx, repo, forOlderGit)
 		default:
 			in.check(in.setConfigHooks(ctx, repo.ConfigFile(), events))
-			in.setFileHooks(ctx, repo, nil)
+			in.setFileHooks(ctx, repo, forOlderGit)
 		}
 	}
 	for _, agent := range p.Agents {
@@ -146,7 +154,8 @@ func (in *Installer) Uninstall(ctx context.Context, p Plan) error {
 	installed, err := in.Dirs.Repositories().List()
 	in.check(err)
 	staying := slices.DeleteFunc(slices.Clone(installed), func(gitDir string) bool {
-		return !git.IsGitDir(gitDir) || slices.ContainsFunc(p.Repos, func(r *git.Repo) bool { return r.GitDir == gitDir })
+		gone := errors.Is(git.CheckGitDir(gitDir), git.ErrNoRepository)
+		return gone || slices.ContainsFunc(p.Repos, func(r *git.Repo) bool { return r.GitDir == gitDir })
 	})
 	everything := p.Global || (len(staying) == 0 && len(p.Repos) > 0 && in.Dirs.Repositories().Has(p.Repos[0].GitDir) && !in.Dirs.Global().IsSet())
 	for _, repo := range p.Repos {
@@ -184,14 +193,13 @@ func (in *Installer) removeRest(ctx context.Context, installed []string) {
 	for _, gitDir := range installed {
 		in.check(errors.Join(in.Dirs.Repositories().Forget(gitDir), in.Dirs.Passed(gitDir).Clear()))
 	}
-	for _, stamp := range []state.Stamp{in.Dirs.Global(), in.Dirs.Due(), in.Dirs.Last(), in.Dirs.Now(), in.Dirs.Claim()} {
+	if obstacles, _ := in.Dirs.Obstacles(); len(obstacles) > 0 { // a list that cannot be read is left alone
+		in.check(in.Dirs.SetObstacles(nil))
+	}
+	d := in.Dirs
+	for _, stamp := range []state.Stamp{d.Global(), d.Due(), d.Interval(), d.Last(), d.Now(), d.Claim()} {
 		in.check(stamp.Clear())
 	}
-}
-
-func (in *Installer) removeHooks(ctx context.Context, repo *git.Repo) {
-	in.check(in.setConfigHooks(ctx, repo.ConfigFile(), nil))
-	in.setFileHooks(ctx, repo, nil)
 }
 
 // sharesHooks reports whether one of the other repositories has the same core.hooksPath.

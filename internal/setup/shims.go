@@ -33,7 +33,7 @@ func shimText(d state.Dirs, name string) []byte {
 	values := []string{
 		"@HOME@", os.Getenv("HOME"), "@STATE@", d.State, "@HOOKS@", shimDir(d), "@GIT_CONFIG_GLOBAL@", os.Getenv("GIT_CONFIG_GLOBAL"),
 		"@XDG_DATA_HOME@", filepath.Dir(d.Data), "@XDG_STATE_HOME@", filepath.Dir(d.State),
-		"@XDG_CACHE_HOME@", filepath.Dir(d.Cache), "@XDG_CONFIG_HOME@", d.Config, "@GIT_FOLDER@", filepath.Dir(proc.Find("git")),
+		"@XDG_CACHE_HOME@", filepath.Dir(d.Cache), "@XDG_CONFIG_HOME@", d.Config, "@PATH@", installPath(),
 	}
 	for i := 1; i < len(values); i += 2 {
 		values[i] = text.Quote(values[i])

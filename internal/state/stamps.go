@@ -16,7 +16,10 @@ type Stamp string
 // Due is when the hooks should next start a pass.
 func (d Dirs) Due() Stamp { return Stamp(filepath.Join(d.State, "due")) }
 
-// Last is when they last did.
+// Interval is how long the hooks wait, as a time that long after the Unix epoch.
+func (d Dirs) Interval() Stamp { return Stamp(filepath.Join(d.State, "interval")) }
+
+// Last is when the hooks last started a pass.
 func (d Dirs) Last() Stamp { return Stamp(filepath.Join(d.State, "last")) }
 
 // Now is the stamp that the hooks touch to learn the time.
