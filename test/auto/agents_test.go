@@ -112,14 +112,18 @@ func TestTheOpenCodePlugin(t *testing.T) {
 func TestTmuxAsksForAPass(t *testing.T) {
 	w := idle(t)
 	w.Need("tmux")
-	w.Add("old", "")
+	old := w.Add("old", "")
+	used := w.Add("used", "")
 	w.Sh(`printf "set-hook -g session-closed 'run-shell \"touch ~/mine\"'" >~/.tmux.conf`)
 	w.Care("install", "--agents=tmux").OK()
 	later(w, aDay)
 	t.Cleanup(func() { w.Try(`tmux -S "$TMPDIR/tmux" kill-server`) })
 	w.Sh(`alias t='tmux -S "$TMPDIR/tmux"'
-		t new-session -d -s stays cat; t new-session -d -s goes -c ~/old cat; t kill-session -t goes`)
+		t new-session -d -s stays -c ~/used cat; t new-session -d -s goes cat; t kill-session -t goes`)
 	w.Await("[ -e ~/mine ] && [ -e " + stateDir + "/finished ]")
+	quiet(w)
+	sandbox.Equal(t, "old, used", []bool{w.Exists(old), w.Exists(used)}, []bool{false, true})
+	sandbox.Equal(t, "log", w.Log()[0].Action+" by "+w.Log()[0].Trigger, "remove by tmux")
 }
 
 func TestSettingsFilesStayTheUsers(t *testing.T) {

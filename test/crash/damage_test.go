@@ -13,7 +13,7 @@ func TestDamagedArchivePart(t *testing.T) {
 		t.Run(part, func(t *testing.T) {
 			w, wt := withWork(t)
 			remove(w)
-			a, random := w.Archives()[0], dice(t)
+			a, random := w.Archives()[0], sandbox.Random(t)
 			file := a.Dir + "/" + part
 			sound, err := os.ReadFile(file)
 			sandbox.Must(t, err)

@@ -85,7 +85,7 @@ func spares(t *testing.T) []string {
 	if sandbox.Long() {
 		return all
 	}
-	return []string{all[dice(t).IntN(len(all))]}
+	return []string{all[sandbox.Random(t).IntN(len(all))]}
 }
 
 func TestArchivesExpireOnAFullDisk(t *testing.T) {

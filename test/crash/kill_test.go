@@ -47,13 +47,16 @@ func TestKills(t *testing.T) {
 				kills.Add(int64(r.kills))
 			}()
 			// The quick form kills once, mostly at a step.
-			random := dice(t)
+			random := sandbox.Random(t)
 			instants := rounds(random.IntN(4)/3, 12)
 			for _, i := range sample(random.Perm(len(r.steps)), r.steps, 1-instants) {
 				r.atStep(i + 1)
 			}
 			for range instants {
-				r.atInstant(time.Duration(random.Int64N(int64(r.duration))), random.IntN(2) == 0)
+				r.atInstant(time.Millisecond+time.Duration(random.Int64N(int64(r.duration))), random.IntN(2) == 0)
+			}
+			if r.kills == 0 {
+				t.Error("the command was never killed")
 			}
 		})
 	}
@@ -112,14 +115,28 @@ func (r *firingRange) reset() {
 	r.w.In("/").Sh(`rm -rf "$HOME" "$TMPDIR"; cp -a "$1/home" "$1/tmp" "${HOME%/*}"`, r.start)
 }
 
-func (r *firingRange) atStep(n int) {
-	r.reset()
-	r.judge(fmt.Sprintf("a kill at step %d (%s)", n, r.steps[n-1]), r.launch(fmt.Sprint("FAULT_KILL_AT=", n)).Wait())
+// atStep kills the command at a step. A run may have a few steps fewer than the traced one, so if it
+// ends first, the steps just before are tried.
+func (r *firingRange) atStep(step int) {
+	const tries = 5
+	before := r.kills
+	for n := step; n > max(step-tries, 0); n-- {
+		r.reset()
+		ended := r.launch(fmt.Sprint("FAULT_KILL_AT=", n)).Wait()
+		r.judge(fmt.Sprintf("a kill at step %d (%s)", n, r.steps[n-1]), ended)
+		if r.kills > before {
+			return
+		}
+	}
+	r.w.T.Fatalf("the kill at step %d of %d did not happen", step, len(r.steps))
 }
 
 // atInstant tries ever earlier until the kill comes before the end of the command.
 func (r *firingRange) atInstant(delay time.Duration, group bool) {
 	for before := r.kills; r.kills == before; delay /= 2 {
+		if delay == 0 {
+			r.w.T.Fatal("no kill came before the end of the command")
+		}
 		r.reset()
 		job := r.launch()
 		time.Sleep(delay)

@@ -1,25 +1,17 @@
 // Package crash_test tries to make the program lose something: by killing it, by breaking the
-// machine under it, and by racing it. CRASH_SEED picks other samples and instants.
+// machine under it, and by racing it. SANDBOX_SEED picks other samples and instants.
 package crash_test
 
 import (
+	"crypto/rand"
 	"fmt"
-	"hash/fnv"
-	"math/rand/v2"
-	"os"
+	"path/filepath"
 	"testing"
 
 	"worktree-care/test/sandbox"
 )
 
 func TestMain(m *testing.M) { sandbox.Main(m) }
-
-// dice gives each test its own repeatable choices.
-func dice(t testing.TB) *rand.Rand {
-	h := fnv.New64a()
-	_, _ = h.Write([]byte(os.Getenv("CRASH_SEED") + t.Name()))
-	return rand.New(rand.NewPCG(h.Sum64(), 0))
-}
 
 // rounds picks a count for the quick or the long form.
 func rounds(quick, long int) int {
@@ -46,8 +38,15 @@ var (
 )
 
 // at runs a script when the program first reaches a step, and holds the program up meanwhile.
+// The test fails if the step never comes, since it would then have tried nothing.
 func at(w *sandbox.World, step, script string) *sandbox.World {
-	return w.Faulty("FAULT_RUN_AT="+step, "FAULT_RUN=set -e; cd; "+script)
+	reached := filepath.Join(filepath.Dir(w.Home), "reached-"+rand.Text())
+	w.T.Cleanup(func() {
+		if !w.Exists(reached) {
+			w.T.Errorf("the step %q was never reached", step)
+		}
+	})
+	return w.Faulty("FAULT_RUN_AT="+step, "REACHED="+reached, `FAULT_RUN=set -e; cd; : >"$REACHED"; `+script)
 }
 
 const killed = 128 + 9

@@ -151,7 +151,8 @@ func TestFreeForAll(t *testing.T) {
 			t.Fatal(said)
 		}
 	}
-	w.Sh(`for i in $(cat ~/committed); do git cat-file -e "main:main-$i"; done; care clean; care archives verify`)
+	w.Sh(`test -s ~/committed; for i in $(cat ~/committed); do git cat-file -e "main:main-$i"; done
+		care clean; care archives verify`)
 	tidy(w)
 	for _, wt := range all {
 		wt.bringBack(w)

@@ -80,6 +80,9 @@ func TestWriterAtEachStepOfARemoval(t *testing.T) {
 				release := w.Background(`echo >~/go`) // waits for ever if the writer could not get in
 				writer.Wait()
 				release.Kill()
+				if step == lastChance[name] && !w.Exists("written") {
+					t.Fatal("the writer got no write in")
+				}
 				allWritesAreThere(w, wt)
 			}
 		})
@@ -89,38 +92,53 @@ func TestWriterAtEachStepOfARemoval(t *testing.T) {
 func TestFreeRunningWriters(t *testing.T) {
 	t.Parallel()
 	names := slices.Sorted(maps.Keys(writers))
-	for _, i := range dice(t).Perm(len(names))[:rounds(2, len(names))] {
+	for _, i := range sandbox.Random(t).Perm(len(names))[:rounds(2, len(names))] {
 		name := names[i]
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			random := dice(t)
+			random := sandbox.Random(t)
 			for range rounds(1, 15) {
-				w := sandbox.Another(t).Seed()
-				wt := remember(w, w.Add("wt", work))
-				steps := w.Path("steps")
-				removal := w.Faulty("FAULT_TRACE="+steps).Start(sandbox.Program, "remove", "--force", "wt")
 				// Counting steps spreads the starts over the removal, however fast the machine is.
 				start := 20 + random.IntN(100)
-				t.Log("from step", start)
-				awaitStep(steps, start, removal)
-				w.Try(writers[name].setUp + `; for i in $(seq 40); do n=write-$i; if ` + writers[name].write + `; then echo "$n" >>~/written; fi; done`)
-				removal.Wait()
-				allWritesAreThere(w, wt)
+				for !raceWriter(t, name, start) {
+					if start == 0 {
+						t.Fatal("the writer never got a write in during a removal")
+					}
+					start /= 2
+				}
 			}
 		})
 	}
 }
 
-// awaitStep returns once a job has traced that many steps, or has ended.
-func awaitStep(trace string, n int, job sandbox.Job) {
+// raceWriter starts a writer at a step of a removal, and requires that no write is lost. It reports
+// whether there was a race: a writer that comes too late finds the removal over, or no worktree.
+func raceWriter(t *testing.T, name string, start int) bool {
+	t.Log("from step", start)
+	w := sandbox.Another(t).Seed()
+	wt := remember(w, w.Add("wt", work))
+	steps := w.Path("steps")
+	removal := w.Faulty("FAULT_TRACE="+steps).Start(sandbox.Program, "remove", "--force", "wt")
+	running := awaitStep(steps, start, removal)
+	w.Try(writers[name].setUp + `
+		for i in $(seq 40); do n=write-$i; if ` + writers[name].write + `; then echo "$n" >>~/written; fi; done`)
+	removal.Wait()
+	wrote := w.Exists("written")
+	allWritesAreThere(w, wt)
+	return running && wrote
+}
+
+// awaitStep returns true once a job has traced that many steps, or false if it ends first.
+func awaitStep(trace string, n int, job sandbox.Job) bool {
 	ended := make(chan sandbox.Result, 1)
 	go func() { ended <- job.Wait() }()
 	for len(ended) == 0 {
 		if data, _ := os.ReadFile(trace); strings.Count(string(data), "\n") >= n {
-			return
+			return true
 		}
 		time.Sleep(time.Millisecond)
 	}
+	return false
 }
 
 func TestBuildThatStartsDuringATrim(t *testing.T) {

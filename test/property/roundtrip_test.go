@@ -35,19 +35,20 @@ const firstCommit = `
 	git submodule -q add ~/lib sub; git add .; git commit -qm first; commit file
 	git remote add origin ~/origin.git; git push -q origin main`
 
-// TestGeneratedWorktreesComeBack takes its states from the seeds 0, 1, 2 and so on.
-// To run one again: SANDBOX_LONG=1 go test ./test/property -run 'Generated/seeds/^17$'.
+// TestGeneratedWorktreesComeBack takes its states from consecutive seeds, the first of which follows from
+// SANDBOX_SEED. To run one again, set that and add -run 'Generated/seeds/^17$'.
 func TestGeneratedWorktreesComeBack(t *testing.T) {
 	seeds, perRepository := len(losses), 12 // whose states share one `remove` and one gc
 	if sandbox.Long() {
 		seeds, perRepository = 250, 20
 	}
+	first := sandbox.Random(t).Uint64N(1 << 32)
 	var lock sync.Mutex
 	passed, taken := 0, map[string]int{}
 	t.Run("seeds", func(t *testing.T) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
-				done := roundTrip(sandbox.Empty(t), uint64(seed), perRepository)
+				done := roundTrip(sandbox.Empty(t), first+uint64(seed), perRepository)
 				lock.Lock()
 				defer lock.Unlock()
 				for _, name := range done {

@@ -136,12 +136,48 @@ func (r Result) OK() Result {
 	return r.Exit(0)
 }
 
-// Says requires each phrase in the output, wherever its lines were wrapped.
+// Says requires each phrase on either stream, wherever its lines were wrapped.
 func (r Result) Says(phrases ...string) Result {
 	r.t.Helper()
+	return r.contains("the output", r.Stdout+" "+r.Stderr, phrases)
+}
+
+// StdoutSays is Says for stdout alone.
+func (r Result) StdoutSays(phrases ...string) Result {
+	r.t.Helper()
+	return r.contains("stdout", r.Stdout, phrases)
+}
+
+// StderrSays is Says for stderr alone.
+func (r Result) StderrSays(phrases ...string) Result {
+	r.t.Helper()
+	return r.contains("stderr", r.Stderr, phrases)
+}
+
+// StdoutIs requires exactly this on stdout.
+func (r Result) StdoutIs(want string) Result {
+	r.t.Helper()
+	if r.Stdout != want {
+		r.fail("stdout is not %q", want)
+	}
+	return r
+}
+
+// StderrIs requires exactly this on stderr.
+func (r Result) StderrIs(want string) Result {
+	r.t.Helper()
+	if r.Stderr != want {
+		r.fail("stderr is not %q", want)
+	}
+	return r
+}
+
+func (r Result) contains(stream, output string, phrases []string) Result {
+	r.t.Helper()
+	unwrapped := strings.Join(strings.Fields(output), " ")
 	for _, phrase := range phrases {
-		if !strings.Contains(strings.Join(strings.Fields(r.Stdout+" "+r.Stderr), " "), phrase) {
-			r.fail("does not say %q", phrase)
+		if !strings.Contains(unwrapped, phrase) {
+			r.fail("%s does not say %q", stream, phrase)
 		}
 	}
 	return r
