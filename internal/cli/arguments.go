@@ -107,8 +107,9 @@ func isCluster(commands []*cli.Command, flag string) bool {
 }
 
 // readSwitches gives each yes or no one spelling, and notes the flags that count before any command runs.
-// Of two that disagree, the last holds.
+// Of a flag that is given twice, the last holds.
 func (l *commandLine) readSwitches(commands []*cli.Command, typed []string) (flags []string, err error) {
+	jsonOutput := false
 	for _, flag := range typed {
 		name, value, hasValue := strings.Cut(flag, "=")
 		on, valid := true, true
@@ -126,7 +127,7 @@ func (l *commandLine) readSwitches(commands []*cli.Command, typed []string) (fla
 			flags = append(flags, name+"="+strconv.FormatBool(on))
 		case "o", "output":
 			isSwitch = false
-			l.json = strings.EqualFold(strings.TrimSpace(value), "json")
+			jsonOutput = strings.EqualFold(strings.TrimSpace(value), "json")
 			flags = append(flags, flag)
 		default:
 			known := findFlag(commands, name)
@@ -145,6 +146,7 @@ func (l *commandLine) readSwitches(commands []*cli.Command, typed []string) (fla
 				Next("write %s%s alone, or leave it out", dashes(name), name)
 		}
 	}
+	l.json = l.json || jsonOutput
 	return flags, err
 }
 
