@@ -48,6 +48,13 @@ func Holding(catalog archive.Catalog, dir string) (found *archive.Archive) {
 			found = a
 		}
 	}
+	if found == nil {
+		return nil
+	}
+	// Find passes over an archive of the bare admin folder that adds nothing to a whole one.
+	if whole, err := catalog.Find(string(found.Path), ""); err == nil && whole.Path == found.Path {
+		return whole
+	}
 	return found
 }
 

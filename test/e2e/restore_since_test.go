@@ -144,3 +144,10 @@ func TestOpenPrefersWhatGitHasSinceTheArchive(t *testing.T) {
 		})
 	}
 }
+
+func TestSessionBringsBackAFolderThatWasDeletedByHandTwice(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("wt", "echo work >notes")
+	w.Sh("care archive wt; rm -r ~/wt; care open wt; rm -r ~/wt; care session start --id s --cwd ~/wt")
+	sandbox.Equal(t, "the untracked file is there", w.Exists("wt/notes"), true)
+}
