@@ -16,6 +16,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
@@ -125,12 +126,23 @@ func (a *app) acting(n arity, run cli.ActionFunc) cli.ActionFunc {
 		if err := a.prepareForGit(c, n); err != nil {
 			return err
 		}
+		if err := a.refuseRoot(); err != nil {
+			return err
+		}
 		a.engine.Recover(c.Context)
 		if err := setup.Refresh(a.engine.Dirs); err != nil {
 			a.warn(err)
 		}
 		return standing(c)
 	}
+}
+
+// refuseRoot stops root before it writes in another user's home or repository.
+func (a *app) refuseRoot() error {
+	if err := a.engine.Dirs.RefuseSudo(); err != nil {
+		return err
+	}
+	return state.RefuseRoot(inventory.GitDirAt(git.CheckoutOf(text.RealPath("."))))
 }
 
 func (a *app) prepare(c *cli.Context, n arity) error {

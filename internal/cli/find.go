@@ -28,7 +28,7 @@ type target struct {
 func (a *app) find(ctx context.Context, s scope, name string) (target, error) {
 	path, bare := text.RealPath(name), strings.TrimRight(name, "/")
 	groups := s.groups
-	if gitDir := inventory.GitDirAt(path); gitDir != "" && !slices.ContainsFunc(groups, func(g inventory.Group) bool { return g.Repo.GitDir == gitDir }) {
+	if gitDir := inventory.GitDirAt(path); gitDir != "" && !slices.ContainsFunc(groups, func(g inventory.Group) bool { return text.SamePath(g.Repo.GitDir, gitDir) }) {
 		elsewhere, err := reclaim.GroupOf(ctx, gitDir)
 		if err != nil {
 			return target{}, err
@@ -41,7 +41,7 @@ func (a *app) find(ctx context.Context, s scope, name string) (target, error) {
 		if record != nil {
 			names = append(names, record.ID, strings.ToUpper(record.ID))
 		}
-		byPath := (t.Path == path || strings.HasSuffix(t.Path, "/"+bare)) && (t.lost == nil || record.Amiss())
+		byPath := (text.SamePath(t.Path, path) || strings.HasSuffix(t.Path, "/"+bare)) && (t.lost == nil || record.Amiss())
 		if known = append(known, names...); byPath || slices.Contains(names, bare) {
 			matches = append(matches, t)
 		}
@@ -78,7 +78,7 @@ func (a *app) notFound(ctx context.Context, s scope, name string, known []string
 	path := text.RealPath(name)
 	for _, g := range s.groups {
 		main := git.Worktree{Path: g.Repo.Path, Admin: g.Repo.GitDir}
-		if main.Path == path || (!g.Repo.Bare() && slices.Contains(g.Repo.Names(ctx, main), name)) {
+		if text.SamePath(main.Path, path) || (!g.Repo.Bare() && slices.Contains(g.Repo.Names(ctx, main), name)) {
 			return fault.Refused("main", "%s is the main worktree, which is never touched", text.Tilde(g.Repo.Path)).
 				Next("name a linked worktree; `%s` shows them", text.Command("list"))
 		}

@@ -24,8 +24,13 @@ func DiskOf(path string) (Disk, error) {
 	if err := unix.Statfs(path, &fs); err != nil {
 		return Disk{}, pathError("statfs", path, err)
 	}
-	for above := here; path != "/" && unix.Stat(filepath.Dir(path), &above) == nil && above.Dev == here.Dev; {
+	for path != "/" {
+		var above unix.Stat_t
+		if unix.Stat(filepath.Dir(path), &above) != nil || (above.Dev != here.Dev && !isSubvolume(path, &fs)) {
+			break
+		}
 		path = filepath.Dir(path)
+		here = above
 	}
 	disk := Disk{Mount: path, Total: int64(fs.Blocks) * blockSize(&fs), Free: int64(fs.Bavail) * blockSize(&fs), FreeInodes: -1}
 	// Blocks reserved for root count as neither used nor free.

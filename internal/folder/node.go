@@ -19,9 +19,9 @@ type Node struct {
 	Name     string
 	Children []Node // by name
 	Size     int64
-	Disk     int64 // bytes allocated
-	Inode    uint64
-	Changed  int64 // ctime, in nanoseconds
+	Disk     int64  // bytes allocated
+	Inode    uint64 // with its device; see inodeID
+	Changed  int64  // ctime, in nanoseconds
 	Modified unix.Timespec
 	Links    uint32
 	UID, GID uint32

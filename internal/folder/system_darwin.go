@@ -6,6 +6,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// otherDeviceIsMount is true, since nothing else marks a mount here.
+const otherDeviceIsMount = true
+
+func isSubvolume(string, *unix.Statfs_t) bool { return false }
+
 // stat fills in n and returns its device.
 func stat(parent int, name string, n *Node) (uint64, error) {
 	st, err := fstatat(parent, name, n)

@@ -14,6 +14,9 @@ import (
 	"worktree-care/internal/text"
 )
 
+// otherDeviceIsMount is false, since statx or the mount table names every mount.
+const otherDeviceIsMount = false
+
 // stat fills in n and returns its device.
 func stat(parent int, name string, n *Node) (uint64, error) {
 	var st unix.Statx_t
@@ -25,14 +28,15 @@ func stat(parent int, name string, n *Node) (uint64, error) {
 		}
 		return old.Dev, nil
 	}
+	device := unix.Mkdev(st.Dev_major, st.Dev_minor)
 	*n = Node{
-		Size: int64(st.Size), Disk: int64(st.Blocks) * 512, Inode: st.Ino,
+		Size: int64(st.Size), Disk: int64(st.Blocks) * 512, Inode: inodeID(device, st.Ino),
 		Changed: st.Ctime.Sec*1e9 + int64(st.Ctime.Nsec), Modified: unix.Timespec{Sec: st.Mtime.Sec, Nsec: int64(st.Mtime.Nsec)},
 		Links: st.Nlink, UID: st.Uid, GID: st.Gid, Mode: st.Mode,
 		Mount:  st.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0,
 		Pinned: st.Attributes&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0,
 	}
-	return unix.Mkdev(st.Dev_major, st.Dev_minor), err
+	return device, err
 }
 
 var listings = sync.Pool{New: func() any { return new([32 << 10]byte) }}
@@ -101,4 +105,11 @@ func ownAttribute(name string) bool {
 
 func makeSpecial(parent int, name, _ string, mode uint32) error {
 	return unix.Mknodat(parent, name, mode, 0)
+}
+
+// isSubvolume reports whether dir, which has another device than its parent, is on the same btrfs mount.
+func isSubvolume(dir string, disk *unix.Statfs_t) bool {
+	var n Node
+	_, err := stat(unix.AT_FDCWD, dir, &n)
+	return err == nil && disk.Type == unix.BTRFS_SUPER_MAGIC && statxMarksMounts() && !n.Mount
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math/bits"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -129,8 +130,12 @@ func (w walker) read(ctx context.Context, parent int, name, path string, dir *No
 			return pathError("stat", path+"/"+name, err)
 		}
 		child.Name = name
-		// A bind mount from the same disk has the same device; a subvolume is in no mount table.
-		child.Mount = child.Mount || (child.IsDir() && device != w.device) || (len(w.mounts) > 0 && w.mounts[path+"/"+name])
+		// A bind mount from the same disk has the same device, and a btrfs subvolume has another without being a mount.
+		child.Mount = child.Mount || (len(w.mounts) > 0 && w.mounts[path+"/"+name])
+		if child.IsDir() && device != w.device && !child.Mount {
+			child.Mount = otherDeviceIsMount
+			child.Pinned = child.Pinned || errors.Is(unix.Faccessat(fd, name, unix.W_OK, 0), unix.EROFS) // a read-only snapshot
+		}
 		kept++
 	}
 	dir.Children = children[:kept]
@@ -150,8 +155,12 @@ func fstatat(parent int, name string, n *Node) (*unix.Stat_t, error) {
 		return nil, err
 	}
 	*n = Node{
-		Size: st.Size, Disk: st.Blocks * 512, Inode: st.Ino, Changed: st.Ctim.Nano(), Modified: st.Mtim,
+		Size: st.Size, Disk: st.Blocks * 512, Inode: inodeID(uint64(st.Dev), st.Ino), Changed: st.Ctim.Nano(), Modified: st.Mtim,
 		Links: uint32(st.Nlink), UID: st.Uid, GID: st.Gid, Mode: uint16(st.Mode),
 	}
 	return &st, nil
 }
+
+// inodeID tells files apart across devices too, since each subvolume numbers its inodes from the start.
+// Both numbers are small, so reversing one keeps them out of each other's way.
+func inodeID(device, inode uint64) uint64 { return inode ^ bits.Reverse64(device) }

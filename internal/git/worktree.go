@@ -103,11 +103,11 @@ func (r *Repo) CheckLinks(w Worktree) error {
 	if err != nil {
 		return err
 	}
-	if admin != text.RealPath(w.Admin) {
+	if !text.SamePath(admin, text.RealPath(w.Admin)) {
 		return fmt.Errorf("its .git file points at %s", admin)
 	}
 	common, err := CommonDirOf(w.Admin)
-	if err == nil && common != r.GitDir {
+	if err == nil && !text.SamePath(common, r.GitDir) {
 		err = fmt.Errorf("its admin folder points at %s", common)
 	}
 	return err

@@ -3,6 +3,7 @@ package inuse
 import (
 	"errors"
 	"math"
+	"os"
 	"syscall"
 )
 
@@ -16,4 +17,14 @@ func Alive(pid int) bool {
 	}
 	err := syscall.Kill(pid, 0)
 	return err == nil || errors.Is(err, syscall.EPERM)
+}
+
+// isAncestorOrSelf reports whether this command runs under the process with that pid.
+func isAncestorOrSelf(pid int) bool {
+	for ours := os.Getpid(); ours > 0; ours = parentOf(ours) {
+		if ours == pid {
+			return true
+		}
+	}
+	return false
 }

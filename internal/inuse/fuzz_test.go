@@ -25,9 +25,9 @@ func FuzzLsof(f *testing.F) {
 				spelled.WriteByte(b)
 			}
 		}
-		uses := parseLsof("p7\x00R1\x00csh\x00\nfcwd\x00n/" + spelled.String() + "\x00\n")
-		if !slices.ContainsFunc(uses, func(u Use) bool { return u.PID == 7 && u.Path == "/"+name }) {
-			t.Errorf("read as %+v", uses)
+		processes := parseLsof("p7\x00R1\x00csh\x00\nfcwd\x00n/" + spelled.String() + "\x00\n")
+		if len(processes) != 1 || processes[0].pid != 7 || !slices.Contains(processes[0].held, "/"+name) {
+			t.Errorf("read as %+v", processes)
 		}
 	})
 }

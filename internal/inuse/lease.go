@@ -45,6 +45,11 @@ func (l Lease) Open() bool {
 	return Alive(l.PID) && (start == l.Start || start == "")
 }
 
+// HeldByAnother reports whether the lease is tied to a live process that this command does not run under.
+func (l Lease) HeldByAnother() bool {
+	return l.PID != 0 && l.Open() && !isAncestorOrSelf(l.PID)
+}
+
 // Leases is the store of leases.
 type Leases struct{ Dirs state.Dirs }
 
@@ -93,7 +98,7 @@ const ScratchVariable = "WORKTREE_CARE_SCRATCH"
 func (s Leases) RefuseSecondWriter(path string) error {
 	leases, err := s.List()
 	for _, l := range leases {
-		if l.Exclusive && string(l.Dir) == path && l.Open() && string(l.Scratch) != os.Getenv(ScratchVariable) {
+		if l.Exclusive && text.SamePath(string(l.Dir), path) && l.Open() && string(l.Scratch) != os.Getenv(ScratchVariable) {
 			return fault.Refused("leased", "%s is held by another command (pid %d)", text.Tilde(path), l.PID).
 				Next("wait for it to end, or make another worktree: %s", text.Command("new"))
 		}

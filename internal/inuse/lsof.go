@@ -12,47 +12,67 @@ import (
 	"worktree-care/internal/proc"
 )
 
-// lsofPaths asks lsof, where there is no /proc.
-func lsofPaths(ctx context.Context, timeout time.Duration) ([]Use, error) {
+// lsofProcesses asks lsof, where there is no /proc.
+func lsofProcesses(ctx context.Context, timeout time.Duration) ([]process, error) {
 	program := "lsof"
 	if _, err := os.Stat("/usr/sbin/lsof"); err == nil && proc.Find(program) == "" {
 		program = "/usr/sbin/lsof" // where macOS has it, off the PATH of many background jobs
 	}
 	out, err := proc.Job{
-		Name: "lsof", Args: []string{program, "-n", "-P", "-w", "-F", "pRcn0"},
+		Name: "lsof", Args: []string{program, "-n", "-P", "-w", "-F", "pRcfn0"},
 		Dir: "/", Env: append(os.Environ(), "LC_ALL=C"), Timeout: timeout,
 	}.Output(ctx)
 	// It exits 1 whenever some process is hidden from it.
 	if err != nil && !proc.ExitedWith(err, 1) {
 		return nil, err
 	}
-	uses := parseLsof(string(out))
-	if !slices.ContainsFunc(uses, func(u Use) bool { return u.PID == os.Getpid() }) {
+	processes := parseLsof(string(out))
+	if !slices.ContainsFunc(processes, func(p process) bool { return p.pid == os.Getpid() }) {
 		return nil, errors.Join(errors.New("lsof does not even show this process"), err)
 	}
-	return uses, nil
+	for i := range processes {
+		processes[i].args = argumentsOf(processes[i].pid)
+	}
+	return processes, nil
 }
 
-// parseLsof reads fields that each start with a letter and end with NUL: pPID, RPARENT, cCOMMAND, nPATH.
-func parseLsof(out string) (uses []Use) {
-	var current Use
+// parseLsof reads fields that each start with a letter and end with NUL:
+// pPID, RPARENT and cCOMMAND for a process, then fDESCRIPTOR and nPATH for each of its files.
+func parseLsof(out string) []process {
+	var processes []process
+	var descriptor string
 	for field := range strings.SplitSeq(out, "\x00") {
-		switch field = strings.TrimPrefix(field, "\n"); {
-		case strings.HasPrefix(field, "p"):
-			current.PID, _ = strconv.Atoi(field[1:])
-		case strings.HasPrefix(field, "R"):
-			current.PPID, _ = strconv.Atoi(field[1:])
-		case strings.HasPrefix(field, "c"):
-			current.Name = field[1:]
-		case strings.HasPrefix(field, "n/"):
-			// A name may hold what looks like an escape, so each reading counts.
-			for _, path := range slices.Compact([]string{field[1:], unescapeLsof(field[1:], false), unescapeLsof(field[1:], true)}) {
-				current.Path = path
-				uses = append(uses, current)
+		field = strings.TrimPrefix(field, "\n")
+		if strings.HasPrefix(field, "p") {
+			processes = append(processes, process{})
+		}
+		if field == "" || len(processes) == 0 {
+			continue
+		}
+		p := &processes[len(processes)-1]
+		value := field[1:]
+		switch field[0] {
+		case 'p':
+			p.pid, _ = strconv.Atoi(value)
+		case 'R':
+			p.parent, _ = strconv.Atoi(value)
+		case 'c':
+			p.name = value
+		case 'f':
+			descriptor = value
+		case 'n':
+			if !strings.HasPrefix(value, "/") {
+				continue
 			}
+			if descriptor == "cwd" {
+				p.cwd = unescapeLsof(value, false)
+			}
+			// A name may hold what looks like an escape, so each reading counts.
+			readings := []string{value, unescapeLsof(value, false), unescapeLsof(value, true)}
+			p.held = append(p.held, slices.Compact(readings)...)
 		}
 	}
-	return uses
+	return processes
 }
 
 // unescapeLsof undoes \n and \xHH, and with carets also ^X, which lsof prints for unprintable bytes.

@@ -17,7 +17,7 @@ func TestHangingLsofIsAnError(t *testing.T) {
 	}
 	t.Setenv("HOME", dir)
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
-	uses, err := lsofPaths(t.Context(), 300*time.Millisecond)
+	uses, err := lsofProcesses(t.Context(), 300*time.Millisecond)
 	if uses != nil || err == nil || !strings.Contains(err.Error(), "lsof took over 300ms") {
 		t.Fatalf("got %v, %v", uses, err)
 	}

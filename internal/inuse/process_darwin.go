@@ -2,14 +2,29 @@ package inuse
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-func openPaths(ctx context.Context, timeout time.Duration) ([]Use, error) {
-	return lsofPaths(ctx, timeout)
+func listProcesses(ctx context.Context, timeout time.Duration) ([]process, error) {
+	return lsofProcesses(ctx, timeout)
+}
+
+// argumentsOf reads kern.procargs2: the count, the program's path, some NULs, and the arguments, each with a NUL.
+func argumentsOf(pid int) []string {
+	const countSize = 4
+	raw, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(raw) < countSize { // another user's is hidden
+		return nil
+	}
+	count := int(binary.NativeEndian.Uint32(raw))
+	_, rest, _ := strings.Cut(string(raw[countSize:]), "\x00")
+	args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return args[:min(count, len(args))]
 }
 
 // startOf returns what tells a running process from a later one with the same pid.
@@ -20,4 +35,13 @@ func startOf(pid int) (start string, running bool) {
 		return "", false
 	}
 	return fmt.Sprint(info.Proc.P_starttime.Sec, ".", info.Proc.P_starttime.Usec), info.Proc.P_stat != zombie
+}
+
+// parentOf returns 0 for a process that has no parent, or is gone.
+func parentOf(pid int) int {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0
+	}
+	return int(info.Eproc.Ppid)
 }

@@ -1,12 +1,8 @@
 package inuse
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,21 +14,20 @@ import (
 	"worktree-care/internal/text"
 )
 
-// openPaths reads /proc. What it does not show of other users' processes cannot be known.
-func openPaths(ctx context.Context, timeout time.Duration) ([]Use, error) {
+const kernelThread = 0x00200000 // PF_KTHREAD
+
+// listProcesses reads /proc. What it does not show of other users' processes cannot be known.
+func listProcesses(ctx context.Context, timeout time.Duration) ([]process, error) {
 	if _, err := os.Stat("/proc/self/fd"); err != nil {
-		return lsofPaths(ctx, timeout)
+		return lsofProcesses(ctx, timeout)
 	}
-	root, err := procfs.NewDefaultFS()
+	all, err := procfs.AllProcs()
 	if err != nil {
 		return nil, err
 	}
-	all, err := root.AllProcs()
-	if err != nil {
-		return nil, err
-	}
-	sockets, binds := boundSockets(), newBindFinder()
-	var uses []Use
+	sockets := boundSockets()
+	spaces := readNamespaces()
+	var processes []process
 	for _, p := range all {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -41,21 +36,28 @@ func openPaths(ctx context.Context, timeout time.Duration) ([]Use, error) {
 		if err != nil || stat.Flags&kernelThread != 0 {
 			continue
 		}
-		for _, path := range append(heldBy(p), binds.sources(p)...) {
-			if path = cmp.Or(sockets[path], path); strings.HasPrefix(path, "/") {
-				uses = append(uses, Use{Path: path, PID: p.PID, PPID: stat.PPID, Name: stat.Comm})
-			}
+		found := process{pid: p.PID, parent: stat.PPID, name: stat.Comm, args: argumentsOf(p.PID), pipes: pipesOf(p.PID)}
+		found.cwd, _ = p.Cwd() // another user's is hidden
+		found.held = heldBy(p, found.cwd, sockets)
+
+		mounts, first := spaces.tableOf(p)
+		found.aliases = func(path string) []string { return spaces.aliases(mounts, path) }
+		if first {
+			found.held = append(found.held, spaces.mountedBy(mounts)...)
 		}
+		processes = append(processes, found)
 	}
-	return uses, nil
+	return processes, nil
 }
 
-const kernelThread = 0x00200000 // PF_KTHREAD
-
-// heldBy lists a process's folder, root, open files and mapped files, its program among them.
-func heldBy(p procfs.Proc) []string {
+// heldBy lists a process's folder, root, open files, bound sockets and mapped files, its program among them.
+func heldBy(p procfs.Proc, cwd string, sockets map[string]string) []string {
 	paths, _ := p.FileDescriptorTargets()
-	cwd, _ := p.Cwd()
+	for i, path := range paths {
+		if bound, ok := sockets[path]; ok {
+			paths[i] = bound
+		}
+	}
 	root, _ := p.RootDir()
 	paths = append(paths, cwd, root)
 	// Not ProcMaps, which folds runs of spaces in a path.
@@ -65,7 +67,27 @@ func heldBy(p procfs.Proc) []string {
 			paths = append(paths, strings.ReplaceAll(strings.TrimSuffix(line[i:], "\n"), `\012`, "\n"))
 		}
 	}
-	return slices.Compact(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return !strings.HasPrefix(path, "/") })
+}
+
+func argumentsOf(pid int) []string {
+	p, err := procfs.NewProc(pid)
+	if err != nil {
+		return nil
+	}
+	args, _ := p.CmdLine() // it may have ended
+	return args
+}
+
+func pipesOf(pid int) []string {
+	var pipes []string
+	for _, stream := range []string{"0", "1", "2"} {
+		target, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/" + stream)
+		if strings.HasPrefix(target, "pipe:") {
+			pipes = append(pipes, target)
+		}
+	}
+	return pipes
 }
 
 // boundSockets maps the way /proc shows an open socket to the path that it is bound to.
@@ -85,50 +107,26 @@ func boundSockets() map[string]string {
 	return bound
 }
 
-// bindFinder finds the folders that containers have mounted, whose own paths for them mean nothing here.
-type bindFinder struct {
-	ours []*procfs.MountInfo
-	seen map[string]bool
-}
-
-func newBindFinder() bindFinder {
-	ours, _ := procfs.GetMounts()
-	own, _ := os.Readlink("/proc/self/ns/mnt")
-	return bindFinder{ours: ours, seen: map[string]bool{own: true}}
-}
-
-func (b bindFinder) sources(p procfs.Proc) (paths []string) {
-	// Another user's namespace has no readable name, but its mounts can still be read.
-	if namespace, err := os.Readlink("/proc/" + strconv.Itoa(p.PID) + "/ns/mnt"); !errors.Is(err, fs.ErrPermission) {
-		if b.seen[namespace] {
-			return nil
-		}
-		b.seen[namespace] = true
+func statOf(pid int) (procfs.ProcStat, error) {
+	p, err := procfs.NewProc(pid)
+	if err != nil {
+		return procfs.ProcStat{}, err
 	}
-	theirs, _ := p.MountInfo()
-	for _, mount := range theirs {
-		// A mount that we have too was only inherited.
-		if slices.ContainsFunc(b.ours, func(own *procfs.MountInfo) bool {
-			return own.MajorMinorVer == mount.MajorMinorVer && own.Root == mount.Root
-		}) {
-			continue
-		}
-		for _, own := range b.ours {
-			if own.MajorMinorVer == mount.MajorMinorVer && text.Within(mount.Root, own.Root) {
-				paths = append(paths, text.MountPath(filepath.Join(own.MountPoint, strings.TrimPrefix(mount.Root, own.Root))))
-			}
-		}
-	}
-	return paths
+	return p.Stat()
 }
 
 // startOf returns what tells a running process from a later one with the same pid.
 func startOf(pid int) (start string, running bool) {
-	p, err := procfs.NewProc(pid)
+	stat, err := statOf(pid)
 	if err != nil {
 		return "", false
 	}
-	stat, err := p.Stat()
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return strings.TrimSpace(string(boot)) + "/" + strconv.FormatUint(stat.Starttime, 10), err == nil && stat.State != "Z"
+	return strings.TrimSpace(string(boot)) + "/" + strconv.FormatUint(stat.Starttime, 10), stat.State != "Z"
+}
+
+// parentOf returns 0 for a process that has no parent, or is gone.
+func parentOf(pid int) int {
+	stat, _ := statOf(pid)
+	return stat.PPID
 }

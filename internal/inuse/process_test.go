@@ -44,18 +44,22 @@ func TestOddNamesAreSeenInUse(t *testing.T) {
 		files = append(files, f)
 	}
 	holder, stander := sleeper(t, "/", files...).Process.Pid, sleeper(t, root+"/new\nline").Process.Pid
-	for way, look := range map[string]func(context.Context, time.Duration) ([]Use, error){"native": openPaths, "lsof": lsofPaths} {
+	for way, look := range map[string]func(context.Context, time.Duration) ([]process, error){"native": listProcesses, "lsof": lsofProcesses} {
 		t.Run(way, func(t *testing.T) {
 			if _, err := exec.LookPath("lsof"); err != nil && way == "lsof" && os.Getenv("CI") == "" {
 				t.Skip(err)
 			}
-			uses, err := look(t.Context(), time.Minute)
+			processes, err := look(t.Context(), time.Minute)
 			if err != nil {
 				t.Fatal(err)
 			}
-			want := []Use{{Path: root + "/new\nline", PID: stander, PPID: os.Getpid(), Name: "sleep"}}
+			var uses []Use
+			for _, p := range processes {
+				uses = append(uses, p.uses(p.held, false)...)
+			}
+			want := []Use{{Path: root + "/new\nline", PID: stander, Name: "sleep"}}
 			for _, f := range files {
-				want = append(want, Use{Path: f.Name(), PID: holder, PPID: os.Getpid(), Name: "sleep"})
+				want = append(want, Use{Path: f.Name(), PID: holder, Name: "sleep"})
 			}
 			for _, use := range want {
 				if !slices.Contains(uses, use) {
@@ -74,7 +78,7 @@ func TestLsofThatShowsNothingIsAFailure(t *testing.T) {
 		if err := os.Symlink(program, dir+"/lsof"); err != nil {
 			t.Fatal(err)
 		}
-		if uses, err := lsofPaths(t.Context(), time.Minute); err == nil {
+		if uses, err := lsofProcesses(t.Context(), time.Minute); err == nil {
 			t.Errorf("with %s as lsof: got %v, want an error", program, uses)
 		}
 	}

@@ -3,8 +3,7 @@ package inuse
 
 import (
 	"context"
-	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,14 +13,6 @@ import (
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
-
-// Use is a process's hold on a path.
-type Use struct {
-	Path string
-	PID  int
-	PPID int
-	Name string
-}
 
 // Session is an agent's stay in a folder.
 type Session struct {
@@ -33,8 +24,27 @@ type Session struct {
 
 // Snapshot is who was using what at one moment.
 type Snapshot struct {
-	uses     []Use // by path
-	sessions []Session
+	// Hidden is not nil in a sandbox, where there may be processes that the snapshot lacks.
+	Hidden error
+
+	uses     byFolderName[Use]
+	sessions byFolderName[Session]
+}
+
+// byFolderName files each item under the name of every folder in its path. A worktree is then compared
+// only with the few that can be in it, however they spell the way there.
+type byFolderName[T any] map[string][]*T
+
+func (index byFolderName[T]) add(path string, item *T) {
+	for name := range strings.SplitSeq(text.FoldName(path), "/") {
+		if items := index[name]; name != "" && (len(items) == 0 || items[len(items)-1] != item) {
+			index[name] = append(items, item)
+		}
+	}
+}
+
+func (index byFolderName[T]) near(dir string) []*T {
+	return index[text.FoldName(filepath.Base(dir))]
 }
 
 // Probe says where to look.
@@ -49,39 +59,50 @@ const Unknown = "in-use-unknown"
 
 // Take looks at every process that we may see, every registry and every lease.
 func (p Probe) Take(ctx context.Context) (*Snapshot, error) {
-	s, err := proc.Bounded(ctx, p.Timeout, func(ctx context.Context) (s *Snapshot, err error) {
-		s = new(Snapshot)
-		if s.uses, err = openPaths(ctx, p.Timeout); err != nil {
-			return nil, err
-		}
-		if s.sessions, err = p.sessions(ctx); err != nil {
-			return nil, err
-		}
-		leased, err := Leases{p.Dirs}.sessions()
-		s.sessions = append(s.sessions, leased...)
-		return s, err
-	})
+	s, err := proc.Bounded(ctx, p.Timeout, p.take)
+	if err != nil && ctx.Err() == nil && !fault.Is(err, Unknown) {
+		err = fault.Failed(Unknown, "cannot tell what is in use: %w", err).Next("nothing is removed until that works")
+	}
+	return s, err
+}
+
+func (p Probe) take(ctx context.Context) (*Snapshot, error) {
+	processes, err := listProcesses(ctx, p.Timeout)
 	if err != nil {
-		if ctx.Err() == nil && !fault.Is(err, Unknown) {
-			err = fault.Failed(Unknown, "cannot tell what is in use: %w", err).Next("nothing is removed until that works")
-		}
 		return nil, err
 	}
-	// This process, its helpers and the git that started it are no sign of life.
-	s.uses = slices.DeleteFunc(s.uses, func(u Use) bool {
-		return u.PID == os.Getpid() || u.PPID == os.Getpid() || (u.PID == os.Getppid() && u.Name == "git")
-	})
-	slices.SortStableFunc(s.uses, func(a, b Use) int { return strings.Compare(a.Path, b.Path) })
+	registered, err := p.sessions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	leased, err := Leases{p.Dirs}.sessions()
+	if err != nil {
+		return nil, err
+	}
+
+	s := &Snapshot{Hidden: Hidden(p.Dirs), uses: byFolderName[Use]{}, sessions: byFolderName[Session]{}}
+	for _, use := range usesOf(processes) {
+		s.uses.add(use.Path, &use)
+	}
+	for _, session := range slices.Concat(registered, leased) {
+		s.sessions.add(session.Dir, &session)
+	}
 	return s, nil
 }
 
-// Processes returns one use for each process that holds anything in the folders.
-func (s *Snapshot) Processes(dirs ...string) (found []Use) {
+// Processes returns one use for each process that holds or names anything in the folders.
+func (s *Snapshot) Processes(dirs ...string) []Use {
+	var found []Use
 	for _, dir := range dirs {
-		i, _ := slices.BinarySearchFunc(s.uses, dir, func(u Use, dir string) int { return strings.Compare(u.Path, dir) })
-		for ; i < len(s.uses) && strings.HasPrefix(s.uses[i].Path, dir); i++ {
-			if u := s.uses[i]; text.Within(u.Path, dir) && !slices.ContainsFunc(found, func(f Use) bool { return f.PID == u.PID }) {
-				found = append(found, u)
+		for _, use := range s.uses.near(dir) {
+			i := slices.IndexFunc(found, func(other Use) bool { return other.PID == use.PID })
+			switch {
+			case i >= 0 && !found[i].OnlyNamed:
+			case !text.Reaches(use.Path, dir):
+			case i >= 0:
+				found[i] = *use
+			default:
+				found = append(found, *use)
 			}
 		}
 	}
@@ -90,12 +111,12 @@ func (s *Snapshot) Processes(dirs ...string) (found []Use) {
 
 // Sessions returns the open sessions in dir, and the time of the last event of any session there.
 func (s *Snapshot) Sessions(dir string) (open []Session, lastEvent time.Time) {
-	for _, session := range s.sessions {
-		if !text.Within(session.Dir, dir) {
+	for _, session := range s.sessions.near(dir) {
+		if !text.Reaches(session.Dir, dir) {
 			continue
 		}
 		if session.Open {
-			open = append(open, session)
+			open = append(open, *session)
 		}
 		if session.LastEvent.After(lastEvent) {
 			lastEvent = session.LastEvent
@@ -103,5 +124,3 @@ func (s *Snapshot) Sessions(dir string) (open []Session, lastEvent time.Time) {
 	}
 	return open, lastEvent
 }
-
-func (u Use) String() string { return fmt.Sprintf("%s (pid %d)", u.Name, u.PID) }

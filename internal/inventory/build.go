@@ -11,7 +11,7 @@ import (
 func (s *sorter) allIgnored(rel string, dir *folder.Node) bool {
 	some, all := false, true
 	dir.Visit(rel, func(path string, n *folder.Node) bool {
-		some, all = some || s.ignored[path], all && (s.ignored[path] || n.IsDir())
+		some, all = some || s.ignored[path], all && (s.ignored[path] || n.IsDir() || IsDesktopLitter(n.Name))
 		return all && !s.ignored[path]
 	})
 	return some && all
@@ -54,7 +54,7 @@ func (s *sorter) sortBuild(top string, dir *folder.Node) {
 			if !n.Readable() {
 				s.find(policy.Undeletable, rel)
 			}
-			s.sortFile(path.Dir(rel), n, place{})
+			s.sortFile(n, place{})
 		}
 		return stays[rel]
 	})

@@ -31,6 +31,7 @@ const settled = 2 * time.Second
 // cache holds git's last answers about one repository, each with a key made of all that it
 // depends on. It serves reports and plans only: Inspect has none. A nil cache always misses.
 type cache struct {
+	dirs    state.Dirs
 	file    string
 	start   time.Time
 	lock    sync.Mutex
@@ -78,7 +79,7 @@ func checksum(data []byte) []byte {
 
 // openCache reads what is there. A file that is damaged or another build's is an empty cache.
 func openCache(dirs state.Dirs, r *Repository) *cache {
-	c := &cache{file: filepath.Join(dirs.Cache, state.Key(r.GitDir)), start: time.Now()}
+	c := &cache{dirs: dirs, file: filepath.Join(dirs.Cache, state.Key(r.GitDir)), start: time.Now()}
 	c.surroundings = sync.OnceValue(func() uint64 { return surroundings(r.Client, r.GitDir) })
 	const limit, sum = 256 << 20, 8
 	data, _ := text.ReadFile(c.file, limit)
@@ -93,7 +94,7 @@ func openCache(dirs state.Dirs, r *Repository) *cache {
 
 // save is best effort: a full disk or a read-only home only makes the next run slower.
 func (c *cache) save() {
-	if c == nil || !c.changed {
+	if c == nil || !c.changed || c.dirs.RefuseSudo() != nil {
 		return
 	}
 	maps.DeleteFunc(c.stored.Contents, func(admin string, _ keyedContents) bool { return !state.Exists(admin) })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ func readCheckout(ctx context.Context, c git.Client, root *folder.Node) (co chec
 	if co.status, err = c.Status(ctx); err != nil {
 		return co, err
 	}
+	co.status.Untracked = slices.DeleteFunc(co.status.Untracked, func(rel string) bool { return IsDesktopLitter(path.Base(rel)) })
 	if co.index, err = c.Index(ctx); err != nil {
 		return co, err
 	}
@@ -162,4 +164,10 @@ func matchesPointer(pointer, path string, size int64) bool {
 	h := sha256.New()
 	_, err = io.Copy(h, f)
 	return err == nil && strings.Contains(pointer, fmt.Sprintf("\noid sha256:%x\n", h.Sum(nil)))
+}
+
+// IsDesktopLitter reports whether a file of that name is one that a file manager leaves in any folder
+// that it shows. It is archived like any other, but is nobody's work.
+func IsDesktopLitter(name string) bool {
+	return name == ".DS_Store" || name == "Thumbs.db"
 }

@@ -3,7 +3,6 @@ package inventory
 import (
 	"context"
 	"strings"
-	"time"
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
@@ -20,8 +19,6 @@ type Contents struct {
 	Bytes              Bytes
 	DataFiles          int   // files that git does not track and that are not build output
 	ArchiveSize        int64 // about what an archive would take in, before compression
-	NewestFile         string
-	NewestTime         time.Time
 	Findings           policy.Findings
 }
 

@@ -3,13 +3,17 @@ package inventory
 import (
 	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"worktree-care/internal/fault"
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
@@ -52,18 +56,53 @@ func (w *Worktree) findGuards(ctx context.Context) error {
 	operation, err := w.Git.Operation(ctx)
 	abort := "finish it, or: git -C " + text.Word(w.Path) + " " + operation
 	switch operation {
-	case "":
-	case git.IndexLocked:
-		findings[policy.Operation] = policy.Finding{
-			Detail: "git is writing its index",
-			Next:   "if no git is running there: rm " + text.Word(w.Admin+"/index.lock"),
-		}
+	case "", git.IndexLocked: // findGitLocks sees every lock
 	case "bisect":
 		findings[policy.Operation] = policy.Finding{Detail: "bisect under way", Next: abort + " reset"}
 	default:
 		findings[policy.Operation] = policy.Finding{Detail: operation + " under way", Next: abort + " --abort"}
 	}
 	return err
+}
+
+// findGitLocks looks for the files by which a running git holds the index, a ref or a config.
+// Moved or archived with the admin folder, one would come back with nobody to delete it.
+func (w *Worktree) findGitLocks(admin *folder.Node) {
+	var locks []string
+	admin.Visit("", func(rel string, n *folder.Node) bool {
+		if n.IsFile() && strings.HasSuffix(n.Name, ".lock") {
+			locks = append(locks, rel)
+		}
+		return true
+	})
+	if len(locks) == 0 || w.Has(policy.Operation) {
+		return
+	}
+	command := []string{"rm"}
+	for _, rel := range locks {
+		command = append(command, w.Admin+"/"+rel)
+	}
+	w.Facts.Findings[policy.Operation] = policy.Finding{
+		Detail: "git is writing its " + strings.TrimSuffix(locks[0], ".lock"),
+		Next:   "if no git is running there: " + text.Words(command...),
+	}
+}
+
+// findOtherUser looks at who owns the worktree, whose root is nil if its folder is gone.
+func (w *Worktree) findOtherUser(root, admin *folder.Node) {
+	if err := state.RefuseRoot(w.Repo.GitDir); err != nil {
+		w.Facts.Findings[policy.OtherUser] = policy.Finding{Detail: err.Error(), Next: fault.From(err).Hint}
+		w.Facts.OthersRepository = true
+		return
+	}
+	for _, dir := range []*folder.Node{admin, root} {
+		if dir != nil && int(dir.UID) != os.Geteuid() {
+			w.Facts.Findings[policy.OtherUser] = policy.Finding{
+				Detail: fmt.Sprintf("it is another user's (uid %d)", dir.UID),
+				Next:   "leave it to its owner, or remove it by hand",
+			}
+		}
+	}
 }
 
 // UseFindings returns the session and process findings for the folders of one worktree.
@@ -82,6 +121,8 @@ func UseFindings(users *inuse.Snapshot, dirs ...string) policy.Findings {
 			finding.Items = append(finding.Items, use.String()+": "+use.Path)
 		}
 		findings[policy.Process] = finding
+	} else if users.Hidden != nil {
+		findings[policy.Process] = policy.Finding{Detail: "it may be in use: " + users.Hidden.Error(), Next: fault.From(users.Hidden).Hint}
 	}
 	return findings
 }

@@ -25,7 +25,9 @@ type Standing struct {
 	Landed   Landing // "" if its work is in no base
 	Into     string  // that base
 	Mainline bool    // it is on the first-parent line of a base
-	unsure   bool    // the search for a squash could not be completed
+	// Reverts is what the bases have reverted since it was merged, of anybody's work.
+	Reverts []git.Revert
+	unsure  bool // the search for a squash could not be completed
 }
 
 // topic is the commits of a head that are in no base.
@@ -124,6 +126,10 @@ func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OI
 		return nil, err
 	}
 	onMainline := setOf(mainline)
+	reverts, err := r.Reverts(ctx, line)
+	if err != nil {
+		return nil, err
+	}
 	for i, tip := range tips {
 		var lacking []git.OID
 		if i < len(tips)-1 { // the last base must hold all that the others lack
@@ -133,7 +139,7 @@ func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OI
 		}
 		lacks := setOf(lacking)
 		heads = slices.DeleteFunc(heads, func(head git.OID) bool {
-			found[head] = Standing{Landed: Merged, Into: b.nameOf(tip), Mainline: onMainline[head]}
+			found[head] = Standing{Landed: Merged, Into: b.nameOf(tip), Mainline: onMainline[head], Reverts: reverts}
 			return !lacks[head]
 		})
 	}

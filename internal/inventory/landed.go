@@ -38,7 +38,13 @@ func (r *Repository) findLanded(ctx context.Context, tips []git.OID, topics []to
 		}
 		err = s.byMerging(ctx, topics)
 		topics = slices.DeleteFunc(topics, func(t topic) bool { return s.landed[t.head.ID].how != "" })
-		return errors.Join(err, s.byPatch(ctx, topics))
+		if patchErr := s.byPatch(ctx, topics); patchErr != nil {
+			err = patchErr
+		}
+		if revertErr := s.dropReverted(ctx, topics); revertErr != nil {
+			err = revertErr
+		}
+		return err
 	})
 }
 

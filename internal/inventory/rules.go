@@ -48,15 +48,19 @@ type prover struct {
 }
 
 func (p prover) proven(rel string, dir *folder.Node) bool {
-	return p.extra.Match(dir.Name, rel) || p.tagged(rel, dir) ||
-		slices.ContainsFunc(builtIn().Rule, func(r rule) bool { return p.fits(r, rel, dir) })
+	if p.extra.Match(dir.Name, rel) || slices.ContainsFunc(builtIn().Rule, func(r rule) bool { return p.fits(r, rel, dir) }) {
+		return true
+	}
+	// A tool may tag a folder that it was only pointed at, so the tag does not outrank a rule that knows the folder.
+	known := slices.ContainsFunc(builtIn().Rule, func(r rule) bool { return r.Inside != "" && dir.Child(r.Inside) != nil })
+	return !known && p.tagged(rel, dir)
 }
 
 func (p prover) fits(r rule, rel string, dir *folder.Node) bool {
 	if (r.Inside != "" && dir.Child(r.Inside) == nil) || (r.Without != "" && dir.Child(r.Without) != nil) {
 		return false
 	}
-	if len(r.Only) > 0 && slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !slices.Contains(r.Only, n.Name) }) {
+	if len(r.Only) > 0 && slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !slices.Contains(r.Only, n.Name) && !IsDesktopLitter(n.Name) }) {
 		return false
 	}
 	for _, pattern := range r.Folders {

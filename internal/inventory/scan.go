@@ -89,7 +89,7 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 					users, usersErr := whoUses()
 					w.Standing = standings[w.Head.Commit]
 					if w.unreadable(failures[w.Head.Commit]); w.Err == nil && !w.Has(policy.Broken) {
-						w.unreadable(w.finish(ctx, users))
+						w.unreadable(w.finish(ctx, s.Dirs, users))
 					}
 					if w.unreadable(usersErr); s.Done != nil {
 						s.Done(w)

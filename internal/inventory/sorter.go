@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/folder"
-	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/text"
 )
 
 // sorter puts every entry of one walk into a class.
@@ -44,18 +42,17 @@ func (s *sorter) sort(rel string, dir *folder.Node, at place) {
 		case n.Name == ".git" && !at.foreign && n.Size > 0: // the link of the worktree or of a submodule
 			s.total.Add(n)
 		default:
-			s.sortFile(rel, n, at)
+			s.sortFile(n, at)
 		}
 	}
 }
 
-func (s *sorter) sortFile(dir string, n *folder.Node, at place) {
+func (s *sorter) sortFile(n *folder.Node, at place) {
 	s.total.Add(n)
-	if modified := n.ModTime(); modified.After(s.NewestTime) {
-		s.NewestFile, s.NewestTime = folder.Join(dir, n.Name), modified
-	}
 	if !s.tracked[n] {
 		s.data.Add(n)
+	}
+	if !s.tracked[n] && !IsDesktopLitter(n.Name) {
 		s.DataFiles++
 	}
 	if !s.tracked[n] || at.submodule {
@@ -72,8 +69,8 @@ func (s *sorter) sortFolder(rel string, parent, dir *folder.Node, at place) {
 		if !at.foreign || dir.Name != ".git" {
 			s.find(policy.Nested, rel)
 		}
-		if gitDir, err := git.DirOf(s.dir + "/" + rel); err == nil && text.Within(gitDir, s.w.Repo.GitDir+"/worktrees") {
-			return // another worktree of this repository, which is counted by itself
+		if s.w.holdsSibling(rel, dir) {
+			return
 		}
 		at.foreign = true
 	case !at.foreign && s.proven(rel, dir) && (at.ignored || s.allIgnored(rel, dir)):

@@ -48,7 +48,8 @@ func (s *sorter) absorb(ctx context.Context, prefix string, co checkout) (change
 
 func (s *sorter) absorbSubmodule(ctx context.Context, rel string, dir *folder.Node) (dirty bool, err error) {
 	if dir.Child(".git") == nil {
-		return len(dir.Children) > 0, nil // git shows nothing of files in one that is not checked out
+		// Git shows nothing of files in one that is not checked out.
+		return slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !IsDesktopLitter(n.Name) }), nil
 	}
 	gitDir, _ := git.DirOf(s.dir + "/" + rel)
 	inAdmin, ours := strings.CutPrefix(gitDir, text.RealPath(s.w.Admin)+"/")

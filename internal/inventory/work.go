@@ -33,33 +33,50 @@ func (w *Worktree) classify(ctx context.Context, headLog []git.LogEntry) error {
 	case w.Landed == "":
 		work, detail = policy.Pushed, "all pushed"
 	case w.Landed == Merged:
-		if own, err := w.hadOwnCommits(ctx, headLog); err != nil {
+		branchLog, headLog, err := w.logsOfBranch(ctx, headLog)
+		if err != nil {
 			return err
-		} else if !own {
+		}
+		switch {
+		case !w.hadOwnCommits(ctx, branchLog, headLog):
 			work, detail = policy.Empty, "no commits of its own"
+		case revertsAny(w.Reverts, w.ownCommits(branchLog, headLog)):
+			work, detail = policy.Pushed, detail+", and reverted there"
 		}
 	}
 	w.Facts.Work, w.Facts.WorkDetail, w.Facts.LocalItems = work, detail, w.LocalPaths
-	return nil
+	return ctx.Err()
+}
+
+// logsOfBranch returns the branch's reflog, and the part of HEAD's that is about the branch.
+func (w *Worktree) logsOfBranch(ctx context.Context, wholeHeadLog []git.LogEntry) (branchLog, headLog []git.LogEntry, err error) {
+	headLog = wholeHeadLog
+	// What HEAD did before the last checkout was for another branch.
+	for i, entry := range wholeHeadLog {
+		if strings.HasPrefix(entry.Message, "checkout: ") {
+			headLog = wholeHeadLog[i:]
+		}
+	}
+	if w.Head.Branch != "" {
+		branchLog, err = w.Repo.BranchLog(ctx, w.Head.Branch)
+	}
+	return branchLog, headLog, err
+}
+
+// ownCommits returns HEAD and the commits that the reflogs show to have been made here.
+func (w *Worktree) ownCommits(logs ...[]git.LogEntry) []git.OID {
+	commits := []git.OID{w.Head.Commit}
+	for _, entry := range slices.Concat(logs...) {
+		if madeCommit(entry.Message) {
+			commits = append(commits, entry.Commit)
+		}
+	}
+	return commits
 }
 
 // hadOwnCommits tells merged work from a branch that was never worked on. In doubt it says no,
 // which gives the longer wait.
-func (w *Worktree) hadOwnCommits(ctx context.Context, headLog []git.LogEntry) (bool, error) {
-	// What HEAD did before the last checkout was for another branch.
-	for i, entry := range slices.Backward(headLog) {
-		if strings.HasPrefix(entry.Message, "checkout: ") {
-			headLog = headLog[i:]
-			break
-		}
-	}
-	var branchLog []git.LogEntry
-	if w.Head.Branch != "" {
-		var err error
-		if branchLog, err = w.Repo.BranchLog(ctx, w.Head.Branch); err != nil {
-			return false, err
-		}
-	}
+func (w *Worktree) hadOwnCommits(ctx context.Context, branchLog, headLog []git.LogEntry) bool {
 	for _, log := range [][]git.LogEntry{branchLog, headLog} {
 		for _, entry := range slices.Backward(log) {
 			if !madeCommit(entry.Message) {
@@ -67,22 +84,22 @@ func (w *Worktree) hadOwnCommits(ctx context.Context, headLog []git.LogEntry) (b
 			}
 			// A commit that was reset away, and perhaps pruned since, did not land.
 			if landed, _ := w.Repo.IsAncestor(ctx, entry.Commit, w.Head.Commit); landed {
-				return true, nil
+				return true
 			}
 			break
 		}
 	}
 	if w.Mainline || (w.Head.Branch == "" && len(headLog) > 0) {
-		return false, ctx.Err()
+		return false
 	}
 	// It came into the base through a merge. So does the base's own past after a `git pull`.
 	if len(branchLog) > 0 && branchLog[0].Commit == w.Head.Commit {
 		start := strings.TrimPrefix(branchLog[0].Message, "branch: Created from ")
 		start = strings.TrimPrefix(strings.TrimPrefix(start, git.BranchPrefix), git.RemotePrefix)
 		fromBase := slices.ContainsFunc(w.Branches.Bases, func(b Base) bool { return b.Name == start })
-		return !fromBase && !strings.HasSuffix(start, "HEAD") && !strings.HasPrefix(string(w.Head.Commit), start), nil
+		return !fromBase && !strings.HasSuffix(start, "HEAD") && !strings.HasPrefix(string(w.Head.Commit), start)
 	}
-	return true, nil
+	return true
 }
 
 // madeCommit reads a reflog message, such as "commit (amend): Fix it" or "rebase (pick): Fix it".

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
@@ -45,6 +44,7 @@ type Worktree struct {
 	Sparse         bool
 	SparsePatterns []string
 	ActivitySource string // what Facts.LastActivity is the time of
+	activity       *activity
 	Facts          policy.Facts
 	Files          *Files // set only by Inspect
 	Err            error  // why it is unreadable
@@ -65,7 +65,7 @@ func (w *Worktree) unreadable(err error) {
 
 // start reads what takes no walk: the links, the config and HEAD.
 func (r *Repository) start(ctx context.Context, linked git.Worktree, branches Branches) *Worktree {
-	w := &Worktree{Worktree: linked, Repo: r, Settings: r.Settings, Branches: branches, Facts: policy.Facts{Findings: policy.Findings{}}}
+	w := &Worktree{Worktree: linked, Repo: r, Settings: r.Settings, Branches: branches, activity: newActivity(), Facts: policy.Facts{Findings: policy.Findings{}}}
 	if finding, locked, _ := LockFinding(linked); locked {
 		w.Facts.Findings[policy.Locked] = finding
 	}
@@ -114,8 +114,10 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, answers *cache) err
 	if err != nil {
 		return err
 	}
-	w.saw(admin.Child("index"), "its index")
-	w.saw(admin.Child(RestoredMark), "a restore")
+	w.activity.seeFile(admin.Child("index"), "its index")
+	w.activity.seeFile(admin.Child(RestoredMark), "a restore")
+	w.findGitLocks(admin)
+	w.findOtherUser(root, admin)
 	if root == nil {
 		w.Files = &Files{Admin: admin}
 		left := &sorter{w: w, Contents: Contents{Findings: w.Facts.Findings}}
@@ -130,7 +132,7 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, answers *cache) err
 	if err != nil {
 		return err
 	}
-	w.active(w.NewestTime, w.NewestFile)
+	w.activity.seeTree(w, "", root)
 	w.Facts.HasBuildOutput = len(w.BuildFolders) > 0
 	maps.Copy(w.Facts.Findings, w.Findings)
 	if !folder.CanMove(w.Path, root) || !folder.CanMove(w.Admin, admin) {
@@ -138,7 +140,7 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, answers *cache) err
 	}
 	// The way back must not be inside what is removed.
 	for _, own := range []string{w.Repo.GitDir, s.Dirs.Archives(w.Settings.ArchiveDir), s.Dirs.State} {
-		if text.Within(own, w.Path) {
+		if text.Reaches(own, w.Path) {
 			w.Facts.Findings[policy.Nested] = policy.Finding{Detail: "holds " + own + ", which a restore needs", Next: "move that folder out"}
 			w.Facts.HasBuildOutput = false
 		}
@@ -146,32 +148,23 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, answers *cache) err
 	return nil
 }
 
-func (w *Worktree) saw(file *folder.Node, source string) {
-	if file != nil {
-		w.active(file.ModTime(), source)
-	}
-}
-
-func (w *Worktree) active(when time.Time, source string) {
-	if when.After(w.Facts.LastActivity) {
-		w.Facts.LastActivity, w.ActivitySource = when, source
-	}
-}
-
 // finish adds who is using it and where its work stands.
-func (w *Worktree) finish(ctx context.Context, users *inuse.Snapshot) error {
+func (w *Worktree) finish(ctx context.Context, dirs state.Dirs, users *inuse.Snapshot) error {
 	if users != nil {
 		maps.Copy(w.Facts.Findings, UseFindings(users, w.Path, w.Admin))
 		_, lastEvent := users.Sessions(w.Path)
-		w.active(lastEvent, "a session")
+		w.activity.see(lastEvent, "a session")
 	}
 	headLog, err := w.Git.HeadLog(ctx)
 	if err != nil {
 		return err
 	}
 	if len(headLog) > 0 {
-		w.active(headLog[len(headLog)-1].Time, "a move of HEAD")
+		w.activity.see(headLog[len(headLog)-1].Time, "a move of HEAD")
 	}
+	w.Facts.FutureTime = w.activity.finish(dirs, w.Admin)
+	w.Facts.LastActivity = w.activity.last
+	w.ActivitySource = w.activity.source
 	return w.classify(ctx, headLog)
 }
 

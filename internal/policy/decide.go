@@ -9,7 +9,7 @@ import (
 
 var (
 	// untouchable rows forbid any change.
-	untouchable = []Reason{Missing, Broken, Unreadable, Locked, Kept, Base, Operation, Session, Process}
+	untouchable = []Reason{Missing, Broken, Unreadable, OtherUser, Locked, Kept, Base, Operation, Session, Process}
 	// unremovable rows allow a trim.
 	unremovable = []Reason{Nested, Submodule, Mount, Unborn, TooLarge, Undeletable}
 )
@@ -25,6 +25,9 @@ type Rules struct {
 // Decide applies the first row of the policy that fits.
 func (r Rules) Decide(f Facts) Verdict {
 	for _, reason := range untouchable {
+		if reason == OtherUser && r.byHand() && !f.OthersRepository {
+			continue
+		}
 		if finding, found := f.Findings[reason]; found {
 			return Verdict{Action: Keep, Reason: reason, Finding: finding}
 		}
@@ -68,8 +71,8 @@ func waitOut(key string, due time.Time) string {
 func (r Rules) recent(f Facts, wait time.Duration) Verdict {
 	due := config.After(f.LastActivity, wait)
 	used := "used " + text.Span(r.Now.Sub(f.LastActivity)) + " ago"
-	if f.LastActivity.After(r.Now.Add(time.Minute)) {
-		used = "has a time in the future"
+	if f.FutureTime {
+		used = "has a time in the future, first seen " + text.Span(r.Now.Sub(f.LastActivity)) + " ago"
 	}
 	return Verdict{Action: Keep, Reason: Recent, Due: due, Finding: Finding{
 		Detail: used + "; " + r.until(due),
@@ -90,11 +93,17 @@ func (r Rules) byWork(f Facts) Verdict {
 	default:
 		return Verdict{Action: Keep, Reason: Unreadable, Finding: Finding{Detail: "the state of its work is not known"}}
 	}
-	if f.Task.Orphan {
-		wait, key = r.Settings.KeepOrphanTask.At(r.Pressure), "keepOrphanTask"
+	switch {
+	case f.Task.Orphan:
 		v.Detail = "no known task; " + v.Detail
-	} else if f.restingSinceEnd() { // it has had keepDoneTask
-		wait, v.Detail = 0, "task "+string(f.Task.State)+"; "+v.Detail
+		if orphanWait := r.Settings.KeepOrphanTask.At(r.Pressure); f.Work != Local || orphanWait > wait {
+			wait, key = orphanWait, "keepOrphanTask"
+		}
+	case f.restingSinceEnd():
+		v.Detail = "task " + string(f.Task.State) + "; " + v.Detail
+		if f.Work != Local || wait != config.Never { // it has had keepDoneTask
+			wait = 0
+		}
 	}
 	switch {
 	case r.Mode == ByHand && f.Work == Local:

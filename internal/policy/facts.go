@@ -3,6 +3,9 @@ package policy
 
 import "time"
 
+// ClockSkew is how far ahead of our clock a time may be, and still be taken for now.
+const ClockSkew = time.Minute
+
 // Action is what a verdict says to do.
 type Action string
 
@@ -21,6 +24,7 @@ const (
 	Missing     Reason = "missing"
 	Broken      Reason = "broken"
 	Unreadable  Reason = "unreadable"
+	OtherUser   Reason = "other-user"
 	Locked      Reason = "locked"
 	Kept        Reason = "kept"
 	Base        Reason = "base"
@@ -67,8 +71,11 @@ type Facts struct {
 	WorkDetail     string   // such as "merged into main" or "2 changed files"
 	LocalItems     []string // some of the paths that make it Local
 	LastActivity   time.Time
+	FutureTime     bool // LastActivity is when a time in the future was first seen
 	HasBuildOutput bool
-	Task           TaskFacts
+	// OthersRepository is for root in a repository of another user's, where not even `remove` may act.
+	OthersRepository bool
+	Task             TaskFacts
 }
 
 // Mode is who is asking.

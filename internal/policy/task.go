@@ -49,7 +49,7 @@ func (r Rules) byTask(f Facts) (Verdict, bool) {
 	if r.Mode == Forced {
 		return Verdict{}, false
 	}
-	t, wait := f.Task, r.Settings.KeepDoneTask.At(r.Pressure)
+	t := f.Task
 	amiss, isAmiss := f.Findings[Task]
 	attached, isAttached := f.Findings[Attached]
 	v := Verdict{Reason: Task}
@@ -63,8 +63,8 @@ func (r Rules) byTask(f Facts) (Verdict, bool) {
 		if t.State == TaskFailed {
 			v.Detail = "its task has failed"
 		}
-	case !r.byHand() && t.State.Ended() && f.Work != Finished && !r.over(t.Ended, wait) && (t.State != TaskDone || !r.Settings.RemoveOnDone):
-		v.Due = config.After(t.Ended, wait)
+	case !r.byHand() && r.waitsAfterEnd(f):
+		v.Due = r.endOfWaitAfterEnd(f)
 		v.Detail = "task " + string(t.State) + " " + text.Span(r.Now.Sub(t.Ended)) + " ago; " + r.until(v.Due)
 		v.Next = waitOut("keepDoneTask", v.Due)
 	case isAttached:
@@ -73,4 +73,30 @@ func (r Rules) byTask(f Facts) (Verdict, bool) {
 		return Verdict{}, false
 	}
 	return r.trimOrKeep(f, v), true
+}
+
+// waitsAfterEnd reports whether the worktree of a task that has ended must still wait.
+func (r Rules) waitsAfterEnd(f Facts) bool {
+	if !f.Task.State.Ended() || f.Work == Finished || (f.Task.State == TaskDone && r.Settings.RemoveOnDone) {
+		return false
+	}
+	if f.Work == Empty && r.over(f.LastActivity, r.wouldWaitEmpty()) {
+		return false
+	}
+	return !r.over(f.Task.Ended, r.Settings.KeepDoneTask.At(r.Pressure))
+}
+
+// wouldWaitEmpty is how long an empty worktree with no task stays. Ending a task must not add to that.
+func (r Rules) wouldWaitEmpty() time.Duration {
+	return max(r.Settings.KeepPushed.At(r.Pressure), r.Settings.KeepRecent.At(r.Pressure))
+}
+
+// endOfWaitAfterEnd is the zero time for a wait that never ends.
+func (r Rules) endOfWaitAfterEnd(f Facts) time.Time {
+	due := config.After(f.Task.Ended, r.Settings.KeepDoneTask.At(r.Pressure))
+	asEmpty := config.After(f.LastActivity, r.wouldWaitEmpty())
+	if f.Work == Empty && !asEmpty.IsZero() && (due.IsZero() || asEmpty.Before(due)) {
+		return asEmpty
+	}
+	return due
 }

@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
@@ -65,6 +66,9 @@ func (e *Engine) Auto(ctx context.Context, current string, p Pass) (r Report, er
 
 func (e *Engine) auto(ctx context.Context, current string, p Pass, seen *watch) (r Report, err error) {
 	if _, err := git.Installed(ctx); err != nil {
+		return r, err
+	}
+	if err := inuse.Hidden(e.Dirs); err != nil {
 		return r, err
 	}
 	global, err := config.Global(ctx)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -78,11 +79,13 @@ func (e *Engine) archiveAndDelete(ctx context.Context, it Item, unlimited bool) 
 	if err != nil {
 		return nil, err
 	}
-	if err := e.setAside(ctx, it, in); err != nil {
+	inPlace, err := e.setAside(ctx, it, in)
+	if err != nil {
 		return nil, e.abort(ctx, in, err)
 	}
 	doomed := in
 	doomed.Phase = deleting
+	doomed.InPlace = inPlace
 	if err := e.note(doomed); err != nil {
 		return nil, e.abort(ctx, in, err)
 	}
@@ -99,42 +102,45 @@ func (e *Engine) archiveAndDelete(ctx context.Context, it Item, unlimited bool) 
 
 // setAside renames the worktree, after which no path leads into it, and makes sure that nobody is
 // inside and nothing has changed. It looks for processes first: one that leaves has written by then.
-func (e *Engine) setAside(ctx context.Context, it Item, in intent) error {
+// It reports whether the folder had to stay in place.
+func (e *Engine) setAside(ctx context.Context, it Item, in intent) (inPlace bool, err error) {
 	dirs := []string{it.Path, in.aside(), it.Admin}
 	if it.awaited {
 		dirs = dirs[1:]
 	} else if err := e.unleased(ctx, it); err != nil {
-		return err
+		return false, err
 	}
 	if err := in.lockAdmin(); errors.Is(err, fs.ErrExist) {
 		finding, _, _ := inventory.LockFinding(in.worktree())
-		return guardError{policy.Locked, finding}
+		return false, guardError{policy.Locked, finding}
 	} else if err != nil {
-		return err
+		return false, err
 	}
 	if it.Files.Root != nil {
-		if err := folder.Rename(it.Path, in.aside()); err != nil {
-			return err
+		err := folder.Rename(it.Path, in.aside())
+		in.InPlace = errors.Is(err, syscall.EXDEV)
+		if err != nil && !in.InPlace {
+			return false, err
 		}
 		if err := state.Sync(filepath.Dir(it.Path)); err != nil {
-			return err
+			return false, err
 		}
 	}
 	step.Reached("aside")
 	if err := e.unused(ctx, it.Repo, dirs...); err != nil {
-		return err
+		return false, err
 	}
-	if state.Exists(it.Path) {
-		return changedError("its folder")
+	if in.pathRetaken() {
+		return false, changedError("its folder")
 	}
-	return unchanged(ctx, it, in.aside(), in)
+	return in.InPlace, unchanged(ctx, it, in.aside(), in)
 }
 
 // unleased comes after the intent is noted and before anything moves. A session that takes its lease
 // later finds the intent and waits, so none sees its folder vanish, even for a moment.
 func (e *Engine) unleased(ctx context.Context, it Item) error {
 	leases, err := e.leases().List()
-	if slices.ContainsFunc(leases, func(l inuse.Lease) bool { return text.Within(string(l.Dir), it.Path) && l.Open() }) {
+	if slices.ContainsFunc(leases, func(l inuse.Lease) bool { return text.Reaches(string(l.Dir), it.Path) && l.Open() }) {
 		return e.unused(ctx, it.Repo, it.Path)
 	}
 	return err
@@ -198,8 +204,8 @@ func (e *Engine) deleteAside(ctx context.Context, in intent, seen *inventory.Fil
 	if err == nil {
 		err = in.hideAdmin()
 	}
-	if err == nil && state.Exists(in.adminAside()) {
-		err = in.adminUnchanged(ctx, seen.Admin, in.adminAside())
+	if admin := in.adminNow(); err == nil && admin != "" {
+		err = in.adminUnchanged(ctx, seen.Admin, admin)
 	}
 	if err != nil {
 		return e.abort(ctx, e.advance(in, refilling), err)

@@ -76,7 +76,7 @@ func (it Item) Judged(mode policy.Mode, pressure config.Pressure) Item {
 }
 
 func (e *Engine) judge(ctx context.Context, w *inventory.Worktree, record *task.Managed, mode policy.Mode) Item {
-	if e.Cwd != "" && text.Within(e.Cwd, w.Path) && !w.Has(policy.Process) {
+	if e.Cwd != "" && text.Reaches(e.Cwd, w.Path) && !w.Has(policy.Process) {
 		w.Facts.Findings[policy.Process] = policy.Finding{Detail: "this command runs in it", Next: "cd " + text.Word(w.Repo.Path)}
 	}
 	return e.withRecord(ctx, w, record, mode).Judged(mode, cmp.Or(e.Pressure, w.Settings.PressureAt(w.Disk.UsedPercent)))

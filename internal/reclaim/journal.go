@@ -12,6 +12,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -43,6 +44,10 @@ type intent struct {
 	Archive text.Raw   `toml:"archive"`
 	Parts   []text.Raw `toml:"parts"`    // the folders of build output, relative to Path
 	HadRefs bool       `toml:"had_refs"` // the repository of a restore had the archive's refs before
+	// InPlace is a folder that is deleted where it stands, since overlayfs cannot rename one of a lower layer.
+	InPlace bool `toml:"in_place,omitempty"`
+	// Times are those of the folders in a worktree whose entries this work changes.
+	Times []folder.SavedTime `toml:"time,omitempty"`
 	// The record that goes or comes with the worktree, and the branch that is made for a new one.
 	RecordID string   `toml:"record_id"`
 	Record   text.Raw `toml:"record"`
@@ -52,13 +57,33 @@ type intent struct {
 var journalFormat = state.Format[intent]{Name: "journal entry", Version: 1}
 
 func newIntent(p phase, gitDir string, w git.Worktree) intent {
-	return intent{Phase: p, Token: state.RandomHex(12), Path: text.Raw(w.Path), GitDir: text.Raw(gitDir), Admin: text.Raw(w.Admin)}
+	in := intent{Phase: p, Token: state.RandomHex(12), Path: text.Raw(w.Path), GitDir: text.Raw(gitDir), Admin: text.Raw(w.Admin)}
+	parent := filepath.Dir(w.Path)
+	if _, err := git.DirOf(git.CheckoutOf(parent)); err == nil { // it lies inside another linked worktree
+		in.saveTime(parent, filepath.Base(w.Path))
+	}
+	return in
 }
 
-func (in intent) mark() string { return ".worktree-care-" + in.Token }
+// saveTime sees to it that making or taking the named entries of dir is no sign of life there.
+func (in *intent) saveTime(dir string, names ...string) {
+	if saved, err := folder.SaveTime(dir, names...); err == nil {
+		in.Times = append(in.Times, saved)
+	}
+}
+
+func (in intent) mark() string { return folder.TempPrefix + in.Token }
 
 // aside is where the worktree's folder is while it is being deleted or built.
-func (in intent) aside() string { return filepath.Join(filepath.Dir(string(in.Path)), in.mark()) }
+func (in intent) aside() string {
+	if in.InPlace {
+		return string(in.Path)
+	}
+	return filepath.Join(filepath.Dir(string(in.Path)), in.mark())
+}
+
+// pathRetaken reports whether something new stands where the worktree was.
+func (in intent) pathRetaken() bool { return !in.InPlace && state.Exists(string(in.Path)) }
 
 // adminAside is the same for its admin folder, out of git's sight.
 func (in intent) adminAside() string { return filepath.Join(string(in.GitDir), in.mark()) }
@@ -98,18 +123,35 @@ func (in intent) unlockAdmin() error {
 	return state.Remove(filepath.Join(string(in.Admin), git.LockFile))
 }
 
-// hideAdmin takes our admin folder out of git's sight, all at once.
+// hideAdmin takes our admin folder out of git's sight, all at once. One in a lower layer of overlayfs stays.
 func (in intent) hideAdmin() error {
 	if !in.ownsAdmin() {
 		return nil
 	}
-	return folder.Rename(string(in.Admin), in.adminAside())
+	if err := folder.Rename(string(in.Admin), in.adminAside()); !errors.Is(err, syscall.EXDEV) {
+		return err
+	}
+	return nil
+}
+
+// adminNow returns where our admin folder is after hideAdmin, or "" if it is gone.
+func (in intent) adminNow() string {
+	switch {
+	case state.Exists(in.adminAside()):
+		return in.adminAside()
+	case in.ownsAdmin():
+		return string(in.Admin)
+	}
+	return ""
 }
 
 // showAdmin puts the admin folder that is aside, if there is one, in its place.
 func (in intent) showAdmin() error {
 	if !state.Exists(in.adminAside()) {
 		return nil
+	}
+	if err := dropGitLocks(in.adminAside()); err != nil {
+		return err
 	}
 	// `git worktree prune` deletes an empty worktrees folder.
 	if err := os.MkdirAll(filepath.Dir(string(in.Admin)), 0o777); err != nil {
@@ -118,10 +160,27 @@ func (in intent) showAdmin() error {
 	return folder.Rename(in.adminAside(), string(in.Admin))
 }
 
+// dropGitLocks deletes the lock files in an admin folder that is aside. A git that took one just
+// before the folder moved could not delete it again, and every later git would fail on it.
+func dropGitLocks(admin string) error {
+	return filepath.WalkDir(admin, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && strings.HasSuffix(path, ".lock") {
+			return os.Remove(path)
+		}
+		return nil // what cannot be read, git cannot have locked
+	})
+}
+
 // dropAdmin deletes our admin folder.
 func (in intent) dropAdmin(ctx context.Context) error {
 	if err := in.hideAdmin(); err != nil {
 		return err
+	}
+	if in.ownsAdmin() { // it could not be moved; without this file, git passes over it
+		if err := state.Remove(filepath.Join(string(in.Admin), "gitdir")); err != nil {
+			return err
+		}
+		return folder.Discard(ctx, string(in.Admin))
 	}
 	if state.Exists(in.adminAside()) {
 		if err := folder.Rename(in.adminAside(), in.scrap()); err != nil {
@@ -139,6 +198,9 @@ func (e *Engine) journalFile(path string) string {
 
 // note writes a journal entry, but never over that of other work, which is all that knows where its folders are.
 func (e *Engine) note(in intent) error {
+	if err := state.RefuseRoot(string(in.GitDir)); err != nil {
+		return err
+	}
 	file := e.journalFile(string(in.Path))
 	if other, err := journalFormat.Read(file); state.Exists(file) && (err != nil || other.Token != in.Token) {
 		return fmt.Errorf("earlier work on %s is not settled", in.Path)
@@ -186,6 +248,7 @@ func (e *Engine) strike(in intent) error {
 	if err := in.settleRecord(); err != nil {
 		return err
 	}
+	in.putTimesBack()
 	if err := state.Remove(file); err != nil || in.Phase != archiving {
 		return err
 	}
@@ -255,5 +318,14 @@ func (e *Engine) Recover(ctx context.Context) {
 		}
 	}
 	e.Dirs.Sweep()
-	folder.SweepTemp(ctx)
+	e.Dirs.SweepSightings()
+	if inuse.Hidden(e.Dirs) == nil { // or every other command would look dead
+		folder.SweepTemp(ctx)
+	}
+}
+
+func (in intent) putTimesBack() {
+	for _, saved := range in.Times {
+		saved.PutBack()
+	}
 }

@@ -50,7 +50,7 @@ func (e *Engine) Known(ctx context.Context, current string) (groups []inventory.
 		}
 	}
 	gitDirs = append(gitDirs, inventory.Discover(ctx, roots)...)
-	for _, gitDir := range slices.Compact(slices.Sorted(slices.Values(gitDirs))) {
+	for _, gitDir := range distinctFolders(gitDirs) {
 		group, err := GroupOf(ctx, gitDir)
 		if err == nil && e.Unasked {
 			if slip := config.Misspelt(group.Repo.Config); slip != nil {
@@ -65,6 +65,22 @@ func (e *Engine) Known(ctx context.Context, current string) (groups []inventory.
 		}
 	}
 	return groups, problems, ctx.Err()
+}
+
+// distinctFolders sorts the paths, and keeps only the first of those that lead to one folder.
+func distinctFolders(paths []string) []string {
+	var distinct []string
+	var seen []fs.FileInfo
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err == nil && slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+			continue
+		}
+		seen = append(seen, info)
+		distinct = append(distinct, path)
+	}
+	slices.Sort(distinct)
+	return slices.Compact(distinct)
 }
 
 // GroupOf returns every linked worktree of one repository.

@@ -10,6 +10,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -29,7 +30,7 @@ func (e *Engine) Renew(l inuse.Lease) error {
 func (e *Engine) Leave(ctx context.Context, l inuse.Lease, everywhere bool) error {
 	leases, err := e.leases().List()
 	for _, lease := range leases {
-		if lease.ID != l.ID || (!everywhere && git.CheckoutOf(string(lease.Dir)) != git.CheckoutOf(string(l.Dir))) {
+		if lease.ID != l.ID || (!everywhere && !text.SamePath(git.CheckoutOf(string(lease.Dir)), git.CheckoutOf(string(l.Dir)))) {
 			continue
 		}
 		if !lease.Ended {
@@ -54,25 +55,36 @@ func (e *Engine) end(ctx context.Context, l inuse.Lease) error {
 
 func (e *Engine) scratchDir() string { return filepath.Join(e.Dirs.State, "scratch") }
 
-// ReleaseLeases ends every lease in a worktree. That is no sign of life, and a command that is
-// still running keeps its scratch folder.
+// ReleaseLeases ends the leases in a worktree that are the caller's own or have no live process. That is
+// no sign of life, and a command that is still running keeps its scratch folder.
 func (e *Engine) ReleaseLeases(path string) error {
+	hidden := inuse.Hidden(e.Dirs) != nil
 	leases, err := e.leases().List()
 	for _, l := range leases {
-		if !l.Ended && text.Within(string(l.Dir), path) {
-			l.Ended = true
-			err = errors.Join(err, e.leases().Put(l))
+		if l.Ended || !text.Reaches(string(l.Dir), path) || l.HeldByAnother() || (hidden && l.PID != 0) {
+			continue
 		}
+		l.Ended = true
+		err = errors.Join(err, e.leases().Put(l))
 	}
 	return err
 }
 
 // sweepLeases sees to what dead holders left, and keeps of the closed leases only the newest for each folder that is there.
 func (e *Engine) sweepLeases(ctx context.Context) {
+	if inuse.Hidden(e.Dirs) != nil { // every holder would look dead
+		return
+	}
 	leases, _ := e.leases().List() // the pass reports one that cannot be read
 	slices.SortFunc(leases, func(a, b inuse.Lease) int { return b.LastEvent.Compare(a.LastEvent) })
 	dated := map[text.Raw]bool{}
 	for _, l := range leases {
+		if time.Until(l.LastEvent) > policy.ClockSkew { // or one with no process would last until then
+			l.LastEvent = time.Now().UTC()
+			if err := e.leases().Put(l); err != nil {
+				e.Warn(err)
+			}
+		}
 		holder := l
 		holder.Ended = false
 		if l.Open() || (l.Scratch != "" && holder.Open()) {

@@ -21,7 +21,7 @@ func Forgettable(ctx context.Context, it Item) bool {
 }
 
 func forgetGuard(it Item) error {
-	for _, reason := range []policy.Reason{policy.Unreadable, policy.Locked, policy.Kept, policy.Session, policy.Process, policy.Unborn, policy.Submodule, policy.Mount} {
+	for _, reason := range []policy.Reason{policy.Unreadable, policy.OtherUser, policy.Locked, policy.Kept, policy.Session, policy.Process, policy.Unborn, policy.Submodule, policy.Mount} {
 		if finding, found := it.Facts.Findings[reason]; found && (reason != policy.Session || !it.awaited) {
 			return guardError{reason, finding}
 		}

@@ -2,6 +2,7 @@ package reclaim
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -28,6 +29,9 @@ func (e *Engine) Run(ctx context.Context, p Pass, items []Item) (results []Resul
 		if fault.Is(it.Err, inuse.Unknown) {
 			return nil, it.Err
 		}
+	}
+	if err := inuse.Hidden(e.Dirs); err != nil && (p.Mode == policy.Pass || p.Mode == policy.TrimOnly) {
+		e.Warn(fmt.Errorf("every worktree is kept, since %w", err))
 	}
 	if !p.DryRun {
 		e.sweepLeases(ctx)

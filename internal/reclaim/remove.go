@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/folder"
@@ -30,9 +31,12 @@ func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result
 		result = e.trimmed(ctx, result.Item)
 	case policy.Remove:
 		result = e.remove(ctx, result.Item, mode, lockErr)
+		if result.Failure != nil || result.Verdict.Reason == PreRemoveFailed {
+			result = e.trimInstead(ctx, planned, result)
+		}
 	case policy.Keep:
 	}
-	if result.Failure != nil && ctx.Err() == nil {
+	if result.Failure != nil && ctx.Err() == nil && !e.Unasked {
 		e.logItem(ctx, state.Failure, result.Item, result.Failure.Error(), 0)
 	}
 	result.Files = nil
@@ -49,6 +53,27 @@ func (e *Engine) judgeAgain(ctx context.Context, planned Item, mode policy.Mode)
 	}
 	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
 	return it.Judged(mode, planned.Pressure), nil
+}
+
+// trimInstead frees what it can of a worktree that a pass failed to remove, since the cause may last for good.
+func (e *Engine) trimInstead(ctx context.Context, planned Item, failed Result) Result {
+	if planned.Mode != policy.Pass || ctx.Err() != nil {
+		return failed
+	}
+	// A command that refuses may know of a use that we cannot see, which a day with no write makes unlikely.
+	if failed.Verdict.Reason == PreRemoveFailed && time.Since(planned.Facts.LastActivity) < 24*time.Hour {
+		return failed
+	}
+	it, err := e.judgeAgain(ctx, planned, policy.TrimOnly)
+	if err != nil || it.Verdict.Action != policy.Trim {
+		return failed
+	}
+	freed, err := e.trim(ctx, it)
+	if err == nil {
+		failed.Verdict.Action = policy.Trim
+	}
+	failed.Freed += freed
+	return failed
 }
 
 // trimmed trims, and words the result.

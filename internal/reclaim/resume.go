@@ -53,7 +53,7 @@ func (e *Engine) deleteRest(ctx context.Context, in intent, a *archive.Archive, 
 	}
 	if state.Exists(in.aside()) {
 		// Whoever wrote to the path meant the worktree, unless they made a new checkout there.
-		if state.Exists(string(in.Path)) && !git.IsCheckout(string(in.Path)) {
+		if in.pathRetaken() && !git.IsCheckout(string(in.Path)) {
 			return changedError("its folder")
 		}
 		if err := e.unused(ctx, repo, in.aside()); err != nil {
@@ -67,14 +67,14 @@ func (e *Engine) deleteRest(ctx context.Context, in intent, a *archive.Archive, 
 			return changedError("its folder")
 		}
 	}
-	if err := in.hideAdmin(); err != nil || !state.Exists(in.adminAside()) {
+	if err := in.hideAdmin(); err != nil || in.adminNow() == "" {
 		return err
 	}
-	archived, err := stillArchived(ctx, a, archive.InAdmin, in.adminAside())
+	archived, err := stillArchived(ctx, a, archive.InAdmin, in.adminNow())
 	if err != nil {
 		return err
 	}
-	return in.adminUnchanged(ctx, archived, in.adminAside())
+	return in.adminUnchanged(ctx, archived, in.adminNow())
 }
 
 // stillArchived walks dir, and returns the entries that are as that area of the archive has them, or are its dropped build output.

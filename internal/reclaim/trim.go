@@ -22,6 +22,8 @@ import (
 func (e *Engine) trim(ctx context.Context, it Item) (freed int64, err error) {
 	in := newIntent(parking, it.Repo.GitDir, it.Worktree.Worktree)
 	in.Parts = text.Raws(slices.Sorted(maps.Keys(it.Files.Droppable)))
+	in.saveTimesAboveParts()
+	defer in.putTimesBack() // also where there is no journal entry to close
 	journalled := e.note(in) == nil
 	if err := e.unleased(ctx, it); err != nil {
 		return 0, e.abort(ctx, in, err)
@@ -80,6 +82,17 @@ func (e *Engine) checkParked(ctx context.Context, it Item, in intent, places []s
 		}
 	}
 	return nil
+}
+
+func (in *intent) saveTimesAboveParts() {
+	names := map[string][]string{}
+	for i := range in.Parts {
+		dir, name := filepath.Split(in.part(i))
+		names[dir] = append(names[dir], name)
+	}
+	for dir, parts := range names {
+		in.saveTime(dir, parts...)
+	}
 }
 
 func (in intent) part(i int) string { return filepath.Join(string(in.Path), string(in.Parts[i])) }

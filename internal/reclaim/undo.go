@@ -19,7 +19,7 @@ import (
 
 // putBack returns the folder to its place, and lifts our lock.
 func (e *Engine) putBack(in intent) error {
-	if state.Exists(in.aside()) {
+	if !in.InPlace && state.Exists(in.aside()) {
 		path, suffix := string(in.Path), olderSuffix()
 		switch {
 		case in.displaced():

@@ -8,6 +8,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -104,6 +105,7 @@ func (d *Doctor) CheckRepositories(ctx context.Context, groups []inventory.Group
 	if len(repos) > 0 {
 		_, err = inventory.Scanner{Dirs: d.Dirs}.Probe(repos...).Take(ctx)
 		d.Failed("sessions", err)
+		d.Failed("sessions", inuse.Hidden(d.Dirs))
 		d.fine("sessions", "processes, leases and agents' registries can be read")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -86,6 +87,9 @@ func (in *Installer) Install(ctx context.Context, p Plan) error {
 	defer lock.Release()
 	if err := in.writeShims(); err != nil {
 		return err
+	}
+	if !in.DryRun {
+		in.check(inuse.RememberHost(in.Dirs))
 	}
 	events, byConfig := eventsFor(in.light(ctx, p)), in.Git.AtLeast(git.ConfigHooks)
 	var forOlderGit []string // the events that need a hook file too

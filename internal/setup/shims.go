@@ -12,6 +12,7 @@ import (
 
 	"worktree-care/hooks"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -105,8 +106,13 @@ func programGone(d state.Dirs) bool {
 	return shimsInstalled(d) && err != nil
 }
 
-// Refresh points the shims at this program if an upgrade took away the one that they name.
+// Refresh notes that the installed program runs outside any sandbox, and points the shims at this program if an upgrade took away the one that they name.
 func Refresh(d state.Dirs) error {
+	if shimsInstalled(d) {
+		if err := inuse.RememberHost(d); err != nil {
+			return err
+		}
+	}
 	if !programGone(d) {
 		return nil
 	}

@@ -29,8 +29,8 @@ func ExpandHome(path string) string {
 	return cmp.Or(strings.TrimRight(home, "/")+path[1+len(name):], "/")
 }
 
-// RealPath gives one spelling to a path as people type it: absolute, clean, and with
-// symlinks resolved as far as the path exists.
+// RealPath gives one spelling to a path as people type it: absolute, clean and, as far as the
+// path exists, with symlinks resolved and in the letter case that the disk has.
 func RealPath(path string) string {
 	path = ExpandHome(path)
 	if !filepath.IsAbs(path) {
@@ -40,7 +40,7 @@ func RealPath(path string) string {
 		}
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+		return spellingOnDisk(resolved)
 	}
 	parent, name := filepath.Split(strings.TrimRight(path, "/"))
 	if parent == "" {

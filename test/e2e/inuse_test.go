@@ -130,10 +130,13 @@ func TestSignsOfLife(t *testing.T) {
 		"index":   {"git rm -q --cached file", "keep recent"},
 		"head":    {"git update-ref -m moved HEAD HEAD~", "keep recent"},
 		"future":  {"touch -t 203701010000 file", "keep recent"},
-		"build":   {"build", "remove empty"},
+		"build":   {"echo fix >>node_modules/pkg/blob", "keep recent"},
+		"delete":  {"rm a/b/c/d/deep", "keep recent"},
+		"rename":  {"mv file a/b/file", "keep recent"},
+		"old":     {"cp -p file a/copy", "keep recent"},
 		"ctime":   {"chmod g+w file", "remove empty"},
 	} {
-		w.Add(name, "")
+		w.Add(name, "build")
 		age(w, name, 30*day)
 		w.In(name).Sh(c.sign)
 		want[name] = c.verdict

@@ -133,6 +133,8 @@ func TestOnlyProvenBuildOutputIsTrimmed(t *testing.T) {
 		"cache tag, not ignored":    {"build cache; " + tag + " >cache/CACHEDIR.TAG", ""},
 		"CMake among its sources":   {"touch CMakeLists.txt; build ignored; touch ignored/CMakeCache.txt ignored/CMakeLists.txt", ""},
 		"a project that is a venv":  {"touch uv.lock; build ignored/lib; touch ignored/pyvenv.cfg ignored/notes", ""},
+		"the same, tagged by uv": {"touch uv.lock; build ignored/lib; touch ignored/pyvenv.cfg ignored/notes; " + tag + " >ignored/CACHEDIR.TAG", ""},
+		"a tagged venv, no lock file": {"build ignored/lib; touch ignored/pyvenv.cfg; " + tag + " >ignored/CACHEDIR.TAG", ""},
 		"a script in a venv":        {"touch uv.lock; echo venv >>.gitignore; build venv/lib; touch venv/main.py; touch venv/pyvenv.cfg", "venv/lib|venv/pyvenv.cfg"},
 		"a database in bin":         {"touch a.csproj; echo bin >>.gitignore; build bin/Debug; touch bin/Debug/App.db", "bin/Debug/pkg"},
 		"beside a repository":       {"build; git init -q ignored", "node_modules"},

@@ -35,6 +35,15 @@ func TestStateOfWork(t *testing.T) {
 		"squashed, then deleted":      {"finished", "edit 5 five; edit 30 thirty; squash; base git rm -q file; base git commit -qm gone"},
 		"squashed after a merge":      {"finished", "edit 5 five; base commit other; git merge -q main -m merge; edit 30 thirty; squash; base edit five V"},
 
+		"squashed, then reverted":            {"local", "commit a; commit b; squash; base git revert --no-edit HEAD"},
+		"reverted, and the file edited since": {"local", "edit 5 five; squash; base git revert --no-edit HEAD; base edit 30 thirty"},
+		"rebased, and one commit reverted":   {"local", "commit a; commit b; base commit other; base git cherry-pick main..wt; base git revert --no-edit HEAD~"},
+		"merged, then reverted":              {"pushed", "commit a; base git merge -q --no-ff wt -m merge; base git revert --no-edit -m 1 HEAD"},
+		"fast-forward, and one reverted":     {"pushed", "commit a; commit b; base git merge -q wt; base git revert --no-edit HEAD~"},
+		"merged, reverted and taken again":   {"finished", "commit a; base git merge -q wt; base git revert --no-edit HEAD; base git revert --no-edit HEAD"},
+		"merged, and other work reverted":    {"finished", "commit a; base git merge -q wt; base commit other; base git revert --no-edit HEAD"},
+		"squashed, then renamed":             {"finished", "commit a; squash; base git mv a b; base git commit -qm moved"},
+
 		"pushed":                       {"pushed", "commit a; git push -qu origin wt"},
 		"pushed under another name":    {"pushed", "commit a; git push -q origin wt:review"},
 		"pushed, then one more":        {"local", "commit a; git push -qu origin wt; commit b"},

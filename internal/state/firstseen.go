@@ -1,0 +1,47 @@
+package state
+
+import (
+	"path/filepath"
+	"time"
+
+	"worktree-care/internal/text"
+)
+
+// InstalledOnHost is there once the installed program has run in the machine's first pid namespace.
+func (d Dirs) InstalledOnHost() Stamp { return Stamp(filepath.Join(d.State, "installed-on-host")) }
+
+// sighting is when a worktree was first found to hold certain times in the future.
+type sighting struct {
+	Admin     text.Raw  `toml:"admin"`
+	Signature int64     `toml:"signature"`
+	Time      time.Time `toml:"time"`
+}
+
+var sightingFormat = Format[sighting]{Name: "note of a future time", Version: 1}
+
+func (d Dirs) sightingsDir() string { return filepath.Join(d.State, "future") }
+
+// FirstSeen returns when the future times with that signature were first seen in the worktree with
+// that admin folder. If that cannot be stored, it is always now, which keeps the worktree.
+func (d Dirs) FirstSeen(admin string, signature int64) time.Time {
+	now := time.Now()
+	file := filepath.Join(d.sightingsDir(), Key(admin)+".toml")
+	old, err := sightingFormat.Read(file)
+	if err == nil && old.Signature == signature && !old.Time.After(now) {
+		return old.Time
+	}
+	if d.RefuseSudo() == nil {
+		_ = sightingFormat.Write(file, sighting{Admin: text.Raw(admin), Signature: signature, Time: now})
+	}
+	return now
+}
+
+// SweepSightings forgets those of worktrees that are gone.
+func (d Dirs) SweepSightings() {
+	files, _ := Files(d.sightingsDir(), ".toml") // what stays is only litter
+	for _, file := range files {
+		if old, err := sightingFormat.Read(file); err == nil && !Exists(string(old.Admin)) {
+			_ = Remove(file)
+		}
+	}
+}
