@@ -2,6 +2,8 @@ package inventory
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,9 +51,19 @@ func GitDirAt(dir string) string {
 		candidates = []string{common, own}
 	}
 	for _, candidate := range candidates {
-		if candidate != "" && git.IsGitDir(candidate) {
+		if candidate != "" && (git.IsGitDir(candidate) || isClosedGitDir(candidate)) {
 			return text.RealPath(candidate)
 		}
 	}
 	return ""
+}
+
+// isClosedGitDir is true of a .git folder that we may not look into. Opening it then says so.
+func isClosedGitDir(dir string) bool {
+	info, err := os.Stat(dir)
+	if err != nil || !info.IsDir() || filepath.Base(dir) != ".git" {
+		return false
+	}
+	_, err = os.Stat(dir + "/HEAD")
+	return errors.Is(err, fs.ErrPermission)
 }

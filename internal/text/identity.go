@@ -23,7 +23,8 @@ func SamePath(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	if errA == nil || errB == nil {
-		return os.SameFile(infoA, infoB)
+		// Some FUSE file systems give each spelling an inode number of its own.
+		return os.SameFile(infoA, infoB) || (SameName(a, b) && spellingOnDisk(a) == spellingOnDisk(b))
 	}
 	if !filepath.IsAbs(a) || !filepath.IsAbs(b) || !SameName(filepath.Base(a), filepath.Base(b)) {
 		return false
