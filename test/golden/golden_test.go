@@ -73,6 +73,10 @@ func checkTranscript(t *testing.T, name string, asJSON bool) {
 	sandbox.Must(t, err)
 	w := sandbox.Empty(t).With(environment...).Seed()
 	if name == "install" && w.GitAtLeast(54) {
+		system := w.With("PATH=/usr/bin")
+		if !w.Exists("/usr/bin/git") || system.GitAtLeast(54) {
+			t.Skip("the transcript is that of a new git beside an older /usr/bin/git")
+		}
 		name += "-config-hooks"
 	}
 	if asJSON {
