@@ -41,7 +41,7 @@ func (w *Worktree) classify(ctx context.Context, headLog []git.LogEntry) error {
 		case !w.hadOwnCommits(ctx, branchLog, headLog):
 			work, detail = policy.Empty, "no commits of its own"
 		case revertsAny(w.Reverts, w.ownCommits(branchLog, headLog)):
-			work, detail = policy.Pushed, detail+", and reverted there"
+			work, detail = policy.Local, detail+", and reverted there"
 		}
 	}
 	w.Facts.Work, w.Facts.WorkDetail, w.Facts.LocalItems = work, detail, w.LocalPaths

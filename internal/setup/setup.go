@@ -201,7 +201,7 @@ func (in *Installer) removeRest(ctx context.Context, installed []string) {
 		in.check(in.Dirs.SetObstacles(nil))
 	}
 	d := in.Dirs
-	for _, stamp := range []state.Stamp{d.Global(), d.Due(), d.Interval(), d.Last(), d.Now(), d.Claim()} {
+	for _, stamp := range []state.Stamp{d.Global(), d.InstalledOnHost(), d.Due(), d.Interval(), d.Last(), d.Now(), d.Claim()} {
 		in.check(stamp.Clear())
 	}
 }
