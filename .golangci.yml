@@ -29,7 +29,7 @@ linters:
       # its package or, where that is shorter, allows only what lies below.
       rules:
         processes:
-          files: ["**/internal/**", "!**/internal/proc/*", "!**/internal/step/faults.go", "!$test"]
+          files: ["**/internal/**", "!**/internal/proc/*", "!**/internal/failpoint/faults.go", "!$test"]
           deny: [{pkg: os/exec, desc: only package proc starts processes}]
         tests-stand-apart:
           files: ["**/test/**"]
@@ -62,35 +62,35 @@ linters:
         folder:
           files: ["**/internal/folder/*"]
           list-mode: lax
-          allow: [worktree-care/internal/inuse, worktree-care/internal/config, worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/step, worktree-care/internal/fault, worktree-care/internal/text]
+          allow: [worktree-care/internal/inuse, worktree-care/internal/config, worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
           deny: [{pkg: worktree-care}]
         inuse:
           files: ["**/internal/inuse/*"]
           list-mode: lax
-          allow: [worktree-care/internal/config, worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/step, worktree-care/internal/fault, worktree-care/internal/text]
+          allow: [worktree-care/internal/config, worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
           deny: [{pkg: worktree-care}]
         config:
           files: ["**/internal/config/*"]
           list-mode: lax
-          allow: [worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/step, worktree-care/internal/fault, worktree-care/internal/text]
+          allow: [worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
           deny: [{pkg: worktree-care}]
         git:
           files: ["**/internal/git/*"]
           list-mode: lax
-          allow: [worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/step, worktree-care/internal/fault, worktree-care/internal/text]
+          allow: [worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
           deny: [{pkg: worktree-care}]
         state:
           files: ["**/internal/state/*"]
           list-mode: lax
-          allow: [worktree-care/internal/proc, worktree-care/internal/step, worktree-care/internal/fault, worktree-care/internal/text]
+          allow: [worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
           deny: [{pkg: worktree-care}]
         proc:
           files: ["**/internal/proc/*"]
           list-mode: lax
-          allow: [worktree-care/internal/step, worktree-care/internal/fault, worktree-care/internal/text]
+          allow: [worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
           deny: [{pkg: worktree-care}]
         step:
-          files: ["**/internal/step/*"]
+          files: ["**/internal/failpoint/*"]
           list-mode: lax
           allow: [worktree-care/internal/fault, worktree-care/internal/text]
           deny: [{pkg: worktree-care}]

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"worktree-care/internal/text"
+	"worktree-care/internal/fileio"
 )
 
 const (
@@ -55,7 +55,7 @@ func nextHeader(r *tar.Reader) (*tar.Header, error) {
 	if err != nil || !strings.HasPrefix(header.Name, attributesPrefix) {
 		return header, err
 	}
-	body, err := text.ReadAll(r, maxAttributesMember)
+	body, err := fileio.ReadAll(r, maxAttributesMember)
 	if err != nil {
 		return nil, err
 	}

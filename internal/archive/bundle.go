@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/state"
 )
 
 // maxSharedHistory bounds how much of the local bases' own history a bundle repeats. Without
@@ -35,7 +35,7 @@ func (wr *Writer) foundation(ctx context.Context, w *inventory.Worktree) ([]git.
 		return nil, err
 	}
 	// No repository could read a bundle that ends at a shallow boundary.
-	if size > maxSharedHistory || (len(remote) == 0 && state.Exists(w.Repo.GitDir+"/shallow")) {
+	if size > maxSharedHistory || (len(remote) == 0 && fileio.Exists(w.Repo.GitDir+"/shallow")) {
 		remote = all
 	}
 	wr.foundations.Store(key, remote)
@@ -65,7 +65,7 @@ func (wr *Writer) writeBundle(ctx context.Context, a *Archive, w *inventory.Work
 				not = append(slices.Clip(not), ref.Commit)
 			}
 		}
-		if err = state.Remove(a.file(bundleName)); err == nil {
+		if err = fileio.Remove(a.file(bundleName)); err == nil {
 			part, err = a.writePart(bundleName, write)
 		}
 	}

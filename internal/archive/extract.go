@@ -110,7 +110,7 @@ func (a *Archive) checkFit(ctx context.Context, repo *git.Repo) error {
 	missing, err := missingObjects(ctx, repo.Client, a.Needs)
 	if err == nil && len(missing) > 0 {
 		err = fault.Failed(wrongRepository, "%s lacks commits that archive %s builds on", repo.Path, a.ID).Naming(missing).
-			Next("run `git -C %s fetch`, or name a full clone of %s with --repo", text.Word(repo.Path), a.Repository)
+			Next("run `git -C %s fetch`, or name a full clone of %s with --repo", text.ShellQuote(repo.Path), a.Repository)
 	}
 	return err
 }

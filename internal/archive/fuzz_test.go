@@ -14,6 +14,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/text"
 )
 
@@ -90,7 +91,7 @@ func FuzzManifest(f *testing.F) {
 			t.Fatalf("took the admin name %q", m.AdminName)
 		}
 		for _, s := range m.Submodules {
-			if !text.Within(filepath.Join("/admin", string(s.GitDir)), "/admin") {
+			if !pathname.Within(filepath.Join("/admin", string(s.GitDir)), "/admin") {
 				t.Fatalf("took the submodule %q", s)
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
@@ -134,13 +135,13 @@ func (a *Archive) writeManifest() error {
 	if err != nil {
 		return err
 	}
-	return state.WriteFile(a.file(manifestName), append(body, checksumLine(body)...))
+	return fileio.WriteFile(a.file(manifestName), append(body, checksumLine(body)...))
 }
 
 // Load reads the archive in dir.
 func Load(dir string) (*Archive, error) {
 	a := &Archive{Dir: dir}
-	data, err := text.ReadFile(a.file(manifestName), state.MaxRecord)
+	data, err := fileio.ReadFile(a.file(manifestName), state.MaxRecord)
 	if err != nil {
 		return nil, err
 	}
@@ -155,11 +156,11 @@ func Load(dir string) (*Archive, error) {
 }
 
 func parseManifest(path string, data []byte) (Manifest, error) {
-	if err := state.CheckNesting(text.Plain(data)); err != nil {
+	if err := state.CheckNesting(fileio.DecodeText(data)); err != nil {
 		return Manifest{}, err
 	}
 	m, err := manifestFormat.Decode(path, data)
-	data = bytes.TrimSpace(text.Plain(data))
+	data = bytes.TrimSpace(fileio.DecodeText(data))
 	end := bytes.LastIndexByte(data, '\n') + 1
 	switch {
 	case fault.Is(err, state.NewerFormat):

@@ -5,8 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
-	"worktree-care/internal/state"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/text"
 )
 
@@ -14,7 +15,7 @@ import (
 type Move struct{ From, To string }
 
 func (m Move) apply(path text.Raw) text.Raw {
-	if m.From == "" || !text.Within(string(path), m.From) {
+	if m.From == "" || !pathname.Within(string(path), m.From) {
 		return path
 	}
 	return text.Raw(filepath.Join(m.To, string(path[len(m.From):])))
@@ -25,7 +26,7 @@ func widestMove(from, to string) Move {
 	move := Move{From: from, To: to}
 	for filepath.Base(move.From) == filepath.Base(move.To) {
 		above := Move{From: filepath.Dir(move.From), To: filepath.Dir(move.To)}
-		if state.Exists(above.From) {
+		if fileio.Exists(above.From) {
 			break
 		}
 		move = above
@@ -82,7 +83,7 @@ func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDi
 		}
 		// A move may have left a symlink in its place.
 		parent, name := filepath.Split(string(a.Path))
-		a.relocate(text.Raw(filepath.Join(text.RealPath(parent), name)), text.Raw(text.RealPath(string(a.GitDir))))
+		a.relocate(text.Raw(filepath.Join(pathname.Real(parent), name)), text.Raw(pathname.Real(string(a.GitDir))))
 		if gitDir := string(a.GitDir); !git.IsGitDir(gitDir) {
 			strays[gitDir] = append(strays[gitDir], a)
 		}

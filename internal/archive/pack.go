@@ -16,14 +16,14 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sys/unix"
 
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/step"
 )
 
 // writePart makes one file of the archive, durably and for its owner alone.
 func (a *Archive) writePart(name string, fill func(io.Writer) error) (Part, error) {
-	step.Reached("write " + name)
+	failpoint.Reached("write " + name)
 	f, err := os.OpenFile(a.file(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return Part{}, err

@@ -15,11 +15,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 // Site is where a restore builds, and where what it builds will stand.
@@ -33,7 +32,7 @@ type Site struct {
 func (a *Archive) FreeAdmin(repo *git.Repo) string {
 	first := filepath.Join(repo.GitDir, "worktrees", string(a.AdminName))
 	admin := first
-	for n := 1; state.Exists(admin) && n < 1e6; n++ {
+	for n := 1; fileio.Exists(admin) && n < 1e6; n++ {
 		admin = first + strconv.Itoa(n)
 	}
 	return admin
@@ -115,7 +114,7 @@ func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, err 
 		e := folder.Entry{Path: path, Mode: unix.S_IFREG | 0o644, UID: -1, GID: -1, Modified: time.Now()}
 		return s.builders[area].Add(e, strings.NewReader(content))
 	}
-	err = errors.Join(fresh(InAdmin, git.LockFile, s.site.LockReason), fresh(InAdmin, inventory.RestoredMark, s.a.ID+"\n"))
+	err = errors.Join(fresh(InAdmin, git.LockFile, s.site.LockReason), fresh(InAdmin, inventory.RestoredFile, s.a.ID+"\n"))
 	if link, lacking := s.links[InWorktree][".git"]; lacking {
 		err = errors.Join(err, fresh(InWorktree, ".git", link.Content("")))
 	}
@@ -127,7 +126,7 @@ func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, err 
 
 func (s stager) add(area Area, e folder.Entry, content io.Reader) error {
 	if area == InAdmin {
-		if e.Path == git.LockFile || e.Path == inventory.RestoredMark || (git.IsRefFile(e.Path) && !s.sameRefs) {
+		if e.Path == git.LockFile || e.Path == inventory.RestoredFile || (git.IsRefFile(e.Path) && !s.sameRefs) {
 			return nil
 		}
 		// The git that held a lock is long gone, and nothing would ever lift it.
@@ -138,7 +137,7 @@ func (s stager) add(area Area, e folder.Entry, content io.Reader) error {
 			return damaged(s.a.Dir, filesName, err)
 		}
 		if strings.EqualFold(e.Path, git.TableList) {
-			list, err := text.ReadAll(content, maxRecord)
+			list, err := fileio.ReadAll(content, maxRecord)
 			if err != nil || e.LinkTo != "" || bytes.ContainsRune(list, '/') { // git deletes the tables that it merges
 				return damaged(s.a.Dir, filesName, errors.New("its reftables are outside its folder"))
 			}
@@ -146,7 +145,7 @@ func (s stager) add(area Area, e folder.Entry, content io.Reader) error {
 		}
 	}
 	if link, isLink := s.links[area][e.Path]; isLink && content != nil {
-		old, err := text.ReadAll(content, maxRecord)
+		old, err := fileio.ReadAll(content, maxRecord)
 		if err != nil {
 			return err
 		}

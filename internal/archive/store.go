@@ -11,9 +11,10 @@ import (
 	"strings"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/state"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/text"
 )
 
@@ -27,7 +28,7 @@ type Catalog struct {
 func List(roots []string) Catalog {
 	c := Catalog{Unreadable: map[string]error{}}
 	for _, root := range slices.Compact(slices.Sorted(slices.Values(roots))) {
-		dirs, err := state.Files(root, "")
+		dirs, err := fileio.List(root, "")
 		if err != nil {
 			c.Unreadable[root] = err
 		}
@@ -62,7 +63,7 @@ const NotFound = "not-found"
 // Find returns the newest archive with that id, path, branch, or folder name with any of its parents.
 // If within names a git folder, a branch or folder name finds no archive of another repository that is still there.
 func (c Catalog) Find(name, within string) (*Archive, error) {
-	bare, path := strings.TrimRight(strings.TrimSpace(name), "/"), text.RealPath(name)
+	bare, path := strings.TrimRight(strings.TrimSpace(name), "/"), pathname.Real(name)
 	if _, err := c.UnreadableByID(bare); err != nil {
 		return nil, err
 	}
@@ -133,10 +134,10 @@ func newestOfOne(name string, matches []*Archive) (*Archive, error) {
 func DropRefs(ctx context.Context, repo *git.Repo, id string) error {
 	// Only a git of ours that was killed leaves these.
 	for _, prefix := range []string{mainPrefix, keepPrefix} {
-		locks, _ := state.Files(filepath.Join(repo.GitDir, prefix), ".lock")
+		locks, _ := fileio.List(filepath.Join(repo.GitDir, prefix), ".lock")
 		for _, lock := range locks {
 			if strings.HasPrefix(filepath.Base(lock), id) {
-				_ = state.Remove(lock)
+				_ = fileio.Remove(lock)
 			}
 		}
 	}

@@ -16,12 +16,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"worktree-care/internal/failpoint"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/text"
 )
 
@@ -86,9 +86,9 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 		without.Git = w.Git.WithoutFiles()
 		c.Worktree = &without
 	} else {
-		w.Files.Root.Settle()
+		w.Files.Root.WaitForClockTick()
 	}
-	if err := state.MakeDir(a.Dir); err != nil {
+	if err := fileio.MakeDir(a.Dir); err != nil {
 		return nil, err
 	}
 	if err := os.Mkdir(c.scratch, 0o700); err != nil {
@@ -116,7 +116,7 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if err := wr.writeRefs(ctx, a, c, acc); err != nil {
 		return nil, err
 	}
-	step.Reached("verify")
+	failpoint.Reached("verify")
 	if err := cmp.Or(a.compare(ctx, c, acc), blobs.Wait()); err != nil {
 		return nil, fmt.Errorf("the archive does not verify: %w", err)
 	}
@@ -124,7 +124,7 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 		return nil, err
 	}
 	for _, dir := range w.Repo.FoldersWrittenSince(start, slices.Collect(maps.Keys(refMap(a.Refs)))) {
-		if err := state.Sync(dir); err != nil && !errors.Is(err, os.ErrNotExist) { // gc may have packed it
+		if err := fileio.Sync(dir); err != nil && !errors.Is(err, os.ErrNotExist) { // gc may have packed it
 			return nil, err
 		}
 	}

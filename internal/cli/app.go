@@ -17,6 +17,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
@@ -117,7 +118,7 @@ func (a *app) looking(n arity, run cli.ActionFunc) cli.ActionFunc {
 func (a *app) acting(n arity, run cli.ActionFunc) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		standing := func(c *cli.Context) error {
-			a.engine.Cwd = text.RealPath(".")
+			a.engine.Cwd = pathname.Real(".")
 			return run(c)
 		}
 		if c.Bool("dry-run") {
@@ -142,7 +143,7 @@ func (a *app) refuseRoot() error {
 	if err := a.engine.Dirs.RefuseSudo(); err != nil {
 		return err
 	}
-	return state.RefuseRoot(inventory.GitDirAt(git.CheckoutOf(text.RealPath("."))))
+	return state.RefuseRoot(inventory.GitDirAt(git.CheckoutOf(pathname.Real("."))))
 }
 
 func (a *app) prepare(c *cli.Context, n arity) error {

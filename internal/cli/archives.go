@@ -59,7 +59,7 @@ func expiry(d archive.Dated) string {
 	case d.Expired(time.Now()):
 		return "at the next pass"
 	}
-	return "in " + text.Span(time.Until(d.Expires))
+	return "in " + text.FormatDuration(time.Until(d.Expires))
 }
 
 // warnOfExpiry names the archives that hold the only copy of something and have less than a week left.

@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
@@ -57,7 +58,7 @@ func (a *app) runAuto(c *cli.Context) error {
 	if err := setup.PreferInstalledGit(a.engine.Dirs); err != nil {
 		return err
 	}
-	a.engine.Trigger, a.engine.Cwd = cmp.Or(c.String("trigger"), "auto"), text.RealPath(".")
+	a.engine.Trigger, a.engine.Cwd = cmp.Or(c.String("trigger"), "auto"), pathname.Real(".")
 	current, _ := git.LocateCurrent(c.Context) // a bad config is reported by the pass
 	report, err := a.engine.Auto(c.Context, current, reclaim.Pass{DryRun: c.Bool("dry-run")})
 	if err != nil {

@@ -118,7 +118,7 @@ func (a *app) arguments(c *cli.Context, command *cli.Command, position int) (wor
 		words = slices.Collect(maps.Values(s.labels()))
 		for _, g := range s.groups {
 			for _, w := range g.Worktrees {
-				words = append(words, g.Repo.BranchOf(c.Context, w), task.MarkOf(w))
+				words = append(words, g.Repo.BranchOf(c.Context, w), task.RecordIDOf(w))
 			}
 		}
 	}

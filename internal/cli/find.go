@@ -9,10 +9,11 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/reclaim"
-	"worktree-care/internal/state"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -26,9 +27,9 @@ type target struct {
 
 // find resolves a path, a branch, a managed id, or a folder name with as many of its parents as one likes.
 func (a *app) find(ctx context.Context, s scope, name string) (target, error) {
-	path, bare := text.RealPath(name), strings.TrimRight(name, "/")
+	path, bare := pathname.Real(name), strings.TrimRight(name, "/")
 	groups := s.groups
-	if gitDir := inventory.GitDirAt(path); gitDir != "" && !slices.ContainsFunc(groups, func(g inventory.Group) bool { return text.SamePath(g.Repo.GitDir, gitDir) }) {
+	if gitDir := inventory.GitDirAt(path); gitDir != "" && !slices.ContainsFunc(groups, func(g inventory.Group) bool { return pathname.Same(g.Repo.GitDir, gitDir) }) {
 		elsewhere, err := reclaim.GroupOf(ctx, gitDir)
 		if err != nil {
 			return target{}, err
@@ -41,7 +42,7 @@ func (a *app) find(ctx context.Context, s scope, name string) (target, error) {
 		if record != nil {
 			names = append(names, record.ID, strings.ToUpper(record.ID))
 		}
-		byPath := (text.SamePath(t.Path, path) || strings.HasSuffix(t.Path, "/"+bare)) && (t.lost == nil || record.Amiss())
+		byPath := (pathname.Same(t.Path, path) || strings.HasSuffix(t.Path, "/"+bare)) && (t.lost == nil || record.Inconsistent())
 		if known = append(known, names...); byPath || slices.Contains(names, bare) {
 			matches = append(matches, t)
 		}
@@ -75,10 +76,10 @@ func (a *app) find(ctx context.Context, s scope, name string) (target, error) {
 }
 
 func (a *app) notFound(ctx context.Context, s scope, name string, known []string) error {
-	path := text.RealPath(name)
+	path := pathname.Real(name)
 	for _, g := range s.groups {
 		main := git.Worktree{Path: g.Repo.Path, Admin: g.Repo.GitDir}
-		if text.SamePath(main.Path, path) || (!g.Repo.Bare() && slices.Contains(g.Repo.Names(ctx, main), name)) {
+		if pathname.Same(main.Path, path) || (!g.Repo.Bare() && slices.Contains(g.Repo.Names(ctx, main), name)) {
 			return fault.Refused("main", "%s is the main worktree, which is never touched", text.Tilde(g.Repo.Path)).
 				Next("name a linked worktree; `%s` shows them", text.Command("list"))
 		}
@@ -87,11 +88,11 @@ func (a *app) notFound(ctx context.Context, s scope, name string, known []string
 	if found, _ := a.catalog(ctx, s).Find(name, s.current); found != nil {
 		return err.Next("it was archived; bring it back with: %s", text.Command("restore", found.ID))
 	}
-	if top := git.CheckoutOf(path); state.Exists(path) && top != path {
+	if top := git.CheckoutOf(path); fileio.Exists(path) && top != path {
 		return err.Next("that is inside %s; name a linked worktree by its top folder", text.Tilde(top))
 	}
 	if near := text.Closest(name, known); near != "" && len(name) > 1 {
-		return err.Next("did you mean %s?", text.Word(near))
+		return err.Next("did you mean %s?", text.ShellQuote(near))
 	}
 	return err.Next("see what there is: %s", text.Command("list", "--all"))
 }
@@ -99,7 +100,7 @@ func (a *app) notFound(ctx context.Context, s scope, name string, known []string
 // findOrHere is find for a command whose argument defaults to the worktree we are in, and may be a folder inside one.
 func (a *app) findOrHere(ctx context.Context, s scope, name string) (target, error) {
 	found, err := a.find(ctx, s, cmp.Or(name, "."))
-	for dir := text.RealPath(name); fault.Is(err, archive.NotFound) && state.Exists(dir) && dir != "/"; {
+	for dir := pathname.Real(name); fault.Is(err, archive.NotFound) && fileio.Exists(dir) && dir != "/"; {
 		dir = filepath.Dir(dir)
 		if above, aboveErr := a.find(ctx, s, dir); aboveErr == nil || (name == "" && !fault.Is(aboveErr, archive.NotFound)) {
 			return above, aboveErr

@@ -37,7 +37,7 @@ func (a *app) runFinish(c *cli.Context) error {
 	}
 	var results []reclaim.Result
 	switch {
-	case it.Admin == "" && !it.Record.Amiss() && as.Ended(): // it shared a checkout, so it has no folder to wait for
+	case it.Admin == "" && !it.Record.Inconsistent() && as.Ended(): // it shared a checkout, so it has no folder to wait for
 		err = task.Store{GitDir: it.Repo.GitDir}.Delete(it.Record.ID)
 	case it.Admin != "" && as == policy.TaskDone && it.Settings.RemoveOnDone:
 		results = append(results, a.engine.Act(c.Context, it, policy.Pass))

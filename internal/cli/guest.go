@@ -26,14 +26,14 @@ func ownLease(c *cli.Context, path string) inuse.Lease {
 }
 
 func (a *app) leave(ctx context.Context, lease inuse.Lease) {
-	if err := a.engine.Leave(context.WithoutCancel(ctx), lease, true); err != nil {
+	if err := a.engine.Leases().Leave(context.WithoutCancel(ctx), lease, true); err != nil {
 		a.warn(err)
 	}
 }
 
 // guest is the command after "--". With --json, stdout is ours alone.
-func (a *app) guest(dir string, env ...string) proc.Guest {
-	guest := proc.Guest{Args: a.line.tail, Dir: dir, Env: slices.Concat(git.Environ(), []string{"PWD=" + dir, "WORKTREE_CARE_PATH=" + dir}, env), Stdout: os.Stdout}
+func (a *app) guest(dir string, env ...string) proc.ForegroundCommand {
+	guest := proc.ForegroundCommand{Args: a.line.tail, Dir: dir, Env: slices.Concat(git.Environ(), []string{"PWD=" + dir, "WORKTREE_CARE_PATH=" + dir}, env), Stdout: os.Stdout}
 	if a.line.json {
 		guest.Stdout = os.Stderr
 	}
@@ -53,10 +53,10 @@ func (a *app) guestEnded(document map[string]any, code int, err error) error {
 func (a *app) occupy(c *cli.Context, r task.Record) (inuse.Lease, error) {
 	lease := ownLease(c, string(r.Path))
 	if len(a.line.tail) == 0 {
-		return lease, a.engine.Renew(lease)
+		return lease, a.engine.Leases().Renew(lease)
 	}
 	lease.Exclusive = r.Mode == task.Isolated
-	return a.engine.Occupy(c.Context, lease)
+	return a.engine.Leases().Acquire(c.Context, lease, a.warn)
 }
 
 func managedEnv(r task.Record, lease inuse.Lease) []string {

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
@@ -46,7 +47,7 @@ func (a *app) hook() *cli.Command {
 func (a *app) worktreeAdded(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, hookPatience)
 	defer cancel()
-	dir := text.RealPath(".")
+	dir := pathname.Real(".")
 	if found := a.engine.LocalWorkOf(ctx, dir); found != nil {
 		command := text.Command("restore", found.ID)
 		if !reclaim.Vacant(string(found.Path)) {

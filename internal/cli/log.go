@@ -72,7 +72,7 @@ func (a *app) drawLog(events []state.Event, total int) {
 		if e.Archive != nil {
 			why += "; archive " + string(*e.Archive)
 		}
-		style := map[state.Deed]ui.Style{state.Failure: ui.Red, state.Removed: ui.Green, state.Trimmed: ui.Yellow}[e.Action]
+		style := map[state.EventKind]ui.Style{state.Failure: ui.Red, state.Removed: ui.Green, state.Trimmed: ui.Yellow}[e.Action]
 		table.Add(ui.Cell{Text: when(e.Time), Style: ui.Dim}, ui.Cell{Text: string(e.Action), Style: style}, ui.Cell{Text: name}, ui.Cell{Text: why + "; by " + string(e.Trigger)})
 	}
 	a.out.Table(table)

@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
@@ -60,7 +61,7 @@ func (a *app) runOpen(c *cli.Context) error {
 	}
 	var env []string
 	if admin, err := git.DirOf(path); err == nil {
-		if m := (task.Store{GitDir: inventory.GitDirAt(path)}).Get(task.MarkOf(git.Worktree{Admin: admin})); m != nil && m.Err == nil {
+		if m := (task.Store{GitDir: inventory.GitDirAt(path)}).Get(task.RecordIDOf(git.Worktree{Admin: admin})); m != nil && m.Err == nil {
 			held, err := a.occupy(c, m.Record)
 			if err != nil {
 				return err
@@ -79,7 +80,7 @@ func (a *app) locate(ctx context.Context, s scope, name string) (string, *archiv
 	if !fault.Is(err, archive.NotFound) {
 		return t.Path, nil, err
 	}
-	catalog, dir := a.catalog(ctx, s), text.RealPath(name)
+	catalog, dir := a.catalog(ctx, s), pathname.Real(name)
 	found, failure := catalog.Find(name, s.within())
 	if fault.Is(failure, archive.NotFound) {
 		if found = reclaim.Holding(catalog, dir); found == nil || git.IsCheckout(string(found.Path)) {

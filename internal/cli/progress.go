@@ -63,6 +63,6 @@ func (a *app) runPass(ctx context.Context, pass reclaim.Pass, items []reclaim.It
 func (a *app) busy(doing, path string) (stop func()) {
 	start := time.Now()
 	return a.errs.Progress(func() string {
-		return fmt.Sprintf("%s %s (%s)", doing, filepath.Base(path), text.Span(time.Since(start)))
+		return fmt.Sprintf("%s %s (%s)", doing, filepath.Base(path), text.FormatDuration(time.Since(start)))
 	})
 }

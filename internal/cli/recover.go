@@ -19,7 +19,7 @@ func (a *app) recover() *cli.Command {
 			if err != nil {
 				return err
 			}
-			amiss := it.Record.Amiss()
+			amiss := it.Record.Inconsistent()
 			if amiss {
 				if err := a.engine.Rebuild(c.Context, it); err != nil {
 					return err

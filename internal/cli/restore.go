@@ -8,8 +8,9 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/reclaim"
-	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -37,8 +38,8 @@ func (a *app) runRestore(c *cli.Context) error {
 	}
 	d, s, err := a.namedArchive(c)
 	if fault.Is(err, archive.NotFound) {
-		if t, _ := a.find(c.Context, s, c.Args().First()); t.repo != nil && state.Exists(t.Path) {
-			return fault.Refused("occupied", "%s is there, and has no archive", text.Tilde(t.Path)).Next("cd %s", text.Word(t.Path))
+		if t, _ := a.find(c.Context, s, c.Args().First()); t.repo != nil && fileio.Exists(t.Path) {
+			return fault.Refused("occupied", "%s is there, and has no archive", text.Tilde(t.Path)).Next("cd %s", text.ShellQuote(t.Path))
 		}
 	}
 	if err != nil {
@@ -52,7 +53,7 @@ func (a *app) runRestore(c *cli.Context) error {
 		return err
 	}
 	d.FollowTo(c.Context, to.Repo)
-	to.Path = text.RealPath(cmp.Or(c.String("to"), string(d.Path)))
+	to.Path = pathname.Real(cmp.Or(c.String("to"), string(d.Path)))
 	stop := a.busy("Restoring", to.Path)
 	restored, err := a.engine.Restore(c.Context, d.Archive, to)
 	if stop(); err != nil {

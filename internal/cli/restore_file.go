@@ -15,22 +15,23 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
 // restoreFile takes one file out of an archive: into the current folder, to --to, or with "-" to stdout.
 func (a *app) restoreFile(c *cli.Context, from *archive.Archive, repo *git.Repo) error {
-	rel := filepath.Clean(text.ExpandHome(c.String("file")))
+	rel := filepath.Clean(pathname.ExpandHome(c.String("file")))
 	if filepath.IsAbs(rel) {
-		rel = strings.TrimPrefix(text.RealPath(rel), string(from.Path)+"/")
+		rel = strings.TrimPrefix(pathname.Real(rel), string(from.Path)+"/")
 	}
 	if c.String("to") == "-" {
 		return from.TakeOut(c.Context, repo, rel, func(e folder.Entry, content io.Reader) error {
 			return a.out.Copy(io.MultiReader(strings.NewReader(e.Target), content))
 		})
 	}
-	path := text.RealPath(cmp.Or(c.String("to"), "."))
+	path := pathname.Real(cmp.Or(c.String("to"), "."))
 	if info, err := os.Stat(path); (err == nil && info.IsDir()) || strings.HasSuffix(c.String("to"), "/") {
 		path = filepath.Join(path, filepath.Base(rel))
 	}

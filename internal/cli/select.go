@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/task"
@@ -66,7 +67,7 @@ func (a *app) selectScope(c *cli.Context) (s scope, err error) {
 	}
 	name := c.String("repo")
 	s.current, _ = git.LocateCurrent(c.Context) // it need not be sound
-	gitDir, err := git.Locate(c.Context, text.RealPath(name))
+	gitDir, err := git.Locate(c.Context, pathname.Real(name))
 	if err == nil {
 		s.groups = make([]inventory.Group, 1)
 		if s.groups[0], err = reclaim.GroupOf(c.Context, gitDir); err != nil || len(s.groups[0].Worktrees) > 0 || !s.groups[0].Repo.Bare() {
@@ -105,7 +106,7 @@ func (a *app) survey(ctx context.Context, s scope, wanted selection, mode policy
 	}
 	items, err := a.scan(ctx, groups, mode, live)
 	return append(items, slices.DeleteFunc(a.engine.Lost(s.groups), func(it reclaim.Item) bool {
-		return !it.Record.Amiss() || !wanted.picks(it.Record)
+		return !it.Record.Inconsistent() || !wanted.picks(it.Record)
 	})...), err
 }
 
@@ -176,7 +177,7 @@ func (a *app) named(c *cli.Context) (target, error) {
 	switch {
 	case err != nil || t.lost == nil:
 		return t, err
-	case t.lost.Record.Amiss():
+	case t.lost.Record.Inconsistent():
 		return t, t.lost.Record.Unusable()
 	}
 	return t, fault.Refused("shared", "%s only shares the checkout %s", t.lost.Record.ID, text.Tilde(t.Path)).Next("use git itself there")

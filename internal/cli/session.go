@@ -8,6 +8,8 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
 	"worktree-care/internal/text"
@@ -43,7 +45,7 @@ func (a *app) runSession(c *cli.Context) error {
 		return err
 	}
 	event, err := oneOf(c, "the event", c.Args().First(), sessionStart, sessionTouch, sessionEnd)
-	lease := inuse.Lease{ID: text.Raw(c.String("id")), Agent: "tool", Dir: text.Raw(text.RealPath(cmp.Or(c.String("cwd"), ".")))}
+	lease := inuse.Lease{ID: text.Raw(c.String("id")), Agent: "tool", Dir: text.Raw(pathname.Real(cmp.Or(c.String("cwd"), ".")))}
 	switch {
 	case err != nil:
 		return err
@@ -51,7 +53,7 @@ func (a *app) runSession(c *cli.Context) error {
 		return usage(c, "session needs an --id of at most 1024 bytes")
 	case c.IsSet("pid") && c.Int("pid") <= 0:
 		return usage(c, "--pid must be above 0")
-	case c.IsSet("pid") && event != sessionEnd && !inuse.Alive(c.Int("pid")):
+	case c.IsSet("pid") && event != sessionEnd && !proc.Alive(c.Int("pid")):
 		return usage(c, "no process has the --pid %d, so its lease would protect nothing", c.Int("pid"))
 	case c.IsSet("pid"):
 		lease.TieTo(c.Int("pid"))
@@ -76,9 +78,9 @@ func (a *app) onSession(ctx context.Context, event sessionEvent, lease inuse.Lea
 		restored, err := a.engine.Enter(ctx, lease, nil)
 		return restored, cmp.Or(err, a.engine.Notice(git.CheckoutOf(string(lease.Dir))))
 	case sessionTouch:
-		return nil, a.engine.Renew(lease)
+		return nil, a.engine.Leases().Renew(lease)
 	default:
-		return nil, a.engine.Leave(ctx, lease, everywhere)
+		return nil, a.engine.Leases().Leave(ctx, lease, everywhere)
 	}
 }
 

@@ -52,7 +52,7 @@ func (a *app) drawStatus(it reclaim.Item) {
 		f.Add("Bases", cmp.Or(strings.Join(mapped(it.Branches.Bases, func(b inventory.Base) string { return b.Name }), ", "), "none"))
 	}
 	if last := it.Facts.LastActivity; !last.IsZero() {
-		f.Add("Last used", fmt.Sprintf("%s, %s ago (%s)", when(last), text.Span(time.Since(last)), it.ActivitySource))
+		f.Add("Last used", fmt.Sprintf("%s, %s ago (%s)", when(last), text.FormatDuration(time.Since(last)), it.ActivitySource))
 	}
 	f.Add("Size", fmt.Sprintf("%s, of which %s is build output and %s other data that git does not track",
 		text.Size(it.Bytes.Total), text.Size(it.Bytes.BuildOutput), text.Size(it.Bytes.Data)))
@@ -78,7 +78,7 @@ func (a *app) drawStatus(it reclaim.Item) {
 	a.out.Fields(f)
 	a.out.Blank()
 	if it.Verdict.Action == policy.Remove {
-		a.out.Line(ui.Plain, "To keep it: git worktree lock %s", text.Word(it.Path))
+		a.out.Line(ui.Plain, "To keep it: git worktree lock %s", text.ShellQuote(it.Path))
 	} else {
 		a.out.Line(ui.Plain, "To change that: %s", it.Verdict.Next)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/text"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/ui"
 )
 
@@ -31,7 +31,7 @@ func (a *app) validations(c *cli.Context) (commands [][]string, err error) {
 	case !c.IsSet("commands-json"):
 		return nil, nil
 	}
-	err = json.Unmarshal(text.Plain([]byte(c.String("commands-json"))), &commands)
+	err = json.Unmarshal(fileio.DecodeText([]byte(c.String("commands-json"))), &commands)
 	if err != nil || len(commands) == 0 || slices.ContainsFunc(commands, func(args []string) bool { return len(args) == 0 || args[0] == "" }) {
 		return nil, usage(c, `--commands-json must be a list of argument lists, such as '[["go","test","./..."]]'`)
 	}

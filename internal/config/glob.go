@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"worktree-care/internal/git"
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 // Glob is a pattern for branch names or paths, in which ** crosses slashes.
@@ -42,7 +42,7 @@ func parseGlob(value string) (Glob, error) {
 		return "", errors.New(`that glob is broken; close each [ and {, or write \[ and \{ for the characters themselves`)
 	}
 	if filepath.IsAbs(value) {
-		return Glob(text.RealPath(value)), nil
+		return Glob(pathname.Real(value)), nil
 	}
 	value = filepath.Clean(value)
 	if name := filepath.Base(value); name == "." || name == ".." {

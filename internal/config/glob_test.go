@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 func TestGlobs(t *testing.T) {
@@ -24,7 +24,7 @@ func TestGlobs(t *testing.T) {
 }
 
 func TestKept(t *testing.T) {
-	home := text.RealPath(t.TempDir()) + "/[me]"
+	home := pathname.Real(t.TempDir()) + "/[me]"
 	t.Setenv("HOME", home)
 	if err := os.MkdirAll(home+"/trees/Spike", 0o755); err != nil {
 		t.Fatal(err)

@@ -38,6 +38,9 @@ type Settings struct {
 	KeepDoneTask, KeepOrphanTask, KeepTaskOutput Waits
 	RemoveOnDone                                 bool
 	TicketCommand                                string
+
+	// Misspelt is set if a key is probably a slip for one of ours.
+	Misspelt error
 }
 
 // Defaults is the config of a user who has set nothing.
@@ -169,6 +172,7 @@ func Parse(c git.Config) (Settings, error) {
 			}
 		}
 	}
+	s.Misspelt = Misspelt(c)
 	// Whoever keeps archives longer does not mean to keep the valuable ones less long.
 	if len(c.All(Section+"soleCopyExpiry")) == 0 {
 		s.SoleCopyExpiry = max(s.SoleCopyExpiry, s.ArchiveExpiry)
@@ -182,9 +186,9 @@ func badValue(k key, s git.Setting, cause error) error {
 	case !s.InFile():
 		return err.Next("correct the -c option or GIT_CONFIG_* variable that sets it")
 	case k.many:
-		return err.Next("git config --file %s --edit", text.Word(s.Origin))
+		return err.Next("git config --file %s --edit", text.ShellQuote(s.Origin))
 	}
-	return err.Next("git config --file %s %s%s VALUE", text.Word(s.Origin), Section, k.name)
+	return err.Next("git config --file %s %s%s VALUE", text.ShellQuote(s.Origin), Section, k.name)
 }
 
 // Global reads the settings that apply outside any repository.

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 // This file reads names and paths as people type them: in quotes, with $HOME, or several in one value.
@@ -44,7 +44,7 @@ func expand(value string) string {
 			value = "~" + rest
 		}
 	}
-	return text.ExpandHome(value)
+	return pathname.ExpandHome(value)
 }
 
 // unseen returns the end of a path, from the first name that is not on the disk. Only that can be a mistake.
@@ -154,7 +154,7 @@ func parseFolder(value string) (string, error) {
 	if !filepath.IsAbs(value) {
 		return "", errors.New("write an absolute path, or one that starts with ~/")
 	}
-	return text.RealPath(value), nil
+	return pathname.Real(value), nil
 }
 
 func parseFolders(value string) ([]string, error) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"worktree-care/internal/git"
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 func parseOne(key, value string) (Settings, error) {
@@ -16,7 +16,7 @@ func parseOne(key, value string) (Settings, error) {
 
 func homeWith(t *testing.T, folders ...string) string {
 	t.Helper()
-	home := text.RealPath(t.TempDir())
+	home := pathname.Real(t.TempDir())
 	t.Setenv("HOME", home)
 	for _, name := range folders {
 		if err := os.MkdirAll(home+"/"+name, 0o755); err != nil {

@@ -20,7 +20,7 @@ func Unknown(c git.Config) (problems []error) {
 		if (ours && slices.ContainsFunc(names, isName)) || (!ours && (section == "worktree" || text.Closest(section+".", []string{Section}) == "")) {
 			continue
 		}
-		hint := "git config --file " + text.Word(s.Origin) + " --unset-all " + text.Word(s.Key)
+		hint := "git config --file " + text.ShellQuote(s.Origin) + " --unset-all " + text.ShellQuote(s.Key)
 		if !s.InFile() {
 			hint = "drop the -c option or GIT_CONFIG_* variable that sets it"
 		}

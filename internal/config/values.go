@@ -187,3 +187,6 @@ func parsePercent(value string) (float64, error) {
 }
 
 func parseCommand(value string) (string, error) { return value, nil }
+
+// ClockSkew is how far ahead of our clock a time may be, and still be taken for now.
+const ClockSkew = time.Minute

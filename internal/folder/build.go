@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"worktree-care/internal/step"
+	"worktree-care/internal/failpoint"
 )
 
 // Entry describes something to make.
@@ -58,7 +58,7 @@ func NewExactBuilder(dir string) (*Builder, error) {
 // Add makes an entry, whose parent must be there. Content is read for a regular file.
 // A file that is already there gives fs.ErrExist; a folder is used as it is.
 func (b *Builder) Add(e Entry, content io.Reader) error {
-	step.Reached("create")
+	failpoint.Reached("create")
 	var err error
 	switch {
 	case e.LinkTo != "":

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"worktree-care/internal/step"
+	"worktree-care/internal/failpoint"
 )
 
 // ErrLeftOver is wrapped by the error of a Delete that met entries which it was not given.
@@ -62,7 +62,7 @@ func deleteEntry(parent int, name, path string, seen *Node) error {
 	case seen.IsDir():
 		return deleteDir(parent, name, path, seen)
 	}
-	step.Reached("unlink")
+	failpoint.Reached("unlink")
 	return pathError("delete", path, unix.Unlinkat(parent, name, 0))
 }
 
@@ -91,7 +91,7 @@ func deleteDir(parent int, name, path string, seen *Node) error {
 	if failure != nil {
 		return failure
 	}
-	step.Reached("rmdir")
+	failpoint.Reached("rmdir")
 	err = unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)
 	if errors.Is(err, unix.ENOTEMPTY) || errors.Is(err, unix.EEXIST) {
 		return fmt.Errorf("%s: %w", path, ErrLeftOver)

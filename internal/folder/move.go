@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"worktree-care/internal/step"
+	"worktree-care/internal/failpoint"
 )
 
 // Rename moves an entry, and never replaces one.
 func Rename(from, to string) error {
-	step.Reached("rename")
+	failpoint.Reached("rename")
 	err := renameNoReplace(from, to)
 	if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOSYS) || errors.Is(err, unix.ENOTSUP) {
 		// This file system cannot refuse by itself.

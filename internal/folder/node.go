@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"worktree-care/internal/fileio"
+
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sys/unix"
-
-	"worktree-care/internal/state"
 )
 
 // Node is an entry as a walk saw it.
@@ -156,11 +156,11 @@ func (n *Node) Fingerprint() (sum uint64, newest time.Time) {
 	return h.Sum64(), time.Unix(0, changed)
 }
 
-// Settle waits until any further write must give a newer timestamp than the walk saw.
+// WaitForClockTick waits until any further write must give a newer timestamp than the walk saw.
 // Within one tick of the file system's clock, a write can leave no trace.
-func (n *Node) Settle() {
+func (n *Node) WaitForClockTick() {
 	_, newest := n.Fingerprint()
-	settled := state.TickAfter(newest)
+	settled := fileio.TickAfter(newest)
 	time.Sleep(min(time.Until(settled), settled.Sub(newest)))
 }
 

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"unsafe"
 
+	"worktree-care/internal/pathname"
+
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
-
-	"worktree-care/internal/text"
 )
 
 // otherDeviceIsMount is false, since statx or the mount table names every mount.
@@ -85,7 +85,7 @@ func mountsUnder(dir string) (map[string]bool, error) {
 	table, err := procfs.GetMounts()
 	mounts := map[string]bool{}
 	for _, mount := range table {
-		if point := text.MountPath(mount.MountPoint); text.Within(point, dir) {
+		if point := pathname.FromMountTable(mount.MountPoint); pathname.Within(point, dir) {
 			mounts[point] = true
 		}
 	}

@@ -8,16 +8,17 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"worktree-care/internal/inuse"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 const tempPattern = state.Program + "-%d-"
 
 // WithTemp lends use an empty private folder.
 func WithTemp(ctx context.Context, use func(dir string) error) error {
-	dir, err := os.MkdirTemp(text.RealPath(os.TempDir()), fmt.Sprintf(tempPattern, os.Getpid()))
+	dir, err := os.MkdirTemp(pathname.Real(os.TempDir()), fmt.Sprintf(tempPattern, os.Getpid()))
 	if err != nil {
 		return err
 	}
@@ -27,11 +28,11 @@ func WithTemp(ctx context.Context, use func(dir string) error) error {
 
 // SweepTemp deletes the folders that WithTemp lent to processes which were killed.
 func SweepTemp(ctx context.Context) {
-	paths, _ := state.Files(text.RealPath(os.TempDir()), "")
+	paths, _ := fileio.List(pathname.Real(os.TempDir()), "")
 	for _, path := range paths {
 		var pid, random int
 		_, _ = fmt.Sscanf(filepath.Base(path), tempPattern+"%d", &pid, &random)
-		if filepath.Base(path) != fmt.Sprintf(tempPattern+"%d", pid, random) || inuse.Alive(pid) {
+		if filepath.Base(path) != fmt.Sprintf(tempPattern+"%d", pid, random) || proc.Alive(pid) {
 			continue
 		}
 		var n Node

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/step"
 )
 
 // DefaultTimeout bounds a question to git.
@@ -130,7 +130,7 @@ func (c Client) bulk() Client {
 
 // job is where every call gets its environment.
 func (c Client) job(stdin io.Reader, args ...string) proc.Job {
-	step.Reached("git " + args[0])
+	failpoint.Reached("git " + args[0])
 	env := slices.Concat(Environ(), quietEnv, []string{parameters(slices.Concat(quietSettings, c.hooksOff(), c.filtersOff()))})
 	dir := "/"
 	if c.GitDir != "" {

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/text"
 )
 
 // Setting is one line of config. As read, its section and name are in lower case.
@@ -218,5 +218,5 @@ func (r *Repo) PruneBefore(ctx context.Context) (time.Time, error) {
 // UserFile returns the file that a key such as core.excludesFile names, or its default in git's config folder.
 func (c Config) UserFile(key, name string) string {
 	dir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")
-	return text.ExpandHome(c.String(key, dir+"/git/"+name))
+	return pathname.ExpandHome(c.String(key, dir+"/git/"+name))
 }

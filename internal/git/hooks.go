@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 // ConfigHooks is the first git that runs the hooks which config defines.
@@ -17,15 +17,15 @@ var ConfigHooks = Version{2, 54}
 // HookDirs returns where git looks for the repository's hooks. A relative core.hooksPath
 // names a folder in each worktree; those that are there count, and the main worktree's always.
 func (r *Repo) HookDirs() (dirs []string, perWorktree bool) {
-	dir := text.ExpandHome(r.Config.String("core.hooksPath", r.GitDir+"/hooks"))
+	dir := pathname.ExpandHome(r.Config.String("core.hooksPath", r.GitDir+"/hooks"))
 	if filepath.IsAbs(dir) {
-		return []string{text.RealPath(dir)}, false
+		return []string{pathname.Real(dir)}, false
 	}
-	dirs = []string{text.RealPath(filepath.Join(r.Path, dir))}
+	dirs = []string{pathname.Real(filepath.Join(r.Path, dir))}
 	worktrees, _ := r.Worktrees()
 	for _, w := range worktrees {
 		if _, err := os.Stat(filepath.Join(w.Path, dir)); err == nil {
-			dirs = append(dirs, text.RealPath(filepath.Join(w.Path, dir)))
+			dirs = append(dirs, pathname.Real(filepath.Join(w.Path, dir)))
 		}
 	}
 	return dirs, true
@@ -53,11 +53,11 @@ func Versioned(ctx context.Context, path string) (bool, error) {
 
 // GlobalConfigFile is the file that `git config --global` writes.
 func GlobalConfigFile() ConfigFile {
-	home, xdg := text.ExpandHome("~/.gitconfig"), Config(nil).UserFile("", "config")
+	home, xdg := pathname.ExpandHome("~/.gitconfig"), Config(nil).UserFile("", "config")
 	if file := os.Getenv("GIT_CONFIG_GLOBAL"); file != "" {
 		return ConfigFile(file)
 	}
-	if _, err := os.Stat(xdg); err == nil && !state.Exists(home) {
+	if _, err := os.Stat(xdg); err == nil && !fileio.Exists(home) {
 		return ConfigFile(xdg)
 	}
 	return ConfigFile(home)
@@ -65,7 +65,7 @@ func GlobalConfigFile() ConfigFile {
 
 // Read returns the settings of this file alone. One that is not there has none.
 func (f ConfigFile) Read(ctx context.Context) (settings Config, err error) {
-	if !state.Exists(string(f)) {
+	if !fileio.Exists(string(f)) {
 		return nil, nil
 	}
 	records, err := Client{Timeout: DefaultTimeout}.records(ctx, nil, "config", "--file", string(f), "--list", "--null")

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"worktree-care/internal/text"
+	"worktree-care/internal/fileio"
 )
 
 // Mode is the mode of an entry in a tree or an index.
@@ -37,7 +37,7 @@ type Entry struct {
 // a folder outside the checkout is one entry with ModeTree.
 func (c Client) Index(ctx context.Context) ([]Entry, error) {
 	// Starting git for the usual index would be a tenth of a first scan.
-	if file, err := text.ReadFile(c.GitDir+"/index", maxPlainIndex); err == nil {
+	if file, err := fileio.ReadFile(c.GitDir+"/index", maxPlainIndex); err == nil {
 		if entries, ok := parsePlainIndex(file, c.ObjectFormat()); ok {
 			return entries, nil
 		}

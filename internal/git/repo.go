@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
@@ -62,7 +63,7 @@ func locate(ctx context.Context, dir string, env ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return text.RealPath(strings.TrimSuffix(string(out), "\n")), nil
+	return pathname.Real(strings.TrimSuffix(string(out), "\n")), nil
 }
 
 // Open reads the repository whose shared git folder is gitDir.
@@ -98,13 +99,13 @@ func IsGitDir(dir string) bool { return CheckGitDir(dir) == nil }
 // CheckGitDir returns ErrNoRepository only if there surely is none at dir. One that is out of reach
 // or damaged may come back, with its config, so it must not count as deleted.
 func CheckGitDir(dir string) error {
-	if dir == "" || !state.Exists(filepath.Join(dir, "objects")) {
+	if dir == "" || !fileio.Exists(filepath.Join(dir, "objects")) {
 		return ErrNoRepository
 	}
 	for _, name := range []string{"objects", "HEAD", "refs"} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
 			return fault.Failed("unreadable", "the repository cannot be read: %w", err).
-				Next("give yourself access to %s, mend it, or delete it", text.Word(dir))
+				Next("give yourself access to %s, mend it, or delete it", text.ShellQuote(dir))
 		}
 	}
 	return nil
@@ -182,6 +183,6 @@ func (r *Repo) FoldersWrittenSince(start time.Time, refs []string) []string {
 	slices.Sort(dirs)
 	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool {
 		info, err := os.Stat(dir)
-		return err != nil || state.TickAfter(info.ModTime()).Before(start)
+		return err != nil || fileio.TickAfter(info.ModTime()).Before(start)
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 // HasRemote reports whether one of the repository's remotes is at that URL, however it is spelt.
@@ -23,5 +23,5 @@ func placeOf(address string) string {
 	} else if host, path, ok := strings.Cut(address, ":"); ok && !strings.Contains(host, "/") {
 		address = host[strings.LastIndexByte(host, '@')+1:] + "/" + strings.TrimPrefix(path, "/")
 	}
-	return strings.ToLower(strings.TrimSuffix(strings.TrimRight(text.ExpandHome(address), "/"), ".git"))
+	return strings.ToLower(strings.TrimSuffix(strings.TrimRight(pathname.ExpandHome(address), "/"), ".git"))
 }

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/text"
 )
 
 // maxLinkFile bounds the one-line files that tie a worktree to its repository.
@@ -55,7 +56,7 @@ func DirOf(dir string) (string, error) { return readLink(dir, ".git", "gitdir: "
 func CommonDirOf(admin string) (string, error) { return readLink(admin, "commondir", "") }
 
 func readLink(dir, name, prefix string) (string, error) {
-	data, err := text.ReadFile(filepath.Join(dir, name), maxLinkFile)
+	data, err := fileio.ReadFile(filepath.Join(dir, name), maxLinkFile)
 	if err != nil {
 		return "", err
 	}
@@ -73,7 +74,7 @@ func linkTarget(dir, content, prefix string) string {
 	if !filepath.IsAbs(target) {
 		target = dir + "/" + target
 	}
-	return text.RealPath(target)
+	return pathname.Real(target)
 }
 
 // Link is a one-line file that ties a checkout to its git folder, or the other way.
@@ -88,7 +89,7 @@ func (l Link) Content(old string) string {
 	if filepath.Base(l.File) == ".git" {
 		prefix = "gitdir: "
 	}
-	if linkTarget(dir, old, prefix) == text.RealPath(target) {
+	if linkTarget(dir, old, prefix) == pathname.Real(target) {
 		return old
 	}
 	if rel, err := filepath.Rel(dir, target); err == nil && l.Relative {
@@ -103,11 +104,11 @@ func (r *Repo) CheckLinks(w Worktree) error {
 	if err != nil {
 		return err
 	}
-	if !text.SamePath(admin, text.RealPath(w.Admin)) {
+	if !pathname.Same(admin, pathname.Real(w.Admin)) {
 		return fmt.Errorf("its .git file points at %s", admin)
 	}
 	common, err := CommonDirOf(w.Admin)
-	if err == nil && !text.SamePath(common, r.GitDir) {
+	if err == nil && !pathname.Same(common, r.GitDir) {
 		err = fmt.Errorf("its admin folder points at %s", common)
 	}
 	return err
@@ -140,7 +141,7 @@ const LockFile = "locked"
 
 // LockReason reports whether the worktree is locked, and why.
 func (w Worktree) LockReason() (reason string, locked bool) {
-	data, err := text.ReadFile(filepath.Join(w.Admin, LockFile), maxLinkFile)
+	data, err := fileio.ReadFile(filepath.Join(w.Admin, LockFile), maxLinkFile)
 	return strings.TrimSpace(string(data)), !errors.Is(err, fs.ErrNotExist)
 }
 
@@ -171,7 +172,7 @@ func (c Client) Head(ctx context.Context, refs Refs) (Head, error) {
 
 func (c Client) headValue(ctx context.Context) (string, error) {
 	if c.RefFormat() == Files {
-		data, err := text.ReadFile(c.GitDir+"/HEAD", maxLinkFile)
+		data, err := fileio.ReadFile(c.GitDir+"/HEAD", maxLinkFile)
 		return strings.TrimRight(string(data), " \t\r\n"), err
 	}
 	ref, err := c.WithoutFiles().line(ctx, nil, "symbolic-ref", "--quiet", "HEAD")
@@ -191,7 +192,7 @@ func (r *Repo) BranchOf(ctx context.Context, w Worktree) string {
 		return branch
 	}
 	for _, name := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
-		data, _ := text.ReadFile(filepath.Join(w.Admin, name), maxLinkFile)
+		data, _ := fileio.ReadFile(filepath.Join(w.Admin, name), maxLinkFile)
 		if held := strings.TrimSpace(string(data)); held != "" && held != "detached HEAD" && !OID(held).Valid() {
 			return strings.TrimPrefix(held, BranchPrefix)
 		}
@@ -264,5 +265,5 @@ func (c Client) SparsePatterns() (patterns []string, sparse bool) {
 		return nil, false
 	}
 	data, err := os.ReadFile(c.GitDir + "/info/sparse-checkout")
-	return split(text.Plain(data), "\n"), err == nil
+	return split(fileio.DecodeText(data), "\n"), err == nil
 }

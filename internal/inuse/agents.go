@@ -12,9 +12,10 @@ import (
 	"syscall"
 	"time"
 
-	"go.yaml.in/yaml/v3"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/proc"
 
-	"worktree-care/internal/state"
+	"go.yaml.in/yaml/v3"
 )
 
 // registries has an entry for each record that an agent keeps with no hook installed.
@@ -39,7 +40,7 @@ func claudeSession(r record) (Session, []string, error) {
 	if err != nil || pid == 0 || s.Cwd == "" {
 		return Session{}, nil, cmp.Or(err, errFormat)
 	}
-	return Session{ID: cmp.Or(s.SessionID, s.PID.String()), Open: Alive(pid)}, []string{s.Cwd}, nil
+	return Session{ID: cmp.Or(s.SessionID, s.PID.String()), Open: proc.Alive(pid)}, []string{s.Cwd}, nil
 }
 
 func claudeJob(r record) (Session, []string, error) {
@@ -57,10 +58,10 @@ func copilotSession(r record) (Session, []string, error) {
 		return Session{}, nil, cmp.Or(err, errFormat)
 	}
 	session := Session{ID: filepath.Base(filepath.Dir(r.path))}
-	locks, err := state.Files(filepath.Dir(r.path), ".lock")
+	locks, err := fileio.List(filepath.Dir(r.path), ".lock")
 	for _, lock := range locks {
 		pid, _ := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(filepath.Base(lock), "inuse."), ".lock"))
-		session.Open = session.Open || Alive(pid)
+		session.Open = session.Open || proc.Alive(pid)
 	}
 	return session, []string{s.Cwd}, err
 }

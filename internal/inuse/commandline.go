@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 // maxNamedPaths bounds the work for one command line, which may list a whole tree.
@@ -92,7 +92,7 @@ func (p process) namedPaths() []string {
 // resolve returns what a word means to the process as a path, or "".
 func (p process) resolve(word string) string {
 	if filepath.IsAbs(word) {
-		return text.RealPath(word)
+		return pathname.Real(word)
 	}
 	if p.cwd == "" {
 		return ""
@@ -102,7 +102,7 @@ func (p process) resolve(word string) string {
 	if _, err := os.Lstat(p.cwd + "/" + first); err != nil {
 		return ""
 	}
-	return text.RealPath(p.cwd + "/" + word)
+	return pathname.Real(p.cwd + "/" + word)
 }
 
 // pathLikeWords returns an argument and its parts, since a path may stand in an option, as in

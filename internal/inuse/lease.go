@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -33,7 +36,7 @@ var leaseFormat = state.Format[Lease]{Name: "lease", Version: 1}
 // TieTo makes the lease last as long as a process.
 func (l *Lease) TieTo(pid int) {
 	l.PID = pid
-	l.Start, _ = startOf(pid)
+	l.Start, _ = proc.StartOf(pid)
 }
 
 // Open reports whether the lease still protects its folder.
@@ -41,13 +44,13 @@ func (l Lease) Open() bool {
 	if l.Ended || l.PID == 0 {
 		return !l.Ended && time.Since(l.LastEvent) < LeaseTerm
 	}
-	start, _ := startOf(l.PID)
-	return Alive(l.PID) && (start == l.Start || start == "")
+	start, _ := proc.StartOf(l.PID)
+	return proc.Alive(l.PID) && (start == l.Start || start == "")
 }
 
 // HeldByAnother reports whether the lease is tied to a live process that this command does not run under.
 func (l Lease) HeldByAnother() bool {
-	return l.PID != 0 && l.Open() && !isAncestorOrSelf(l.PID)
+	return l.PID != 0 && l.Open() && !proc.IsAncestorOrSelf(l.PID)
 }
 
 // Leases is the store of leases.
@@ -66,12 +69,12 @@ func (s Leases) Put(l Lease) error { return leaseFormat.Write(s.file(l), l) }
 func (s Leases) Get(l Lease) (Lease, error) { return leaseFormat.Read(s.file(l)) }
 
 // Delete forgets a lease.
-func (s Leases) Delete(l Lease) error { return state.Remove(s.file(l)) }
+func (s Leases) Delete(l Lease) error { return fileio.Remove(s.file(l)) }
 
 // List reads every lease. A damaged one is passed over, like a registry's torn record. One that
 // may be sound, but which we cannot read, is an error.
 func (s Leases) List() (leases []Lease, err error) {
-	files, err := state.Files(s.dir(), ".toml")
+	files, err := fileio.List(s.dir(), ".toml")
 	for _, file := range files {
 		switch l, readErr := leaseFormat.Read(file); {
 		case readErr == nil:
@@ -98,7 +101,7 @@ const ScratchVariable = "WORKTREE_CARE_SCRATCH"
 func (s Leases) RefuseSecondWriter(path string) error {
 	leases, err := s.List()
 	for _, l := range leases {
-		if l.Exclusive && text.SamePath(string(l.Dir), path) && l.Open() && string(l.Scratch) != os.Getenv(ScratchVariable) {
+		if l.Exclusive && pathname.Same(string(l.Dir), path) && l.Open() && string(l.Scratch) != os.Getenv(ScratchVariable) {
 			return fault.Refused("leased", "%s is held by another command (pid %d)", text.Tilde(path), l.PID).
 				Next("wait for it to end, or make another worktree: %s", text.Command("new"))
 		}

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/prometheus/procfs"
+	"worktree-care/internal/pathname"
 
-	"worktree-care/internal/text"
+	"github.com/prometheus/procfs"
 )
 
 // mount shows the folder root of a file system at point.
@@ -25,7 +25,7 @@ type mountTable []mount
 func mountTableOf(infos []*procfs.MountInfo) mountTable {
 	table := make(mountTable, len(infos))
 	for i, info := range infos {
-		table[i] = mount{device: info.MajorMinorVer, root: text.MountPath(info.Root), point: text.MountPath(info.MountPoint)}
+		table[i] = mount{device: info.MajorMinorVer, root: pathname.FromMountTable(info.Root), point: pathname.FromMountTable(info.MountPoint)}
 	}
 	return table
 }
@@ -34,7 +34,7 @@ func mountTableOf(infos []*procfs.MountInfo) mountTable {
 func (t mountTable) locate(path string) (device, inside string) {
 	var nearest mount
 	for _, m := range t {
-		if text.Within(path, m.point) && len(m.point) >= len(nearest.point) {
+		if pathname.Within(path, m.point) && len(m.point) >= len(nearest.point) {
 			nearest = m
 		}
 	}
@@ -45,7 +45,7 @@ func (t mountTable) locate(path string) (device, inside string) {
 func (t mountTable) pathsOf(device, inside string) []string {
 	var paths []string
 	for _, m := range t {
-		if m.device == device && text.Within(inside, m.root) {
+		if m.device == device && pathname.Within(inside, m.root) {
 			paths = append(paths, filepath.Join(m.point, strings.TrimPrefix(inside, m.root)))
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/text"
 )
 
@@ -42,12 +44,12 @@ func ReadPayload(r io.Reader, agent string) (leases []Lease, err error) {
 		p.PID, _ = strconv.Atoi(os.Getenv("CLAUDE_PID"))
 	}
 	lease := Lease{ID: text.Raw(cmp.Or(p.ConversationID, p.SessionID, p.CamelSessionID)), Agent: text.Raw(agent)}
-	if Alive(p.PID) { // in a sandbox, the agent's pids may not be ours
+	if proc.Alive(p.PID) { // in a sandbox, the agent's pids may not be ours
 		lease.TieTo(p.PID)
 	}
 	for _, dir := range slices.Compact(append(p.WorkspaceRoots, p.Cwd, p.NewCwd)) {
 		if filepath.IsAbs(dir) {
-			lease.Dir = text.Raw(text.RealPath(dir))
+			lease.Dir = text.Raw(pathname.Real(dir))
 			leases = append(leases, lease)
 		}
 	}

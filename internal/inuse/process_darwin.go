@@ -3,7 +3,6 @@ package inuse
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"strings"
 	"time"
 
@@ -25,23 +24,4 @@ func argumentsOf(pid int) []string {
 	_, rest, _ := strings.Cut(string(raw[countSize:]), "\x00")
 	args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
 	return args[:min(count, len(args))]
-}
-
-// startOf returns what tells a running process from a later one with the same pid.
-func startOf(pid int) (start string, running bool) {
-	const zombie = 5 // SZOMB
-	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil {
-		return "", false
-	}
-	return fmt.Sprint(info.Proc.P_starttime.Sec, ".", info.Proc.P_starttime.Usec), info.Proc.P_stat != zombie
-}
-
-// parentOf returns 0 for a process that has no parent, or is gone.
-func parentOf(pid int) int {
-	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil {
-		return 0
-	}
-	return int(info.Eproc.Ppid)
 }

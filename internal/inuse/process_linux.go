@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/prometheus/procfs"
+	"worktree-care/internal/pathname"
 
-	"worktree-care/internal/text"
+	"github.com/prometheus/procfs"
 )
 
 const kernelThread = 0x00200000 // PF_KTHREAD
@@ -101,32 +101,8 @@ func boundSockets() map[string]string {
 			continue
 		}
 		if m := row.FindStringSubmatch(line); m != nil {
-			bound["socket:["+m[1]+"]"] = text.RealPath(m[2])
+			bound["socket:["+m[1]+"]"] = pathname.Real(m[2])
 		}
 	}
 	return bound
-}
-
-func statOf(pid int) (procfs.ProcStat, error) {
-	p, err := procfs.NewProc(pid)
-	if err != nil {
-		return procfs.ProcStat{}, err
-	}
-	return p.Stat()
-}
-
-// startOf returns what tells a running process from a later one with the same pid.
-func startOf(pid int) (start string, running bool) {
-	stat, err := statOf(pid)
-	if err != nil {
-		return "", false
-	}
-	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return strings.TrimSpace(string(boot)) + "/" + strconv.FormatUint(stat.Starttime, 10), stat.State != "Z"
-}
-
-// parentOf returns 0 for a process that has no parent, or is gone.
-func parentOf(pid int) int {
-	stat, _ := statOf(pid)
-	return stat.PPID
 }

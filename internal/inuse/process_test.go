@@ -10,7 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/proc"
 )
 
 // sleeper starts a process that stands in dir with the files open.
@@ -30,7 +31,7 @@ func TestOddNamesAreSeenInUse(t *testing.T) {
 	if runtime.GOOS == "linux" {
 		names = append(names, "latin\xe9", "high\xff")
 	}
-	root := text.RealPath(t.TempDir())
+	root := pathname.Real(t.TempDir())
 	var files []*os.File
 	for _, name := range names {
 		if err := os.Mkdir(root+"/"+name, 0o755); err != nil {
@@ -87,7 +88,7 @@ func TestLsofThatShowsNothingIsAFailure(t *testing.T) {
 func TestAlive(t *testing.T) {
 	pid := sleeper(t, "/").Process.Pid
 	for pid, want := range map[int]bool{pid: true, 1: true, 0: false, -1: false, math.MaxInt32: false, math.MaxInt: false} {
-		if got := Alive(pid); got != want {
+		if got := proc.Alive(pid); got != want {
 			t.Errorf("pid %d: got %v", pid, got)
 		}
 	}
@@ -95,7 +96,7 @@ func TestAlive(t *testing.T) {
 	if err := zombie.Kill(); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(time.Minute); Alive(zombie.Pid); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); proc.Alive(zombie.Pid); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("a process that was killed, and not waited for, counts as alive")
 		}

@@ -14,8 +14,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 // maxRegistryRecord is the most that is read of one record.
@@ -42,7 +43,7 @@ func (p Probe) sessions(ctx context.Context) (all []Session, err error) {
 	for _, r := range registries {
 		homes := slices.Clone(p.StateHomes)
 		if home := os.Getenv(r.env); home != "" {
-			homes = append(homes, text.RealPath(home))
+			homes = append(homes, pathname.Real(home))
 		}
 		for _, pattern := range r.homes {
 			matches, _ := glob(p.Dirs.Home, pattern)
@@ -65,14 +66,14 @@ func (r registry) read(home string) (sessions []Session, err error) {
 	paths, failure := glob(home, r.records)
 	understood := false
 	for _, path := range paths {
-		data, err := text.ReadFile(path, maxRegistryRecord)
+		data, err := fileio.ReadFile(path, maxRegistryRecord)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		var session Session
 		var dirs []string
 		if err == nil {
-			session, dirs, err = r.parse(record{home: home, path: path, data: text.Plain(data)})
+			session, dirs, err = r.parse(record{home: home, path: path, data: fileio.DecodeText(data)})
 		}
 		if err != nil {
 			failure = fmt.Errorf("%s: %w", path, err)
@@ -80,8 +81,8 @@ func (r registry) read(home string) (sessions []Session, err error) {
 		}
 		understood = true
 		for _, dir := range dirs {
-			if dir = text.ExpandHome(dir); filepath.IsAbs(dir) {
-				session.Agent, session.Dir = r.agent, text.RealPath(dir)
+			if dir = pathname.ExpandHome(dir); filepath.IsAbs(dir) {
+				session.Agent, session.Dir = r.agent, pathname.Real(dir)
 				sessions = append(sessions, session)
 			}
 		}
@@ -111,7 +112,7 @@ func glob(dir, pattern string) ([]string, error) {
 // WorktreeFolders lists where agents put their worktrees, outside the repositories.
 func WorktreeFolders(d state.Dirs) []string {
 	return []string{
-		filepath.Join(cmp.Or(text.ExpandHome(os.Getenv("CODEX_HOME")), d.Home+"/.codex"), "worktrees"),
+		filepath.Join(cmp.Or(pathname.ExpandHome(os.Getenv("CODEX_HOME")), d.Home+"/.codex"), "worktrees"),
 		d.Home + "/.cursor/worktrees",
 		filepath.Dir(d.Data) + "/opencode/worktree",
 		d.Home + "/conductor/workspaces",

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 // Session is an agent's stay in a folder.
@@ -36,7 +36,7 @@ type Snapshot struct {
 type byFolderName[T any] map[string][]*T
 
 func (index byFolderName[T]) add(path string, item *T) {
-	for name := range strings.SplitSeq(text.FoldName(path), "/") {
+	for name := range strings.SplitSeq(pathname.FoldName(path), "/") {
 		if items := index[name]; name != "" && (len(items) == 0 || items[len(items)-1] != item) {
 			index[name] = append(items, item)
 		}
@@ -44,7 +44,7 @@ func (index byFolderName[T]) add(path string, item *T) {
 }
 
 func (index byFolderName[T]) near(dir string) []*T {
-	return index[text.FoldName(filepath.Base(dir))]
+	return index[pathname.FoldName(filepath.Base(dir))]
 }
 
 // Probe says where to look.
@@ -98,7 +98,7 @@ func (s *Snapshot) Processes(dirs ...string) []Use {
 			i := slices.IndexFunc(found, func(other Use) bool { return other.PID == use.PID })
 			switch {
 			case i >= 0 && !found[i].OnlyNamed:
-			case !text.Reaches(use.Path, dir):
+			case !pathname.Reaches(use.Path, dir):
 			case i >= 0:
 				found[i] = *use
 			default:
@@ -112,7 +112,7 @@ func (s *Snapshot) Processes(dirs ...string) []Use {
 // Sessions returns the open sessions in dir, and the time of the last event of any session there.
 func (s *Snapshot) Sessions(dir string) (open []Session, lastEvent time.Time) {
 	for _, session := range s.sessions.near(dir) {
-		if !text.Reaches(session.Dir, dir) {
+		if !pathname.Reaches(session.Dir, dir) {
 			continue
 		}
 		if session.Open {

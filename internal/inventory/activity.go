@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"time"
 
+	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/policy"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 // activity finds the newest sign of life among many.
@@ -22,7 +22,7 @@ type activity struct {
 }
 
 func newActivity() *activity {
-	return &activity{horizon: time.Now().Add(policy.ClockSkew)}
+	return &activity{horizon: time.Now().Add(config.ClockSkew)}
 }
 
 // matters saves wording a source that see would not keep.
@@ -72,7 +72,7 @@ func (w *Worktree) holdsSibling(rel string, dir *folder.Node) bool {
 		return false
 	}
 	gitDir, err := git.DirOf(w.Path + "/" + rel)
-	return err == nil && text.Within(gitDir, w.Repo.GitDir+"/worktrees") && !text.Within(gitDir, w.Admin)
+	return err == nil && pathname.Within(gitDir, w.Repo.GitDir+"/worktrees") && !pathname.Within(gitDir, w.Admin)
 }
 
 // finish counts a time in the future from when it was first seen, or one bad date would keep a worktree for decades.

@@ -8,7 +8,7 @@ import (
 )
 
 // allIgnored is for a folder that no pattern names, such as one that holds a .gitignore of "*".
-func (s *sorter) allIgnored(rel string, dir *folder.Node) bool {
+func (s *classifier) allIgnored(rel string, dir *folder.Node) bool {
 	some, all := false, true
 	dir.Visit(rel, func(path string, n *folder.Node) bool {
 		some, all = some || s.ignored[path], all && (s.ignored[path] || n.IsDir() || IsDesktopLitter(n.Name))
@@ -18,7 +18,7 @@ func (s *sorter) allIgnored(rel string, dir *folder.Node) bool {
 }
 
 // disposable reports whether n can go whole, and holds nothing tracked, no repository and no mount.
-func (s *sorter) disposable(parent, n *folder.Node) bool {
+func (s *classifier) disposable(parent, n *folder.Node) bool {
 	if n.Mount || s.tracked[n] || !parent.CanDelete(n) || (n.IsDir() && s.isRepository(n)) {
 		return false
 	}
@@ -31,7 +31,7 @@ func (s *sorter) disposable(parent, n *folder.Node) bool {
 }
 
 // sortBuild splits a build folder into its key files, with the folders above them, and the rest.
-func (s *sorter) sortBuild(top string, dir *folder.Node) {
+func (s *classifier) sortBuild(top string, dir *folder.Node) {
 	stays := map[string]bool{}
 	dir.Visit(top, func(rel string, n *folder.Node) bool {
 		if s.isKey(top, rel, n) {

@@ -17,11 +17,11 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/natefinch/atomic"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 // settled is how old a change must be before its result is kept. Within a tick of the file
@@ -42,9 +42,9 @@ type cache struct {
 }
 
 type answers struct {
-	Contents  map[string]keyedContents // by admin folder
-	History   uint64                   // the key of Standings
-	Standings map[git.OID]Standing
+	Contents      map[string]keyedContents // by admin folder
+	History       uint64                   // the key of MergeStatuses
+	MergeStatuses map[git.OID]MergeStatus
 }
 
 type keyedContents struct {
@@ -82,7 +82,7 @@ func openCache(dirs state.Dirs, r *Repository) *cache {
 	c := &cache{dirs: dirs, file: filepath.Join(dirs.Cache, state.Key(r.GitDir)), start: time.Now()}
 	c.surroundings = sync.OnceValue(func() uint64 { return surroundings(r.Client, r.GitDir) })
 	const limit, sum = 256 << 20, 8
-	data, _ := text.ReadFile(c.file, limit)
+	data, _ := fileio.ReadFile(c.file, limit)
 	if len(data) < sum || !bytes.Equal(data[:sum], checksum(data[sum:])) || gob.NewDecoder(bytes.NewReader(data[sum:])).Decode(&c.stored) != nil {
 		c.stored = answers{}
 	}
@@ -97,7 +97,7 @@ func (c *cache) save() {
 	if c == nil || !c.changed || c.dirs.RefuseSudo() != nil {
 		return
 	}
-	maps.DeleteFunc(c.stored.Contents, func(admin string, _ keyedContents) bool { return !state.Exists(admin) })
+	maps.DeleteFunc(c.stored.Contents, func(admin string, _ keyedContents) bool { return !fileio.Exists(admin) })
 	var body bytes.Buffer
 	if gob.NewEncoder(&body).Encode(c.stored) == nil && os.MkdirAll(filepath.Dir(c.file), 0o700) == nil {
 		_ = atomic.WriteFile(c.file, bytes.NewReader(append(checksum(body.Bytes()), body.Bytes()...)))
@@ -114,7 +114,7 @@ func surroundings(c git.Client, common string) uint64 {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(c.WorkTree, file)
 		}
-		content, err := text.ReadFile(file, 64<<20)
+		content, err := fileio.ReadFile(file, 64<<20)
 		key = append(key, xxhash.Sum64(content), err == nil)
 	}
 	return keyOf(key...)
@@ -153,17 +153,17 @@ func (c *cache) contents(w *Worktree, root, admin *folder.Node, read func() (Con
 }
 
 // standings asks git only about the heads that it has not judged against these bases and remotes.
-func (c *cache) standings(ctx context.Context, r *Repository, b Branches, heads []git.OID) (map[git.OID]Standing, map[git.OID]error) {
+func (c *cache) standings(ctx context.Context, r *Repository, b Branches, heads []git.OID) (map[git.OID]MergeStatus, map[git.OID]error) {
 	if c == nil {
 		return r.standings(ctx, b, heads)
 	}
 	remotes := maps.Clone(b.Refs)
 	maps.DeleteFunc(remotes, func(name string, _ git.Ref) bool { return !strings.HasPrefix(name, git.RemotePrefix) })
 	shallow, _ := os.ReadFile(r.GitDir + "/shallow")
-	if key := keyOf(b.Bases, remotes, shallow); key != c.stored.History || c.stored.Standings == nil {
-		c.stored.History, c.stored.Standings = key, map[git.OID]Standing{}
+	if key := keyOf(b.Bases, remotes, shallow); key != c.stored.History || c.stored.MergeStatuses == nil {
+		c.stored.History, c.stored.MergeStatuses = key, map[git.OID]MergeStatus{}
 	}
-	all := maps.Clone(c.stored.Standings)
+	all := maps.Clone(c.stored.MergeStatuses)
 	unknown := slices.DeleteFunc(slices.Clone(heads), func(head git.OID) bool { _, known := all[head]; return known })
 	if len(unknown) == 0 {
 		return all, nil
@@ -173,7 +173,7 @@ func (c *cache) standings(ctx context.Context, r *Repository, b Branches, heads 
 	defer c.lock.Unlock()
 	for head, standing := range found {
 		if all[head] = standing; failures[head] == nil && !standing.unsure {
-			c.stored.Standings[head], c.changed = standing, true
+			c.stored.MergeStatuses[head], c.changed = standing, true
 		}
 	}
 	return all, failures

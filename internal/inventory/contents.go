@@ -19,7 +19,7 @@ type Contents struct {
 	Bytes              Bytes
 	DataFiles          int   // files that git does not track and that are not build output
 	ArchiveSize        int64 // about what an archive would take in, before compression
-	Findings           policy.Findings
+	FileFindings       policy.Findings
 }
 
 // Bytes is space on disk.
@@ -45,8 +45,8 @@ type Files struct {
 
 // readContents joins a walk with git's answers.
 func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (Contents, *Files, error) {
-	s := &sorter{
-		Contents: Contents{Findings: policy.Findings{}},
+	s := &classifier{
+		Contents: Contents{FileFindings: policy.Findings{}},
 		prover:   prover{dir: w.Path, root: root, extra: w.Settings.BuildOutput},
 		w:        w, tracked: map[*folder.Node]bool{}, ignored: map[string]bool{}, droppable: map[string]*folder.Node{},
 	}
@@ -79,7 +79,7 @@ func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (
 	return s.Contents, &Files{Root: root, Admin: admin, Index: top.index, Changes: top.status.Changes, Droppable: s.droppable}, nil
 }
 
-func (s *sorter) notePaths(paths ...string) {
+func (s *classifier) notePaths(paths ...string) {
 	for _, path := range paths[:min(len(paths), maxItems-len(s.LocalPaths))] {
 		s.LocalPaths = append(s.LocalPaths, strings.Clone(path)) // not a piece of git's whole output
 	}

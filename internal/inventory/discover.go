@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/git"
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 // searchDepth is how many levels beneath a root are searched.
@@ -37,7 +37,7 @@ func Discover(ctx context.Context, roots []string) (gitDirs []string) {
 		}
 	}
 	for _, root := range roots {
-		search(text.RealPath(root), 0)
+		search(pathname.Real(root), 0)
 	}
 	slices.Sort(gitDirs)
 	return slices.Compact(gitDirs)
@@ -52,7 +52,7 @@ func GitDirAt(dir string) string {
 	}
 	for _, candidate := range candidates {
 		if candidate != "" && (git.IsGitDir(candidate) || isClosedGitDir(candidate)) {
-			return text.RealPath(candidate)
+			return pathname.Real(candidate)
 		}
 	}
 	return ""

@@ -18,8 +18,8 @@ var wording = map[policy.Reason][2]string{
 	policy.Undeletable: {"you cannot archive or delete %s", "give yourself access to it, or delete it as its owner"},
 }
 
-func (s *sorter) find(reason policy.Reason, rel string) {
-	addFinding(s.Findings, reason, rel)
+func (s *classifier) find(reason policy.Reason, rel string) {
+	addFinding(s.FileFindings, reason, rel)
 }
 
 func addFinding(findings policy.Findings, reason policy.Reason, rel string) {

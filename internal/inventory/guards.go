@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -26,12 +27,12 @@ func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
 	if !locked {
 		return finding, false, false
 	}
-	finding = policy.Finding{Detail: strings.TrimSuffix("locked: "+reason, ": "), Next: "git worktree unlock " + text.Word(w.Path)}
+	finding = policy.Finding{Detail: strings.TrimSuffix("locked: "+reason, ": "), Next: "git worktree unlock " + text.ShellQuote(w.Path)}
 	if strings.HasPrefix(reason, OwnLock) {
 		finding.Next = "if that was interrupted, this settles it: " + text.Command("clean")
 	}
 	if match := regexp.MustCompile(`\(pid (\d+)`).FindStringSubmatch(reason); match != nil {
-		if pid, _ := strconv.Atoi(match[1]); !inuse.Alive(pid) {
+		if pid, _ := strconv.Atoi(match[1]); !proc.Alive(pid) {
 			finding.Detail, stale = fmt.Sprintf("stale lock: its process (pid %d) is gone", pid), true
 		}
 	}
@@ -47,14 +48,14 @@ func (w *Worktree) findGuards(ctx context.Context) error {
 	if w.Branches.IsBase(w.Head.Branch) {
 		findings[policy.Base] = policy.Finding{
 			Detail: "has the base branch " + w.Head.Branch,
-			Next:   "git -C " + text.Word(w.Path) + " switch --detach",
+			Next:   "git -C " + text.ShellQuote(w.Path) + " switch --detach",
 		}
 	}
 	if w.Head.Commit == "" {
 		findings[policy.Unborn] = policy.Finding{Detail: "its branch has no commit yet", Next: "make a first commit there"}
 	}
 	operation, err := w.Git.Operation(ctx)
-	abort := "finish it, or: git -C " + text.Word(w.Path) + " " + operation
+	abort := "finish it, or: git -C " + text.ShellQuote(w.Path) + " " + operation
 	switch operation {
 	case "", git.IndexLocked: // findGitLocks sees every lock
 	case "bisect":
@@ -84,7 +85,7 @@ func (w *Worktree) findGitLocks(admin *folder.Node) {
 	}
 	w.Facts.Findings[policy.Operation] = policy.Finding{
 		Detail: "git is writing its " + strings.TrimSuffix(locks[0], ".lock"),
-		Next:   "if no git is running there: " + text.Words(command...),
+		Next:   "if no git is running there: " + text.ShellJoin(command...),
 	}
 }
 

@@ -19,8 +19,8 @@ const (
 	Squashed Landing = "squashed"
 )
 
-// Standing is where a commit stands against the bases and the remotes.
-type Standing struct {
+// MergeStatus is where a commit stands against the bases and the remotes.
+type MergeStatus struct {
 	Unpushed int     // commits that are in no base and on no remote
 	Landed   Landing // "" if its work is in no base
 	Into     string  // that base
@@ -39,16 +39,16 @@ type topic struct {
 
 // standings asks git once for all heads, and only if that fails for each, so that one
 // damaged commit does not hide the others.
-func (r *Repository) standings(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]Standing, map[git.OID]error) {
+func (r *Repository) standings(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]MergeStatus, map[git.OID]error) {
 	found, err := r.judge(ctx, b, heads)
 	if err == nil {
 		return found, nil
 	}
-	found, failures := map[git.OID]Standing{}, map[git.OID]error{}
+	found, failures := map[git.OID]MergeStatus{}, map[git.OID]error{}
 	_, exited := errors.AsType[*proc.ExitError](err)
 	for _, head := range heads {
 		if failures[head] = err; exited && len(heads) > 1 {
-			var one map[git.OID]Standing
+			var one map[git.OID]MergeStatus
 			one, failures[head] = r.judge(ctx, b, []git.OID{head})
 			found[head] = one[head]
 		}
@@ -56,7 +56,7 @@ func (r *Repository) standings(ctx context.Context, b Branches, heads []git.OID)
 	return found, failures
 }
 
-func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]Standing, error) {
+func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]MergeStatus, error) {
 	tips := b.Tips(AnyBase)
 	outside, err := r.Commits(ctx, git.Range{From: heads, Not: tips})
 	if err != nil {
@@ -85,7 +85,7 @@ func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (ma
 	isUnpushed := setOf(unpushed)
 	var topics []topic
 	for _, head := range ahead {
-		t, s := topicOf(graph, head), Standing{}
+		t, s := topicOf(graph, head), MergeStatus{}
 		for _, commit := range t.commits {
 			if isUnpushed[commit.ID] {
 				s.Unpushed++
@@ -110,8 +110,8 @@ func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (ma
 }
 
 // judgeMerged is for heads that some base contains.
-func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]Standing, error) {
-	found, tips := map[git.OID]Standing{}, b.Tips(AnyBase)
+func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]MergeStatus, error) {
+	found, tips := map[git.OID]MergeStatus{}, b.Tips(AnyBase)
 	if len(heads) == 0 {
 		return found, nil
 	}
@@ -139,7 +139,7 @@ func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OI
 		}
 		lacks := setOf(lacking)
 		heads = slices.DeleteFunc(heads, func(head git.OID) bool {
-			found[head] = Standing{Landed: Merged, Into: b.nameOf(tip), Mainline: onMainline[head], Reverts: reverts}
+			found[head] = MergeStatus{Landed: Merged, Into: b.nameOf(tip), Mainline: onMainline[head], Reverts: reverts}
 			return !lacks[head]
 		})
 	}

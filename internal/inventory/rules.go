@@ -13,8 +13,8 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"worktree-care/internal/config"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
-	"worktree-care/internal/text"
 )
 
 //go:embed rules.toml
@@ -108,7 +108,7 @@ func hasMarker(dir *folder.Node, patterns []string) bool {
 func (p prover) tagged(rel string, dir *folder.Node) bool {
 	const signature = "Signature: 8a477f597d28d172789f06886806bc55"
 	tag := dir.Child("CACHEDIR.TAG")
-	return tag != nil && tag.IsFile() && bytes.HasPrefix(text.Plain(p.read(rel+"/"+tag.Name, 256)), []byte(signature))
+	return tag != nil && tag.IsFile() && bytes.HasPrefix(fileio.DecodeText(p.read(rel+"/"+tag.Name, 256)), []byte(signature))
 }
 
 func (p prover) read(rel string, limit int64) []byte {

@@ -72,7 +72,7 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 		}
 		worktrees := g.start(ctx)
 		all = append(all, worktrees...)
-		history := sync.OnceValues(func() (map[git.OID]Standing, map[git.OID]error) {
+		history := sync.OnceValues(func() (map[git.OID]MergeStatus, map[git.OID]error) {
 			return answers.standings(ctx, g.Repo, worktrees[0].Branches, headsOf(worktrees))
 		})
 		finishing.Go(func() { history() })
@@ -87,7 +87,7 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 				finishing.Go(func() {
 					standings, failures := history()
 					users, usersErr := whoUses()
-					w.Standing = standings[w.Head.Commit]
+					w.MergeStatus = standings[w.Head.Commit]
 					if w.unreadable(failures[w.Head.Commit]); w.Err == nil && !w.Has(policy.Broken) {
 						w.unreadable(w.finish(ctx, s.Dirs, users))
 					}

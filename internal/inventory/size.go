@@ -11,7 +11,7 @@ import (
 
 // checkArchiveSize adds the tracked files that will be stored: edited ones and, where it could
 // tip the scale, filtered ones, which on disk differ from their blobs.
-func (s *sorter) checkArchiveSize(ctx context.Context, top checkout, changed []string) error {
+func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed []string) error {
 	stored, limit := setOf(changed), s.w.Settings.MaxArchiveSize
 	if s.ArchiveSize+s.total.Bytes-s.build.Bytes > limit && top.git.HasFilters() {
 		paths := make([]string, len(top.index))
@@ -30,7 +30,7 @@ func (s *sorter) checkArchiveSize(ctx context.Context, top checkout, changed []s
 		}
 	}
 	if s.ArchiveSize > limit {
-		s.Findings[policy.TooLarge] = TooLarge(s.w.Path, s.ArchiveSize, limit)
+		s.FileFindings[policy.TooLarge] = TooLarge(s.w.Path, s.ArchiveSize, limit)
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/text"
 )
 
 // Submodule is a submodule that is checked out.
@@ -19,7 +19,7 @@ type Submodule struct {
 }
 
 // absorb takes in what git says of the checkout at prefix and of its submodules, and returns its changed paths.
-func (s *sorter) absorb(ctx context.Context, prefix string, co checkout) (changed []string, err error) {
+func (s *classifier) absorb(ctx context.Context, prefix string, co checkout) (changed []string, err error) {
 	for _, change := range co.status.Changes {
 		changed = append(changed, change.Path)
 	}
@@ -46,13 +46,13 @@ func (s *sorter) absorb(ctx context.Context, prefix string, co checkout) (change
 	return changed, nil
 }
 
-func (s *sorter) absorbSubmodule(ctx context.Context, rel string, dir *folder.Node) (dirty bool, err error) {
+func (s *classifier) absorbSubmodule(ctx context.Context, rel string, dir *folder.Node) (dirty bool, err error) {
 	if dir.Child(".git") == nil {
 		// Git shows nothing of files in one that is not checked out.
 		return slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !IsDesktopLitter(n.Name) }), nil
 	}
 	gitDir, _ := git.DirOf(s.dir + "/" + rel)
-	inAdmin, ours := strings.CutPrefix(gitDir, text.RealPath(s.w.Admin)+"/")
+	inAdmin, ours := strings.CutPrefix(gitDir, pathname.Real(s.w.Admin)+"/")
 	if !ours {
 		return false, nil // a repository in its own right: nested
 	}
@@ -71,7 +71,7 @@ func (s *sorter) absorbSubmodule(ctx context.Context, rel string, dir *folder.No
 
 // readAdmin looks through the admin folder, which goes with the worktree and holds the
 // repositories of its submodules, even of those that are no longer checked out.
-func (s *sorter) readAdmin(ctx context.Context, admin *folder.Node) (err error) {
+func (s *classifier) readAdmin(ctx context.Context, admin *folder.Node) (err error) {
 	admin.Visit("", func(rel string, n *folder.Node) bool {
 		for i := range n.Children {
 			if child := &n.Children[i]; child.Mount {
@@ -92,7 +92,7 @@ func (s *sorter) readAdmin(ctx context.Context, admin *folder.Node) (err error) 
 	return err
 }
 
-func (s *sorter) readModule(ctx context.Context, name string, dir *folder.Node) error {
+func (s *classifier) readModule(ctx context.Context, name string, dir *folder.Node) error {
 	c := git.Client{GitDir: s.w.Admin + "/modules/" + name, Timeout: s.w.Git.Timeout}.WithoutFiles()
 	if worktrees := dir.Child("worktrees"); (worktrees != nil && len(worktrees.Children) > 0) || git.OperationIn(c.GitDir) != "" {
 		s.find(policy.Submodule, name)

@@ -11,22 +11,24 @@ import (
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
-// RestoredMark is the file in an admin folder whose mtime tells when the worktree was restored.
-const RestoredMark = "worktree-care-restored"
+// RestoredFile is the file in an admin folder whose mtime tells when the worktree was restored.
+const RestoredFile = "worktree-care-restored"
 
 // RestoredFrom returns the id of the archive that the mark in an admin folder names, or "".
 func RestoredFrom(admin string) string {
 	const limit = 1 << 20
-	mark, _ := text.ReadFile(filepath.Join(admin, RestoredMark), limit)
+	mark, _ := fileio.ReadFile(filepath.Join(admin, RestoredFile), limit)
 	return strings.TrimSpace(string(mark))
 }
 
@@ -40,7 +42,7 @@ type Worktree struct {
 	Head     git.Head
 	Disk     folder.Disk
 	Contents
-	Standing
+	MergeStatus
 	Sparse         bool
 	SparsePatterns []string
 	ActivitySource string // what Facts.LastActivity is the time of
@@ -69,8 +71,8 @@ func (r *Repository) start(ctx context.Context, linked git.Worktree, branches Br
 	if finding, locked, _ := LockFinding(linked); locked {
 		w.Facts.Findings[policy.Locked] = finding
 	}
-	repair := "git -C " + text.Word(r.Path) + " worktree repair "
-	if !state.Exists(w.Path) {
+	repair := "git -C " + text.ShellQuote(r.Path) + " worktree repair "
+	if !fileio.Exists(w.Path) {
 		w.Facts.Findings[policy.Missing] = policy.Finding{
 			Detail: "its folder is gone",
 			Next:   "if it was moved: " + repair + "NEW-PATH; if not, it is archived and forgotten after gc.worktreePruneExpire",
@@ -78,7 +80,7 @@ func (r *Repository) start(ctx context.Context, linked git.Worktree, branches Br
 	} else if err := r.CheckLinks(linked); errors.Is(err, fs.ErrPermission) {
 		w.unreadable(err)
 	} else if err != nil {
-		w.Facts.Findings[policy.Broken] = policy.Finding{Detail: "not linked to its repository: " + err.Error(), Next: repair + text.Word(w.Path)}
+		w.Facts.Findings[policy.Broken] = policy.Finding{Detail: "not linked to its repository: " + err.Error(), Next: repair + text.ShellQuote(w.Path)}
 	}
 	var err error
 	w.Disk, err = folder.DiskOf(w.Path)
@@ -115,12 +117,15 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, answers *cache) err
 		return err
 	}
 	w.activity.seeFile(admin.Child("index"), "its index")
-	w.activity.seeFile(admin.Child(RestoredMark), "a restore")
+	w.activity.seeFile(admin.Child(RestoredFile), "a restore")
 	w.findGitLocks(admin)
 	w.findOtherUser(root, admin)
 	if root == nil {
 		w.Files = &Files{Admin: admin}
-		left := &sorter{w: w, Contents: Contents{Findings: w.Facts.Findings}}
+		if admin.Child("index") != nil {
+			w.Facts.PruneBefore, _ = w.Repo.PruneBefore(ctx) // if git cannot say, it is never forgotten
+		}
+		left := &classifier{w: w, Contents: Contents{FileFindings: w.Facts.Findings}}
 		err := left.readAdmin(ctx, admin)
 		w.UnpushedSubmodules = left.UnpushedSubmodules
 		return err
@@ -134,13 +139,13 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, answers *cache) err
 	}
 	w.activity.seeTree(w, "", root)
 	w.Facts.HasBuildOutput = len(w.BuildFolders) > 0
-	maps.Copy(w.Facts.Findings, w.Findings)
+	maps.Copy(w.Facts.Findings, w.FileFindings)
 	if !folder.CanMove(w.Path, root) || !folder.CanMove(w.Admin, admin) {
 		addFinding(w.Facts.Findings, policy.Undeletable, w.Path)
 	}
 	// The way back must not be inside what is removed.
 	for _, own := range []string{w.Repo.GitDir, s.Dirs.Archives(w.Settings.ArchiveDir), s.Dirs.State} {
-		if text.Reaches(own, w.Path) {
+		if pathname.Reaches(own, w.Path) {
 			w.Facts.Findings[policy.Nested] = policy.Finding{Detail: "holds " + own + ", which a restore needs", Next: "move that folder out"}
 			w.Facts.HasBuildOutput = false
 		}
@@ -174,7 +179,9 @@ func (w *Worktree) Environ() []string {
 		"WORKTREE_CARE_BRANCH="+w.Head.Branch, "WORKTREE_CARE_REPOSITORY="+w.Repo.Path)
 }
 
-// BranchGoes reports whether a removal is to delete the worktree's branch too.
-func (w *Worktree) BranchGoes() bool {
-	return w.Settings.DeleteBranch && w.Facts.Work == policy.Finished && w.Head.Branch != ""
+// WithFacts returns a copy of the worktree with more facts. Nobody changes a Worktree once it is gathered.
+func (w *Worktree) WithFacts(facts policy.Facts) *Worktree {
+	extended := *w
+	extended.Facts = facts
+	return &extended
 }

@@ -57,7 +57,7 @@ func (r Rules) until(due time.Time) string {
 	if due.IsZero() {
 		return "kept for good"
 	}
-	return "kept for " + text.Span(due.Sub(r.Now)) + " more"
+	return "kept for " + text.FormatDuration(due.Sub(r.Now)) + " more"
 }
 
 // waitOut says what ends the wait that a key sets.
@@ -70,9 +70,9 @@ func waitOut(key string, due time.Time) string {
 
 func (r Rules) recent(f Facts, wait time.Duration) Verdict {
 	due := config.After(f.LastActivity, wait)
-	used := "used " + text.Span(r.Now.Sub(f.LastActivity)) + " ago"
+	used := "used " + text.FormatDuration(r.Now.Sub(f.LastActivity)) + " ago"
 	if f.FutureTime {
-		used = "has a time in the future, first seen " + text.Span(r.Now.Sub(f.LastActivity)) + " ago"
+		used = "has a time in the future, first seen " + text.FormatDuration(r.Now.Sub(f.LastActivity)) + " ago"
 	}
 	return Verdict{Action: Keep, Reason: Recent, Due: due, Finding: Finding{
 		Detail: used + "; " + r.until(due),
@@ -117,7 +117,7 @@ func (r Rules) byWork(f Facts) Verdict {
 	case r.Mode == TrimOnly:
 		return r.trimOrKeep(f, v)
 	default:
-		v.Detail += "; idle " + text.Span(r.Now.Sub(f.LastActivity))
+		v.Detail += "; idle " + text.FormatDuration(r.Now.Sub(f.LastActivity))
 	}
 	return v
 }
@@ -133,3 +133,6 @@ func (r Rules) trimOrKeep(f Facts, v Verdict) Verdict {
 	}
 	return v
 }
+
+// DeletesBranch reports whether a removal takes the worktree's branch too.
+func DeletesBranch(s config.Settings, work Work) bool { return s.DeleteBranch && work == Finished }

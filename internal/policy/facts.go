@@ -3,9 +3,6 @@ package policy
 
 import "time"
 
-// ClockSkew is how far ahead of our clock a time may be, and still be taken for now.
-const ClockSkew = time.Minute
-
 // Action is what a verdict says to do.
 type Action string
 
@@ -75,7 +72,9 @@ type Facts struct {
 	HasBuildOutput bool
 	// OthersRepository is for root in a repository of another user's, where not even `remove` may act.
 	OthersRepository bool
-	Task             TaskFacts
+	// PruneBefore is set for a missing worktree: git itself would forget one last used before then.
+	PruneBefore time.Time
+	Task        TaskFacts
 }
 
 // Mode is who is asking.

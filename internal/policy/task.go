@@ -65,7 +65,7 @@ func (r Rules) byTask(f Facts) (Verdict, bool) {
 		}
 	case !r.byHand() && r.waitsAfterEnd(f):
 		v.Due = r.endOfWaitAfterEnd(f)
-		v.Detail = "task " + string(t.State) + " " + text.Span(r.Now.Sub(t.Ended)) + " ago; " + r.until(v.Due)
+		v.Detail = "task " + string(t.State) + " " + text.FormatDuration(r.Now.Sub(t.Ended)) + " ago; " + r.until(v.Due)
 		v.Next = waitOut("keepDoneTask", v.Due)
 	case isAttached:
 		v.Reason, v.Finding = Attached, attached

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Guest is a user's command, which gets our terminal and our signals.
-type Guest struct {
+// ForegroundCommand is a user's command, which gets our terminal and our signals.
+type ForegroundCommand struct {
 	Args   []string
 	Dir    string
 	Env    []string
@@ -32,7 +32,7 @@ func StopSignals() []os.Signal {
 // Run waits for the command and returns its exit code as a shell would: 128 plus a fatal
 // signal, or, with an error, 127 if there is no such command and 126 if it cannot be run.
 // No other child of ours may be running, since all are reaped here.
-func (g Guest) Run() (int, error) {
+func (g ForegroundCommand) Run() (int, error) {
 	signals, children := make(chan os.Signal, 16), make(chan os.Signal, 1)
 	signal.Notify(signals, append(StopSignals(), syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2)...)
 	signal.Notify(children, syscall.SIGCHLD)

@@ -32,11 +32,11 @@ type Job struct {
 	Timeout time.Duration
 }
 
-type toTheEnd struct{}
+type uninterruptible struct{}
 
-// ToTheEnd is for jobs that do harm when half done: they run on if we are interrupted or killed.
-func ToTheEnd(ctx context.Context) context.Context {
-	return context.WithValue(context.WithoutCancel(ctx), toTheEnd{}, true)
+// Uninterruptible is for jobs that do harm when half done: they run on if we are interrupted or killed.
+func Uninterruptible(ctx context.Context) context.Context {
+	return context.WithValue(context.WithoutCancel(ctx), uninterruptible{}, true)
 }
 
 // ExitError is a process that ran and failed.
@@ -75,7 +75,7 @@ func (j Job) Run(ctx context.Context) error {
 	var stderr tail
 	cmd := exec.CommandContext(bounded, j.Args[0], j.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Dir, j.Env, j.Stdin, j.Stdout, &stderr
-	if cmd.SysProcAttr = ownGroup(); ctx.Value(toTheEnd{}) != nil {
+	if cmd.SysProcAttr = ownGroup(); ctx.Value(uninterruptible{}) != nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	}
 	var lastResort *time.Timer

@@ -55,7 +55,7 @@ func (e *Engine) Archive(ctx context.Context, repo *inventory.Repository, linked
 	if it.Record != nil && it.Record.Err == nil {
 		err = e.Update(ctx, it, func(r *task.Record) { r.State, r.StateHead = task.Archived, a.Head })
 	}
-	return a, errors.Join(err, e.ReleaseLeases(it.Path))
+	return a, errors.Join(err, e.Leases().Release(it.Path))
 }
 
 // Refusal is the error for a guard that stopped a command which named the worktree.

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -44,8 +45,8 @@ func (e *Engine) create(ctx context.Context, repo *inventory.Repository, from gi
 	if err == nil && fresh {
 		err = task.Store{GitDir: repo.GitDir}.Put(r)
 	}
-	if step.Reached("mark"); err == nil {
-		err = task.Mark(w, r.ID)
+	if failpoint.Reached("mark"); err == nil {
+		err = task.WriteRecordID(w, r.ID)
 	}
 	if err != nil {
 		return w, e.abort(ctx, in, err)
@@ -63,7 +64,7 @@ func checkFree(ctx context.Context, repo *inventory.Repository, r task.Record, f
 	tip, err := repo.Resolve(ctx, git.BranchPrefix+string(r.Branch))
 	if err == nil && tip != "" {
 		err = fault.Refused("branch-exists", "there is already a branch %s", r.Branch).
-			Next("choose another name, with --base %s to start from it; if it has or had a linked worktree, `open` goes there", text.Word(string(r.Branch)))
+			Next("choose another name, with --base %s to start from it; if it has or had a linked worktree, `open` goes there", text.ShellQuote(string(r.Branch)))
 	}
 	return err
 }
@@ -74,7 +75,7 @@ func (e *Engine) checkOut(ctx context.Context, repo *inventory.Repository, from 
 			return w, err
 		}
 	}
-	if err := state.MakeDir(filepath.Dir(string(r.Path))); err != nil {
+	if err := fileio.MakeDir(filepath.Dir(string(r.Path))); err != nil {
 		return w, err
 	}
 	// One `git worktree add` dies on the half-made admin folder of another.
@@ -99,13 +100,13 @@ func (e *Engine) checkOut(ctx context.Context, repo *inventory.Repository, from 
 
 // settleCreation keeps a worktree that has its mark, which is written last, and otherwise takes back all that was made.
 func settleCreation(ctx context.Context, in intent) error {
-	admins, _ := state.Files(filepath.Join(string(in.GitDir), "worktrees"), "")
+	admins, _ := fileio.List(filepath.Join(string(in.GitDir), "worktrees"), "")
 	for _, admin := range admins {
 		if in.Admin = text.Raw(admin); !in.ownsAdmin() {
 			in.dropStillborn(ctx)
 			continue
 		}
-		if task.MarkOf(in.worktree()) == in.RecordID {
+		if task.RecordIDOf(in.worktree()) == in.RecordID {
 			return in.unlockAdmin()
 		}
 		// Nobody has been told of the folder, and all in it came from git.
@@ -116,7 +117,7 @@ func settleCreation(ctx context.Context, in intent) error {
 		}
 		break
 	}
-	if admin, _ := git.DirOf(string(in.Path)); task.MarkOf(git.Worktree{Admin: admin}) == in.RecordID {
+	if admin, _ := git.DirOf(string(in.Path)); task.RecordIDOf(git.Worktree{Admin: admin}) == in.RecordID {
 		return nil // killed after the unlock
 	}
 	err := errors.Join(folder.Discard(ctx, in.aside()), in.dropAdmin(ctx))
@@ -130,7 +131,7 @@ func settleCreation(ctx context.Context, in intent) error {
 // admin folder, or the HEAD and reflog that its child wrote after git had cleaned up.
 func (in intent) dropStillborn(ctx context.Context) {
 	admin := string(in.Admin)
-	entries, err := state.Files(admin, "")
+	entries, err := fileio.List(admin, "")
 	reason, _ := in.worktree().LockReason()
 	if err == nil && reason == "" && strings.HasPrefix(filepath.Base(admin), filepath.Base(string(in.Path))) &&
 		!slices.ContainsFunc(entries, func(path string) bool {
@@ -141,7 +142,7 @@ func (in intent) dropStillborn(ctx context.Context) {
 }
 
 func (in intent) setFolderAside() error {
-	if !state.Exists(string(in.Path)) {
+	if !fileio.Exists(string(in.Path)) {
 		return nil
 	}
 	return folder.Rename(string(in.Path), in.aside())

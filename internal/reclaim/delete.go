@@ -13,14 +13,16 @@ import (
 	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/text"
 )
 
@@ -38,7 +40,7 @@ func (e *Engine) beginArchive(ctx context.Context, it Item, unlimited bool) (*ar
 			Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", root)
 	}
 	// Before the journal names it: in a folder that we cannot search, no recovery could see that nothing is left.
-	if err := cmp.Or(state.MakeDir(root), state.Writable(root)); err != nil {
+	if err := cmp.Or(fileio.MakeDir(root), fileio.Writable(root)); err != nil {
 		return nil, in, failed(err)
 	}
 	_ = e.Dirs.Homes().Add(e.Dirs.Home) // only a help for later, which must not stop a removal
@@ -122,11 +124,11 @@ func (e *Engine) setAside(ctx context.Context, it Item, in intent) (inPlace bool
 		if err != nil && !in.InPlace {
 			return false, err
 		}
-		if err := state.Sync(filepath.Dir(it.Path)); err != nil {
+		if err := fileio.Sync(filepath.Dir(it.Path)); err != nil {
 			return false, err
 		}
 	}
-	step.Reached("aside")
+	failpoint.Reached("aside")
 	if err := e.unused(ctx, it.Repo, dirs...); err != nil {
 		return false, err
 	}
@@ -139,8 +141,8 @@ func (e *Engine) setAside(ctx context.Context, it Item, in intent) (inPlace bool
 // unleased comes after the intent is noted and before anything moves. A session that takes its lease
 // later finds the intent and waits, so none sees its folder vanish, even for a moment.
 func (e *Engine) unleased(ctx context.Context, it Item) error {
-	leases, err := e.leases().List()
-	if slices.ContainsFunc(leases, func(l inuse.Lease) bool { return text.Reaches(string(l.Dir), it.Path) && l.Open() }) {
+	leases, err := e.Leases().List()
+	if slices.ContainsFunc(leases, func(l inuse.Lease) bool { return pathname.Reaches(string(l.Dir), it.Path) && l.Open() }) {
 		return e.unused(ctx, it.Repo, it.Path)
 	}
 	return err
@@ -193,11 +195,11 @@ func (in intent) adminUnchanged(ctx context.Context, seen *folder.Node, dir stri
 
 // deleteAside deletes the entries that were seen. If anything else turns up, the whole worktree goes back.
 func (e *Engine) deleteAside(ctx context.Context, in intent, seen *inventory.Files) (err error) {
-	step.Reached("delete")
+	failpoint.Reached("delete")
 	if seen.Root != nil {
 		err = folder.Delete(in.aside(), seen.Root)
 	}
-	if errors.Is(err, folder.ErrLeftOver) || (err == nil && state.Exists(string(in.Path))) {
+	if errors.Is(err, folder.ErrLeftOver) || (err == nil && fileio.Exists(string(in.Path))) {
 		err = changedError("its folder")
 	}
 	// The admin folder was within git's reach all this time.
@@ -210,7 +212,7 @@ func (e *Engine) deleteAside(ctx context.Context, in intent, seen *inventory.Fil
 	if err != nil {
 		return e.abort(ctx, e.advance(in, refilling), err)
 	}
-	step.Reached("drop admin")
+	failpoint.Reached("drop admin")
 	return in.dropAdmin(ctx)
 }
 

@@ -14,7 +14,9 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 	"worktree-care/internal/task"
@@ -76,8 +78,8 @@ func (it Item) Judged(mode policy.Mode, pressure config.Pressure) Item {
 }
 
 func (e *Engine) judge(ctx context.Context, w *inventory.Worktree, record *task.Managed, mode policy.Mode) Item {
-	if e.Cwd != "" && text.Reaches(e.Cwd, w.Path) && !w.Has(policy.Process) {
-		w.Facts.Findings[policy.Process] = policy.Finding{Detail: "this command runs in it", Next: "cd " + text.Word(w.Repo.Path)}
+	if e.Cwd != "" && pathname.Reaches(e.Cwd, w.Path) && !w.Has(policy.Process) {
+		w.Facts.Findings[policy.Process] = policy.Finding{Detail: "this command runs in it", Next: "cd " + text.ShellQuote(w.Repo.Path)}
 	}
 	return e.withRecord(ctx, w, record, mode).Judged(mode, cmp.Or(e.Pressure, w.Settings.PressureAt(w.Disk.UsedPercent)))
 }
@@ -139,16 +141,19 @@ func (e *Engine) log(ctx context.Context, event state.Event) {
 	}
 }
 
-func (e *Engine) logArchive(ctx context.Context, deed state.Deed, a *archive.Archive, detail string, freed int64) {
+func (e *Engine) logArchive(ctx context.Context, deed state.EventKind, a *archive.Archive, detail string, freed int64) {
 	e.log(ctx, state.Event{
 		Action: deed, Path: &a.Path, Repository: &a.Repository, Branch: text.OrNil(string(a.Branch)),
 		Reason: string(a.Reason), Detail: text.Raw(detail), Freed: freed, Archive: text.OrNil(a.ID),
 	})
 }
 
-func (e *Engine) logItem(ctx context.Context, deed state.Deed, it Item, detail string, freed int64) {
+func (e *Engine) logItem(ctx context.Context, deed state.EventKind, it Item, detail string, freed int64) {
 	e.log(ctx, state.Event{
 		Action: deed, Path: text.OrNil(it.Path), Repository: text.OrNil(it.Repo.Path), Branch: text.OrNil(it.Head.Branch),
 		Reason: string(it.Verdict.Reason), Detail: text.Raw(detail), Freed: freed,
 	})
 }
+
+// Leases is the store of leases.
+func (e *Engine) Leases() inuse.Leases { return inuse.Leases{Dirs: e.Dirs} }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/state"
 )
@@ -34,13 +35,13 @@ func (e *Engine) Expire(ctx context.Context, due []archive.Dated) (gone []archiv
 }
 
 // Drop deletes an archive for good.
-func (e *Engine) Drop(ctx context.Context, a *archive.Archive, deed state.Deed) error {
+func (e *Engine) Drop(ctx context.Context, a *archive.Archive, deed state.EventKind) error {
 	lock, err := e.hold(ctx, a.Dir, deed == state.Dropped)
-	if err != nil && !state.DiskFull(err) { // with no room for a lock file, nobody has one
+	if err != nil && !fileio.DiskFull(err) { // with no room for a lock file, nobody has one
 		return err
 	}
 	defer lock.Release()
-	if !state.Exists(a.Dir) {
+	if !fileio.Exists(a.Dir) {
 		return errGone
 	}
 	if in, err := journalFormat.Read(e.journalFile(a.WrittenPath())); err == nil && string(in.Archive) == a.Dir {

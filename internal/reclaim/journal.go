@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
@@ -83,7 +84,7 @@ func (in intent) aside() string {
 }
 
 // pathRetaken reports whether something new stands where the worktree was.
-func (in intent) pathRetaken() bool { return !in.InPlace && state.Exists(string(in.Path)) }
+func (in intent) pathRetaken() bool { return !in.InPlace && fileio.Exists(string(in.Path)) }
 
 // adminAside is the same for its admin folder, out of git's sight.
 func (in intent) adminAside() string { return filepath.Join(string(in.GitDir), in.mark()) }
@@ -110,17 +111,17 @@ func (in intent) lockAdmin() error {
 	if err := os.WriteFile(draft, []byte(in.lockReason()), 0o666); err != nil {
 		return err
 	}
-	if err := state.Sync(draft); err != nil {
+	if err := fileio.Sync(draft); err != nil {
 		return err
 	}
 	return folder.Rename(draft, filepath.Join(string(in.Admin), git.LockFile))
 }
 
 func (in intent) unlockAdmin() error {
-	if err := state.Remove(filepath.Join(string(in.Admin), in.mark())); err != nil || !in.ownsAdmin() {
+	if err := fileio.Remove(filepath.Join(string(in.Admin), in.mark())); err != nil || !in.ownsAdmin() {
 		return err
 	}
-	return state.Remove(filepath.Join(string(in.Admin), git.LockFile))
+	return fileio.Remove(filepath.Join(string(in.Admin), git.LockFile))
 }
 
 // hideAdmin takes our admin folder out of git's sight, all at once. One in a lower layer of overlayfs stays.
@@ -137,7 +138,7 @@ func (in intent) hideAdmin() error {
 // adminNow returns where our admin folder is after hideAdmin, or "" if it is gone.
 func (in intent) adminNow() string {
 	switch {
-	case state.Exists(in.adminAside()):
+	case fileio.Exists(in.adminAside()):
 		return in.adminAside()
 	case in.ownsAdmin():
 		return string(in.Admin)
@@ -147,7 +148,7 @@ func (in intent) adminNow() string {
 
 // showAdmin puts the admin folder that is aside, if there is one, in its place.
 func (in intent) showAdmin() error {
-	if !state.Exists(in.adminAside()) {
+	if !fileio.Exists(in.adminAside()) {
 		return nil
 	}
 	if err := dropGitLocks(in.adminAside()); err != nil {
@@ -177,12 +178,12 @@ func (in intent) dropAdmin(ctx context.Context) error {
 		return err
 	}
 	if in.ownsAdmin() { // it could not be moved; without this file, git passes over it
-		if err := state.Remove(filepath.Join(string(in.Admin), "gitdir")); err != nil {
+		if err := fileio.Remove(filepath.Join(string(in.Admin), "gitdir")); err != nil {
 			return err
 		}
 		return folder.Discard(ctx, string(in.Admin))
 	}
-	if state.Exists(in.adminAside()) {
+	if fileio.Exists(in.adminAside()) {
 		if err := folder.Rename(in.adminAside(), in.scrap()); err != nil {
 			return err
 		}
@@ -202,7 +203,7 @@ func (e *Engine) note(in intent) error {
 		return err
 	}
 	file := e.journalFile(string(in.Path))
-	if other, err := journalFormat.Read(file); state.Exists(file) && (err != nil || other.Token != in.Token) {
+	if other, err := journalFormat.Read(file); fileio.Exists(file) && (err != nil || other.Token != in.Token) {
 		return fmt.Errorf("earlier work on %s is not settled", in.Path)
 	}
 	return journalFormat.Write(file, in)
@@ -249,11 +250,11 @@ func (e *Engine) strike(in intent) error {
 		return err
 	}
 	in.putTimesBack()
-	if err := state.Remove(file); err != nil || in.Phase != archiving {
+	if err := fileio.Remove(file); err != nil || in.Phase != archiving {
 		return err
 	}
 	// If this entry came back after a power cut, an archive that was reported as written would be erased.
-	return state.Sync(e.journalDir())
+	return fileio.Sync(e.journalDir())
 }
 
 // hold takes the lock of a path, and settles what an earlier holder left undone. Without
@@ -295,7 +296,7 @@ func (e *Engine) resume(ctx context.Context, path string) error {
 
 // Unsettled returns the paths that have an entry in the journal, whether its work is running or was killed.
 func (e *Engine) Unsettled() (paths []string) {
-	files, err := state.Files(e.journalDir(), ".toml")
+	files, err := fileio.List(e.journalDir(), ".toml")
 	for _, file := range files {
 		if in, readErr := journalFormat.Read(file); readErr == nil {
 			paths = append(paths, string(in.Path))

@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
-	"worktree-care/internal/state"
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 // formerHomes returns a move for each remembered home folder that is gone, or that our state has left.
@@ -18,9 +18,9 @@ func (e *Engine) formerHomes() (moves []archive.Move) {
 	homes, _ := e.Dirs.Homes().List() // without them, a moved repository is still known by its refs
 	stateInHome, inHome := strings.CutPrefix(e.Dirs.State, e.Dirs.Home+"/")
 	for _, home := range homes {
-		left := !state.Exists(home) || (inHome && !state.Exists(filepath.Join(home, stateInHome)))
+		left := !fileio.Exists(home) || (inHome && !fileio.Exists(filepath.Join(home, stateInHome)))
 		// Of a home that moved into itself, no path tells whether it is from before or after.
-		if left && !text.Within(e.Dirs.Home, home) {
+		if left && !pathname.Within(e.Dirs.Home, home) {
 			moves = append(moves, archive.Move{From: home, To: e.Dirs.Home})
 		}
 	}
@@ -38,7 +38,7 @@ func (e *Engine) whereabouts(ctx context.Context, near string) func(gitDir strin
 		return gitDirs
 	})
 	starts := []string{e.Dirs.Home}
-	for dir := text.RealPath(near); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := pathname.Real(near); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		starts = append(starts, dir)
 	}
 	return func(gitDir string) []string {
@@ -47,7 +47,7 @@ func (e *Engine) whereabouts(ctx context.Context, near string) func(gitDir strin
 		for i := range names {
 			for _, start := range starts {
 				if guess := filepath.Join(start, filepath.Join(names[i:]...)); git.IsGitDir(guess) {
-					candidates = append(candidates, text.RealPath(guess))
+					candidates = append(candidates, pathname.Real(guess))
 				}
 			}
 		}

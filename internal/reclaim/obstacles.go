@@ -9,6 +9,7 @@ import (
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
@@ -59,7 +60,7 @@ func (w *watch) passedBy(o state.Obstacle) bool {
 	case state.SideWork:
 		return w.worked
 	case state.OneWorktree:
-		if !state.Exists(string(o.Repository)) {
+		if !fileio.Exists(string(o.Repository)) {
 			return true
 		}
 		// A preRemove that writes and then fails makes its worktree recent.

@@ -34,7 +34,7 @@ func (e *Engine) Run(ctx context.Context, p Pass, items []Item) (results []Resul
 		e.Warn(fmt.Errorf("every worktree is kept, since %w", err))
 	}
 	if !p.DryRun {
-		e.sweepLeases(ctx)
+		e.Leases().Sweep(ctx, e.Warn)
 		e.saveNews(ctx, items)
 	}
 	var lock sync.Mutex

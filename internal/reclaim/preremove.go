@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/step"
 )
 
 // CommandTimeout bounds the commands that config names, so that one which hangs does not end all passes.
@@ -27,7 +27,7 @@ func (e *Engine) runPreRemove(ctx context.Context, it Item, mode policy.Mode) (I
 func (e *Engine) preRemoveInTurn(ctx context.Context, it Item, mode policy.Mode) (_ Item, err error) {
 	queued := !e.preRemove.TryLock()
 	if queued {
-		step.Reached("queue")
+		failpoint.Reached("queue")
 		e.preRemove.Lock()
 	}
 	defer e.preRemove.Unlock()

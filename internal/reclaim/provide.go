@@ -19,7 +19,7 @@ func (e *Engine) Provide(ctx context.Context, repo *inventory.Repository, from g
 	if !r.Owned {
 		err := task.Store{GitDir: repo.GitDir}.Put(r)
 		if err == nil && r.Mode != task.Shared {
-			err = task.Mark(existing, r.ID)
+			err = task.WriteRecordID(existing, r.ID)
 		}
 		return err
 	}
@@ -33,7 +33,7 @@ func (e *Engine) Provide(ctx context.Context, repo *inventory.Repository, from g
 	if script := repo.Settings.PostCreate; err == nil && script != "" {
 		w := inventory.Worktree{Worktree: linked, Repo: repo, Head: git.Head{Branch: string(r.Branch)}}
 		var code int
-		code, err = proc.Guest{Args: proc.Shell(script), Dir: linked.Path, Env: append(w.Environ(), "WORKTREE_CARE_ID="+r.ID), Stdout: os.Stderr}.Run()
+		code, err = proc.ForegroundCommand{Args: proc.Shell(script), Dir: linked.Path, Env: append(w.Environ(), "WORKTREE_CARE_ID="+r.ID), Stdout: os.Stderr}.Run()
 		if code != 0 {
 			err = cmp.Or(err, error(&proc.ExitError{Name: "worktreeCare.postCreate", Code: code}))
 		}

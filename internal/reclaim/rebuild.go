@@ -9,9 +9,9 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/state"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -19,7 +19,7 @@ import (
 // Rebuild makes the checkout of a missing managed worktree again.
 func (e *Engine) Rebuild(ctx context.Context, it Item) error {
 	r := it.Record
-	byHand := "git -C " + text.Word(it.Repo.Path)
+	byHand := "git -C " + text.ShellQuote(it.Repo.Path)
 	forget := "; or forget it: " + text.Command("remove", "--force", r.ID)
 	start := string(r.Base)
 	if r.Branch != "" {
@@ -33,9 +33,9 @@ func (e *Engine) Rebuild(ctx context.Context, it Item) error {
 		return r.Unusable()
 	case !r.Owned:
 		return fault.Refused("not-owned", "%s was only attached, so its path is not ours to write", r.ID).
-			Next("make it yourself: %s worktree add --force %s %s%s", byHand, text.Word(it.Path), text.Word(cmp.Or(string(r.Branch), string(r.Base))), forget)
+			Next("make it yourself: %s worktree add --force %s %s%s", byHand, text.ShellQuote(it.Path), text.ShellQuote(cmp.Or(string(r.Branch), string(r.Base))), forget)
 	case tip == "":
-		return fault.Refused("branch-gone", "the branch of %s is gone", r.ID).Next("make it again: %s branch %s COMMIT%s", byHand, text.Word(string(r.Branch)), forget)
+		return fault.Refused("branch-gone", "the branch of %s is gone", r.ID).Next("make it again: %s branch %s COMMIT%s", byHand, text.ShellQuote(string(r.Branch)), forget)
 	case it.Admin == "":
 		_, err := e.create(ctx, it.Repo, it.Repo.Client, r.Record, false)
 		return err
@@ -79,7 +79,7 @@ func (e *Engine) rebuildIfNewer(ctx context.Context, a *archive.Archive, repo *g
 			return nil, err
 		}
 	}
-	if err := state.Remove(linked.Path); err != nil { // at most an empty folder
+	if err := fileio.Remove(linked.Path); err != nil { // at most an empty folder
 		return nil, err
 	}
 	if err := e.checkOutHeld(ctx, repo.GitDir, linked, c); err != nil {

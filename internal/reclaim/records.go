@@ -39,7 +39,7 @@ func (e *Engine) withRecord(ctx context.Context, w *inventory.Worktree, record *
 // saveNews stores what the tracker said, which starts the waits of a task that has ended.
 func (e *Engine) saveNews(ctx context.Context, items []Item) {
 	for _, it := range items {
-		if it.Record != nil && time.Until(it.Record.Ended) > policy.ClockSkew { // its waits count from when that was first seen
+		if it.Record != nil && time.Until(it.Record.Ended) > config.ClockSkew { // its waits count from when that was first seen
 			if err := e.Update(ctx, it, func(r *task.Record) { r.Ended = time.Now().UTC() }); err != nil {
 				e.Warn(err)
 			}

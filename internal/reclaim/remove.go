@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
@@ -146,7 +147,7 @@ func (e *Engine) lacksRoom(err error, it Item) bool {
 		return false
 	}
 	disk, diskErr := folder.DiskOf(it.Repo.GitDir)
-	return state.DiskFull(err) || (diskErr == nil && !disk.HasRoom(it.ArchiveSize))
+	return fileio.DiskFull(err) || (diskErr == nil && !disk.HasRoom(it.ArchiveSize))
 }
 
 // recheck inspects a worktree after we have changed it. Every guard applies again; what we did is no sign of life.
@@ -167,7 +168,7 @@ func (e *Engine) recheck(ctx context.Context, before Item, mode policy.Mode) (It
 // deleteBranch deletes a finished branch if config says so, unless it has moved or is in use.
 func (e *Engine) deleteBranch(ctx context.Context, it Item) bool {
 	branch := it.Head.Branch
-	if !it.BranchGoes() {
+	if branch == "" || !policy.DeletesBranch(it.Settings, it.Facts.Work) {
 		return false
 	}
 	_, held, err := it.Repo.CheckedOut(ctx, branch, "")

@@ -10,19 +10,19 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 // Enter takes a lease, and then sees to it that the worktree of its folder is there, from the
 // archive a if that is not nil. A removal notes its intent before it last reads the leases, so
 // either it sees this lease or we see its intent and wait for its end.
 func (e *Engine) Enter(ctx context.Context, l inuse.Lease, a *archive.Archive) (*Restored, error) {
-	if err := e.Renew(l); err != nil {
+	if err := e.Leases().Renew(l); err != nil {
 		return nil, err
 	}
 	dir := string(l.Dir)
 	for _, path := range e.Unsettled() {
-		if text.Within(dir, path) {
+		if pathname.Within(dir, path) {
 			lock, err := e.hold(ctx, path, true)
 			if lock.Release(); err != nil {
 				return nil, err
@@ -44,7 +44,7 @@ func (e *Engine) Enter(ctx context.Context, l inuse.Lease, a *archive.Archive) (
 // Holding returns the newest archive of the innermost worktree that dir was in, or nil.
 func Holding(catalog archive.Catalog, dir string) (found *archive.Archive) {
 	for _, a := range catalog.Archives {
-		if text.Within(dir, string(a.Path)) && (found == nil || len(a.Path) > len(found.Path)) {
+		if pathname.Within(dir, string(a.Path)) && (found == nil || len(a.Path) > len(found.Path)) {
 			found = a
 		}
 	}

@@ -9,13 +9,15 @@ import (
 	"time"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/text"
 )
 
@@ -73,7 +75,7 @@ func (e *Engine) restoreHeld(ctx context.Context, a *archive.Archive, to Destina
 		return restored, err
 	}
 	defer reading.Release()
-	if !state.Exists(a.Dir) {
+	if !fileio.Exists(a.Dir) {
 		return restored, fault.Failed(archive.NotFound, "archive %s was deleted meanwhile", a.ID).Next("see what happened: %s", text.Command("log"))
 	}
 	if err := e.clearStaleAdmin(ctx, to); err != nil {
@@ -145,7 +147,7 @@ func (e *Engine) clearStaleAdmin(ctx context.Context, to Destination) error {
 		if linked.Path != to.Path {
 			continue
 		}
-		if err := state.Remove(to.Path); err != nil { // at most an empty folder
+		if err := fileio.Remove(to.Path); err != nil { // at most an empty folder
 			return err
 		}
 		if result := e.forgetHeld(ctx, to.Repo.GitDir, linked, true); result.Failure != nil {
@@ -184,14 +186,14 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 		}
 	}
 	if err == nil {
-		step.Reached("attach")
+		failpoint.Reached("attach")
 		out, err = a.Attach(ctx, to.Repo, site)
 		out.Notes = append(notes, out.Notes...)
 	}
 	if err == nil && !Vacant(site.Path) {
 		err = fault.Refused("occupied", "something appeared at %s during the restore", site.Path).Next("restore with --to")
 	}
-	if err == nil && state.Exists(site.Path) {
+	if err == nil && fileio.Exists(site.Path) {
 		err = folder.MatchAttributes(site.StagedPath, site.Path)
 	}
 	if err == nil {
@@ -205,7 +207,7 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 }
 
 func (e *Engine) settleRestore(ctx context.Context, in intent) error {
-	finished := in.ownsAdmin() && (!state.Exists(in.aside()) || in.movingIn())
+	finished := in.ownsAdmin() && (!fileio.Exists(in.aside()) || in.movingIn())
 	// In a repository other than the archive's own, no expiry would ever find its refs. But those
 	// that were there before the restore are not its to take.
 	if in.Archive != "" && !in.HadRefs {
@@ -239,7 +241,7 @@ func RepositoryFor(ctx context.Context, a *archive.Archive, asked, current strin
 	gitDir := string(a.GitDir)
 	if asked != "" {
 		var err error
-		if gitDir, err = git.Locate(ctx, text.RealPath(asked)); errors.Is(err, git.ErrNoRepository) {
+		if gitDir, err = git.Locate(ctx, pathname.Real(asked)); errors.Is(err, git.ErrNoRepository) {
 			return nil, fault.Usage("usage", "--repo %s is not a git repository", asked).Next("name the folder of a clone of %s", a.Repository)
 		} else if err != nil {
 			return nil, err

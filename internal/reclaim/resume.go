@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
@@ -19,7 +21,7 @@ import (
 // since, so every check is made again, with the archive in place of the walk of that time.
 func (e *Engine) resumeDeletion(ctx context.Context, in intent) error {
 	a, repo, err := in.wayBack(ctx)
-	if !state.Exists(in.aside()) && !state.Exists(in.adminAside()) && !in.ownsAdmin() {
+	if !fileio.Exists(in.aside()) && !fileio.Exists(in.adminAside()) && !in.ownsAdmin() {
 		if err == nil {
 			e.logResumed(ctx, a)
 		}
@@ -48,10 +50,10 @@ func (e *Engine) logResumed(ctx context.Context, a *archive.Archive) {
 
 // deleteRest deletes what is left of the folder, and checks the admin folder.
 func (e *Engine) deleteRest(ctx context.Context, in intent, a *archive.Archive, repo *inventory.Repository) error {
-	if a.FolderMissing && state.Exists(string(in.Path)) {
+	if a.FolderMissing && fileio.Exists(string(in.Path)) {
 		return changedError("its folder")
 	}
-	if state.Exists(in.aside()) {
+	if fileio.Exists(in.aside()) {
 		// Whoever wrote to the path meant the worktree, unless they made a new checkout there.
 		if in.pathRetaken() && !git.IsCheckout(string(in.Path)) {
 			return changedError("its folder")
@@ -100,7 +102,7 @@ func stillArchived(ctx context.Context, a *archive.Archive, area archive.Area, d
 		if unchanged, listed := same[n]; listed || area == archive.InAdmin {
 			return unchanged
 		}
-		dropped := slices.ContainsFunc(a.Dropped, func(build text.Raw) bool { return text.Within(rel, string(build)) })
+		dropped := slices.ContainsFunc(a.Dropped, func(build text.Raw) bool { return pathname.Within(rel, string(build)) })
 		return dropped && (n.IsDir() || n.Changed <= a.Created.UnixNano() || n.ModTime().Before(a.Created))
 	}), err
 }
@@ -112,7 +114,7 @@ func (in intent) keepCheckout() error {
 		return nil
 	}
 	admin, _ := git.DirOf(string(in.Path))
-	if in.Admin = text.Raw(admin); admin == "" || !in.ownsAdmin() || !state.Exists(admin+"/index") {
+	if in.Admin = text.Raw(admin); admin == "" || !in.ownsAdmin() || !fileio.Exists(admin+"/index") {
 		return nil
 	}
 	return task.Store{GitDir: string(in.GitDir)}.Revive(in.worktree(), in.RecordID, []byte(in.Record))

@@ -11,9 +11,10 @@ import (
 	"strconv"
 	"strings"
 
+	"worktree-care/internal/failpoint"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/text"
 )
 
@@ -35,14 +36,14 @@ func (e *Engine) trim(ctx context.Context, it Item) (freed int64, err error) {
 			places[i] = in.trash(i)
 		}
 	}
-	step.Reached("parked")
+	failpoint.Reached("parked")
 	if err := e.checkParked(ctx, it, in, places); err != nil {
 		return 0, e.abort(ctx, in, err)
 	}
 	if journalled {
 		e.advance(in, trimming)
 	}
-	step.Reached("trim")
+	failpoint.Reached("trim")
 	var tally folder.Tally
 	for i, rel := range in.Parts {
 		seen := it.Files.Droppable[string(rel)]
@@ -77,7 +78,7 @@ func (e *Engine) checkParked(ctx context.Context, it Item, in intent, places []s
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err != nil || it.Files.Droppable[rel].Difference(now) != "" || (places[i] != in.part(i) && state.Exists(in.part(i))) {
+		if err != nil || it.Files.Droppable[rel].Difference(now) != "" || (places[i] != in.part(i) && fileio.Exists(in.part(i))) {
 			return changedError(rel)
 		}
 	}
@@ -104,7 +105,7 @@ func (in intent) trash(i int) string {
 
 func unpark(in intent) (err error) {
 	for i := range in.Parts {
-		if state.Exists(in.trash(i)) {
+		if fileio.Exists(in.trash(i)) {
 			err = cmp.Or(err, folder.Merge(in.trash(i), in.part(i), olderSuffix()))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
@@ -19,21 +20,21 @@ import (
 
 // putBack returns the folder to its place, and lifts our lock.
 func (e *Engine) putBack(in intent) error {
-	if !in.InPlace && state.Exists(in.aside()) {
+	if !in.InPlace && fileio.Exists(in.aside()) {
 		path, suffix := string(in.Path), olderSuffix()
 		switch {
 		case in.displaced():
 			path += suffix
 			e.Warn(fault.Failed("displaced", "another checkout is now at %s, so the worktree that was there is at %s", in.Path, path).
-				Next("tell git of its new place: git -C %s worktree repair", text.Word(path)))
-		case in.Phase != restoring && state.Exists(path):
+				Next("tell git of its new place: git -C %s worktree repair", text.ShellQuote(path)))
+		case in.Phase != restoring && fileio.Exists(path):
 			e.Warn(fault.Failed("merged", "something wrote to %s while it was being removed, and the worktree is back around that", path).
 				Next("if a file was made anew, the name of the older one ends in %s", suffix))
 		}
 		if err := folder.Merge(in.aside(), path, suffix); err != nil {
 			return err
 		}
-		if err := state.Sync(filepath.Dir(path)); err != nil {
+		if err := fileio.Sync(filepath.Dir(path)); err != nil {
 			return err
 		}
 	}
@@ -52,7 +53,7 @@ func (in intent) displaced() bool {
 // undoRemoval is for a removal that has deleted nothing.
 func (e *Engine) undoRemoval(ctx context.Context, in intent) error {
 	// With the folder aside, our lock is all that keeps git from pruning the admin folder, or reusing its name.
-	if state.Exists(in.aside()) && (in.displaced() || !in.ownsAdmin()) {
+	if fileio.Exists(in.aside()) && (in.displaced() || !in.ownsAdmin()) {
 		id := filepath.Base(string(in.Archive))
 		e.Warn(fault.Failed("unlinked", "%s may have lost its link to git while its removal was interrupted; archive %s has it as it was", in.Path, id).
 			Next("if git no longer works there: %s --to PATH", text.Command("restore", id)))
@@ -63,7 +64,7 @@ func (e *Engine) undoRemoval(ctx context.Context, in intent) error {
 	}
 	// If the worktree or its admin folder has vanished since, by another hand, a whole archive is worth keeping.
 	if a, err := archive.Load(string(in.Archive)); err == nil {
-		vanished := !state.Exists(string(in.Admin)) || (!a.FolderMissing && !state.Exists(string(in.Path)))
+		vanished := !fileio.Exists(string(in.Admin)) || (!a.FolderMissing && !fileio.Exists(string(in.Path)))
 		if vanished && a.CheckFiles() == nil {
 			return nil
 		}
@@ -99,7 +100,7 @@ func (in intent) wayBack(ctx context.Context) (*archive.Archive, *inventory.Repo
 // cannot mend it, what is left of the worktree may be the last copy, and goes back as it is.
 func (e *Engine) salvage(in intent, cause error) error {
 	// A missing folder of archives may be on a disk that is not mounted.
-	deleted := errors.Is(cause, fs.ErrNotExist) && !state.Exists(string(in.Archive)) && state.Exists(filepath.Dir(string(in.Archive)))
+	deleted := errors.Is(cause, fs.ErrNotExist) && !fileio.Exists(string(in.Archive)) && fileio.Exists(filepath.Dir(string(in.Archive)))
 	if !deleted && !fault.Is(cause, archive.Damaged) && !errors.Is(cause, git.ErrNoRepository) {
 		return cause
 	}

@@ -28,7 +28,7 @@ func (p *Plan) Approval() Approval { return Approval{p.SHA256, string(p.TargetRe
 func (p *Plan) check(a Approval) error {
 	again := "review it again: " + p.command("compare")
 	switch {
-	case p.Record.Amiss():
+	case p.Record.Inconsistent():
 		return p.Record.Unusable()
 	case p.readOnly():
 		return fault.Refused("read-only", "%s is read-only, and is never integrated or rebased", p.name()).Next("do the work in another: %s", text.Command("new"))

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -151,15 +151,15 @@ func (p *Plan) land(ctx context.Context, result git.OID, why string) error {
 			return err
 		}
 	}
-	step.Reached("land")
-	ctx = proc.ToTheEnd(ctx)
+	failpoint.Reached("land")
+	ctx = proc.Uninterruptible(ctx)
 	if err = p.Repo.MoveBranch(ctx, p.Target, p.TargetRevision, result, why); err == nil {
 		return nil
 	}
 	if moved {
 		if failure := checkout.MoveFiles(ctx, result, p.TargetRevision); failure != nil {
 			return fault.Failed("target-moved", "%s could not be moved, and its files could not be put back: %w", p.Target, errors.Join(err, failure)).
-				Next("see `git -C %s status`", text.Word(holder.Path))
+				Next("see `git -C %s status`", text.ShellQuote(holder.Path))
 		}
 	}
 	return fault.Refused("target-moved", "%s could not be moved: %w", p.Target, err).Next("review it again: %s", p.command("compare"))
@@ -194,7 +194,7 @@ func (p *Plan) follow(ctx context.Context, checkout git.Client, result git.OID) 
 	if err := refuseOverwrite(ctx, checkout, p.TargetRevision, result); err != nil {
 		return false, err
 	}
-	if err := checkout.MoveFiles(proc.ToTheEnd(ctx), p.TargetRevision, result); err != nil {
+	if err := checkout.MoveFiles(proc.Uninterruptible(ctx), p.TargetRevision, result); err != nil {
 		if after, _ := checkout.UserStatus(ctx); len(after.Changes) == 0 && len(after.Untracked) == len(status.Untracked) {
 			return false, dirty("cannot follow: "+err.Error(), nil)
 		}

@@ -161,14 +161,14 @@ func (p *Plan) Approved(verb, how string) string {
 // Next is the exact command to run next, or "" if there is nothing to bring in.
 func (p *Plan) Next() string {
 	switch {
-	case p.Record.Amiss():
+	case p.Record.Inconsistent():
 		return text.Command("recover", p.Record.ID)
 	case p.readOnly():
 		return ""
 	case git.OperationIn(p.Admin) == "rebase":
 		return text.Command("rebase", p.name(), "continue")
 	case p.Dirty():
-		return "git -C " + text.Word(p.Path) + " status"
+		return "git -C " + text.ShellQuote(p.Path) + " status"
 	case len(p.Commits) == 0 || (p.Record != nil && p.Record.State == task.Integrated):
 		return ""
 	case len(p.Conflicts) > 0:

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -43,7 +43,7 @@ func (p *Plan) CheckRebase(ctx context.Context, approval Approval) error {
 			return err
 		} else if own {
 			return fault.Refused("has-merge", "the merge %s has changes of its own, which a rebase would drop", commit.ID.Short()).
-				Next("merge the target into it: git -C %s merge %s", text.Word(p.Path), text.Word(git.BranchPrefix+p.Target))
+				Next("merge the target into it: git -C %s merge %s", text.ShellQuote(p.Path), text.ShellQuote(git.BranchPrefix+p.Target))
 		}
 	}
 	return nil
@@ -99,7 +99,7 @@ func (s Subject) startRebase(ctx context.Context, approval Approval) (*Rebased, 
 	if err := refuseOverwrite(ctx, p.Git, p.Candidate, passed...); err != nil {
 		return nil, err
 	}
-	step.Reached("rebase")
+	failpoint.Reached("rebase")
 	rebased, err := p.afterRebase(ctx, p.Git.Rebase(context.WithoutCancel(ctx), p.TargetRevision), p.TargetRevision)
 	if rebased == nil && git.OperationIn(p.Admin) == "rebase" { // it stopped for something other than a conflict
 		err = errors.Join(err, p.Git.AbortRebase(context.WithoutCancel(ctx)))

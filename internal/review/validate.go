@@ -53,7 +53,7 @@ func (s Subject) Validate(ctx context.Context, commands [][]string, run func(arg
 	switch {
 	case err != nil:
 		return nil, err
-	case p.Record.Amiss():
+	case p.Record.Inconsistent():
 		return nil, p.Record.Unusable()
 	case p.Dirty(): // the commands would test something other than what lands
 		return nil, p.dirtyError()

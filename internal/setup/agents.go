@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"worktree-care/hooks"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -78,7 +80,7 @@ var Agents = []Agent{
 func homeOf(variable, beneath, usual string) func(state.Dirs) string {
 	return func(d state.Dirs) string {
 		if dir := os.Getenv(variable); dir != "" {
-			return filepath.Join(text.RealPath(dir), beneath)
+			return filepath.Join(pathname.Real(dir), beneath)
 		}
 		return filepath.Join(d.Home, usual)
 	}
@@ -86,7 +88,7 @@ func homeOf(variable, beneath, usual string) func(state.Dirs) string {
 
 // Present reports whether the agent seems to be on this machine.
 func (a Agent) Present(d state.Dirs) bool {
-	return state.Exists(a.home(d)) || proc.Find(a.program) != ""
+	return fileio.Exists(a.home(d)) || proc.Find(a.program) != ""
 }
 
 func (a Agent) edit(d state.Dirs) edit {
@@ -105,7 +107,7 @@ func nested(timeout int) func(string) any {
 
 // callShim is a command that succeeds in silence even when the shim is gone.
 func callShim(d state.Dirs, name, arguments string) string {
-	return strings.TrimSpace(text.Quote(filepath.Join(shimDir(d), name))+" "+arguments) + " 2>/dev/null || true"
+	return strings.TrimSpace(text.ScriptQuote(filepath.Join(shimDir(d), name))+" "+arguments) + " 2>/dev/null || true"
 }
 
 func addHooks(a Agent, d state.Dirs, theirs []byte) ([]byte, error) {
@@ -122,7 +124,7 @@ func addPlugin(_ Agent, d state.Dirs, _ []byte) ([]byte, error) {
 }
 
 func tmuxConfig(d state.Dirs) string {
-	if xdg := d.Config + "/tmux/tmux.conf"; state.Exists(xdg) && !state.Exists(d.Home+"/.tmux.conf") {
+	if xdg := d.Config + "/tmux/tmux.conf"; fileio.Exists(xdg) && !fileio.Exists(d.Home+"/.tmux.conf") {
 		return xdg
 	}
 	return d.Home + "/.tmux.conf"

@@ -7,6 +7,7 @@ import (
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
@@ -118,14 +119,14 @@ func (d *Doctor) checkKeys(settings git.Config) {
 
 func (d *Doctor) checkSettings(ctx context.Context, repo *inventory.Repository) {
 	if !repo.Settings.AutoCleanup {
-		d.found("config", Advice, "git -C "+text.Word(repo.Path)+" config worktreeCare.autoCleanup true", "automatic passes are off for %s", text.Tilde(repo.Path))
+		d.found("config", Advice, "git -C "+text.ShellQuote(repo.Path)+" config worktreeCare.autoCleanup true", "automatic passes are off for %s", text.Tilde(repo.Path))
 	}
 	for _, root := range repo.Settings.Root {
-		if !state.Exists(root) {
+		if !fileio.Exists(root) {
 			d.found("config", Advice, "correct it with `git config --global --edit`", "worktreeCare.root %s is not there", text.Tilde(root))
 		}
 	}
 	if branches, err := repo.Branches(ctx); !d.Failed("config", err) && len(branches.Bases) == 0 {
-		d.found("config", Advice, "git -C "+text.Word(repo.Path)+" config --add worktreeCare.base BRANCH", "%s has no base branch, so no work counts as finished", text.Tilde(repo.Path))
+		d.found("config", Advice, "git -C "+text.ShellQuote(repo.Path)+" config --add worktreeCare.base BRANCH", "%s has no base branch, so no work counts as finished", text.Tilde(repo.Path))
 	}
 }

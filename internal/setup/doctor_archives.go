@@ -10,8 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
@@ -21,9 +22,16 @@ func (d *Doctor) CheckArchives(ctx context.Context, catalog archive.Catalog, gro
 	for _, dir := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
 		known[filepath.Base(dir)] = d.Failed("archives", catalog.Unreadable[dir])
 	}
-	for _, a := range archive.Date(ctx, catalog.Archives) {
+	repos := map[text.Raw]*git.Repo{}
+	for _, a := range catalog.Archives {
 		known[a.ID] = true
-		for _, problem := range a.Verify(ctx, a.Repo) {
+		if _, opened := repos[a.GitDir]; !opened {
+			repos[a.GitDir] = nil // without its repository, only an archive's own files can be checked
+			if repo, err := git.Open(ctx, string(a.GitDir)); err == nil {
+				repos[a.GitDir] = repo
+			}
+		}
+		for _, problem := range a.Verify(ctx, repos[a.GitDir]) {
 			d.Failed("archives", problem)
 		}
 	}
@@ -32,11 +40,11 @@ func (d *Doctor) CheckArchives(ctx context.Context, catalog archive.Catalog, gro
 		d.Failed("archives", err)
 		for _, ref := range slices.Sorted(maps.Keys(refs)) {
 			if id := archive.OwnerOf(ref); id != "" && !known[id] {
-				d.found("archives", Advice, "put its folder back, or let it go: git -C "+text.Word(g.Repo.Path)+" update-ref -d "+ref, "%s has no archive folder", ref)
+				d.found("archives", Advice, "put its folder back, or let it go: git -C "+text.ShellQuote(g.Repo.Path)+" update-ref -d "+ref, "%s has no archive folder", ref)
 			}
 		}
 		dir := d.Dirs.Archives(g.Repo.Settings.ArchiveDir)
-		for !state.Exists(dir) {
+		for !fileio.Exists(dir) {
 			dir = filepath.Dir(dir)
 		}
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() || unix.Access(dir, unix.W_OK) != nil {

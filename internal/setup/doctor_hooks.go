@@ -9,9 +9,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/state"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/text"
 )
 
@@ -20,7 +21,7 @@ func (d *Doctor) checkHooks(repo *git.Repo) {
 	lacking := func(light bool) []string {
 		return slices.DeleteFunc(eventsFor(light), func(event string) bool { return hooked(repo, dirs[0], d.Git, event) })
 	}
-	fix, missing := "git -C "+text.Word(repo.Path)+" worktree-care install", lacking(false)
+	fix, missing := "git -C "+text.ShellQuote(repo.Path)+" worktree-care install", lacking(false)
 	explained := d.checkConfigHooks(repo, dirs[0], fix)
 	switch {
 	case len(missing) == 0 || len(lacking(true)) == 0:
@@ -28,7 +29,7 @@ func (d *Doctor) checkHooks(repo *git.Repo) {
 		case !shimsInstalled(d.Dirs):
 			d.found("hooks", Problem, fix, "the hooks of %s call scripts that are gone from %s", text.Tilde(repo.Path), text.Tilde(shimDir(d.Dirs)))
 		case slices.ContainsFunc(d.Covered, func(g inventory.Group) bool { return g.Repo.GitDir == repo.GitDir }):
-		case d.Dirs.Global().IsSet() || !text.Within(dirs[0], repo.GitDir): // the hooks were meant for others
+		case d.Dirs.Global().IsSet() || !pathname.Within(dirs[0], repo.GitDir): // the hooks were meant for others
 			d.found("hooks", Advice, fix, "automatic passes do not cover %s yet", text.Tilde(repo.Path))
 		default:
 			d.found("hooks", Problem, fix, "%s has the hooks, but was moved or copied, so automatic passes do not cover it", text.Tilde(repo.Path))
@@ -51,7 +52,7 @@ func (d *Doctor) checkConfigHooks(repo *git.Repo, dir, install string) (found bo
 		case off:
 			fix := "drop the -c option or GIT_CONFIG_* variable that sets it"
 			if setting.InFile() {
-				fix = "git config --file " + text.Word(setting.Origin) + " --unset-all " + setting.Key
+				fix = "git config --file " + text.ShellQuote(setting.Origin) + " --unset-all " + setting.Key
 			}
 			if inFile {
 				d.found("hooks", Advice, fix, "%s is false, so only the hook file serves %s", setting.Key, name)
@@ -108,7 +109,7 @@ func (d *Doctor) CheckShims() {
 			d.found("shims", Problem, "mend that file, then: "+fix, "%s cannot be used: %v", text.Tilde(e.path), err)
 		case bytes.Contains(f.content, []byte(marker+"/hooks/")):
 			shimmed = append(shimmed, agent.Name)
-		case state.Exists(in.ledgerFile(e.path)):
+		case fileio.Exists(in.ledgerFile(e.path)):
 			d.found("shims", Problem, fix, "%s has lost its shim", text.Tilde(e.path))
 		case agent.Present(d.Dirs):
 			d.found("shims", Advice, fix, "%s is here and has no shim", agent.Name)
@@ -124,10 +125,10 @@ func (d *Doctor) CheckShims() {
 func (d *Doctor) CheckPasses(running bool, unsettled []string) {
 	started, finished := d.Dirs.Running().Time(), d.Dirs.Finished().Time()
 	if !started.IsZero() && !running {
-		d.found("passes", Problem, text.Command("clean", "--auto"), "the pass that began %s ago did not finish", text.Span(time.Since(started)))
+		d.found("passes", Problem, text.Command("clean", "--auto"), "the pass that began %s ago did not finish", text.FormatDuration(time.Since(started)))
 	}
 	if claimed := d.Dirs.Claim().Time(); !claimed.IsZero() && time.Since(claimed) > time.Minute {
-		d.found("passes", Problem, text.Command("clean", "--auto"), "a hook asked for a pass %s ago, and the program did not start", text.Span(time.Since(claimed)))
+		d.found("passes", Problem, text.Command("clean", "--auto"), "a hook asked for a pass %s ago, and the program did not start", text.FormatDuration(time.Since(claimed)))
 	}
 	for _, path := range unsettled {
 		d.found("passes", Problem, text.Command("clean"), "work on %s is under way or was interrupted", text.Tilde(path))
@@ -137,5 +138,5 @@ func (d *Doctor) CheckPasses(running bool, unsettled []string) {
 	if finished.IsZero() {
 		d.fine("passes", "no automatic pass has run yet")
 	}
-	d.fine("passes", "the last automatic pass ended %s ago", text.Span(time.Since(finished)))
+	d.fine("passes", "the last automatic pass ended %s ago", text.FormatDuration(time.Since(finished)))
 }

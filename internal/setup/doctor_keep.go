@@ -66,7 +66,7 @@ func (d *Doctor) checkKeep(ctx context.Context, groups []inventory.Group) {
 			}
 			fix := "correct it, unless it is for a worktree to come"
 			if value.InFile() {
-				fix += ": git config --file " + text.Word(value.Origin) + " --edit"
+				fix += ": git config --file " + text.ShellQuote(value.Origin) + " --edit"
 			}
 			if len(value.Items) == 0 {
 				d.found("config", Advice, fix, "worktreeCare.keep %q matches no worktree or branch", value.Value)

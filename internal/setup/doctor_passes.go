@@ -60,5 +60,5 @@ func since(o state.Obstacle) string {
 	if o.Since.IsZero() {
 		return ""
 	}
-	return ", first " + text.Span(time.Since(o.Since)) + " ago"
+	return ", first " + text.FormatDuration(time.Since(o.Since)) + " ago"
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -103,7 +104,7 @@ func (in *Installer) apply(e edit) error {
 	}
 	if action != Unchanged && !in.DryRun {
 		known.Path, known.What, known.Syntax, known.Before, known.Written = text.Raw(e.path), e.what, e.syntax, text.Raw(before), state.Key(string(after))
-		for dir := filepath.Dir(f.path); !state.Exists(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(f.path); !fileio.Exists(dir); dir = filepath.Dir(dir) {
 			known.MadeDirs = append(known.MadeDirs, text.Raw(dir))
 		}
 		if err := ledgerFormat.Write(in.ledgerFile(e.path), known); err != nil {
@@ -119,13 +120,13 @@ func (in *Installer) apply(e edit) error {
 
 func (in *Installer) revert(e edit) error {
 	f, err := readFile(e.path)
-	if err != nil && state.Exists(in.ledgerFile(e.path)) {
+	if err != nil && fileio.Exists(in.ledgerFile(e.path)) {
 		return leftAlone(e.path, err)
 	}
 	before, known, err := in.theirs(e, f)
 	switch mentionsUs := bytes.Contains(f.content, []byte(marker)); {
 	case errors.Is(err, errNotOurs):
-		if state.Exists(in.ledgerFile(e.path)) {
+		if fileio.Exists(in.ledgerFile(e.path)) {
 			in.recordOnce(e.path, ByHand, "you have changed this "+e.what+", so delete it yourself")
 		}
 	case err != nil && mentionsUs:
@@ -142,7 +143,7 @@ func (in *Installer) revert(e edit) error {
 		_ = os.Remove(string(dir)) // only if it is empty
 	}
 	_ = os.Remove(filepath.Join(filepath.Dir(f.path), "."+marker+"-draft")) // left by an install that was killed
-	return state.Remove(in.ledgerFile(e.path))
+	return fileio.Remove(in.ledgerFile(e.path))
 }
 
 func (in *Installer) giveBack(e edit, f file, before []byte, existed bool) error {
@@ -157,5 +158,5 @@ func (in *Installer) giveBack(e edit, f file, before []byte, existed bool) error
 	case existed:
 		return replaceFile(f.path, before, f.mode)
 	}
-	return state.Remove(f.path)
+	return fileio.Remove(f.path)
 }

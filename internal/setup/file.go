@@ -9,8 +9,9 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"worktree-care/internal/step"
-	"worktree-care/internal/text"
+	"worktree-care/internal/failpoint"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
 )
 
 // maxSettings is the largest file of a user's that is edited.
@@ -24,12 +25,12 @@ type file struct {
 }
 
 func readFile(path string) (f file, err error) {
-	f.path = text.RealPath(path)
+	f.path = pathname.Real(path)
 	if target, err := os.Readlink(f.path); err == nil { // a link to a file that is not there yet
 		if !filepath.IsAbs(target) {
 			target = filepath.Dir(f.path) + "/" + target
 		}
-		f.path = text.RealPath(target)
+		f.path = pathname.Real(target)
 	}
 	info, err := os.Stat(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -37,14 +38,14 @@ func readFile(path string) (f file, err error) {
 	}
 	if err == nil {
 		f.exists, f.mode = true, info.Mode()
-		f.content, err = text.ReadFile(f.path, maxSettings)
+		f.content, err = fileio.ReadFile(f.path, maxSettings)
 	}
 	return f, err
 }
 
 // replaceFile puts a whole file in place with its mode. A hook that was not yet executable would make git complain.
 func replaceFile(path string, content []byte, mode fs.FileMode) error {
-	step.Reached("install")
+	failpoint.Reached("install")
 	draft := filepath.Join(filepath.Dir(path), "."+marker+"-draft")
 	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {

@@ -29,7 +29,7 @@ func hookLine(d state.Dirs, event string) string {
 	if !slices.Contains(shims, event) {
 		shim, trigger = filepath.Join(shimDir(d), "pass"), "worktree_care_trigger="+event+"; "
 	}
-	return trigger + "[ ! -r " + text.Quote(shim) + " ] || . " + text.Quote(shim)
+	return trigger + "[ ! -r " + text.ScriptQuote(shim) + " ] || . " + text.ScriptQuote(shim)
 }
 
 func configSection(event string) string { return "hook.worktree-care-" + event }

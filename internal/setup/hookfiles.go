@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/state"
-	"worktree-care/internal/step"
 	"worktree-care/internal/text"
 )
 
@@ -32,7 +32,7 @@ func (in *Installer) setFileHooks(ctx context.Context, repo *git.Repo, events []
 		}
 		for _, event := range allEvents {
 			path, wanted := filepath.Join(dir, event), slices.Contains(events, event)
-			if !wanted && !state.Exists(path) && !state.Exists(keptHook(path)) && !state.Exists(in.ledgerFile(path)) {
+			if !wanted && !fileio.Exists(path) && !fileio.Exists(keptHook(path)) && !fileio.Exists(in.ledgerFile(path)) {
 				continue
 			}
 			switch versioned, err := git.Versioned(ctx, path); {
@@ -40,7 +40,7 @@ func (in *Installer) setFileHooks(ctx context.Context, repo *git.Repo, events []
 				in.check(err)
 			case versioned && wanted && !callsUs(path):
 				in.record(path, ByHand, "it is in a tracked folder, so add this line to it yourself: "+hookLine(in.Dirs, event))
-			case versioned && !state.Exists(in.ledgerFile(path)):
+			case versioned && !fileio.Exists(in.ledgerFile(path)):
 			case !wanted:
 				in.check(in.removeFileHook(path))
 			default:
@@ -60,11 +60,11 @@ func callsUs(hook string) bool {
 func (in *Installer) addFileHook(path string) error {
 	line, kept := hookLine(in.Dirs, filepath.Base(path)), keptHook(path)
 	e := edit{path: path, what: hookWhat, syntax: markedLines, mode: 0o755}
-	if state.Exists(path) && !isShellScript(path) {
+	if fileio.Exists(path) && !isShellScript(path) {
 		if !in.DryRun {
 			dropTwin(path)
 		}
-		if state.Exists(kept) {
+		if fileio.Exists(kept) {
 			return fault.Failed("settings", "%s was left alone: an earlier hook of that name is kept at %s", text.Tilde(path), text.Tilde(kept)).
 				Next("merge that one into it or delete it, then run the command again")
 		}
@@ -78,7 +78,7 @@ func (in *Installer) addFileHook(path string) error {
 	e.add = func(theirs []byte) ([]byte, error) {
 		first, rest, _ := bytes.Cut(theirs, []byte("\n"))
 		switch {
-		case len(bytes.TrimSpace(rest)) == 0 && state.Exists(kept):
+		case len(bytes.TrimSpace(rest)) == 0 && fileio.Exists(kept):
 			return wrapper(line, path), nil
 		case len(theirs) == 0:
 			return appendLines([]byte("#!/bin/sh\n"), line), nil
@@ -117,7 +117,7 @@ func keptHook(path string) string {
 }
 
 func wrapper(line, path string) []byte {
-	kept := `"${0%/*}/../"` + text.Quote(filepath.Base(filepath.Dir(keptHook(path)))+"/"+filepath.Base(path))
+	kept := `"${0%/*}/../"` + text.ScriptQuote(filepath.Base(filepath.Dir(keptHook(path)))+"/"+filepath.Base(path))
 	return appendLines([]byte("#!/bin/sh\n"), line, "[ ! -x "+kept+" ] || exec "+kept+` "$@"`)
 }
 
@@ -132,13 +132,13 @@ func keepHook(path string) error {
 			_ = os.Symlink("../"+filepath.Base(dir)+"/"+entry.Name(), filepath.Join(mirror, entry.Name())) // it may be there already
 		}
 	}
-	if !state.Exists(mirror + "/.gitignore") {
+	if !fileio.Exists(mirror + "/.gitignore") {
 		if err := os.WriteFile(mirror+"/.gitignore", []byte("*\n"), 0o666); err != nil {
 			return err
 		}
 	}
 	// A second link first, and then the wrapper over the first, so that git never finds no hook.
-	step.Reached("keep hook")
+	failpoint.Reached("keep hook")
 	if err := unix.Linkat(unix.AT_FDCWD, path, unix.AT_FDCWD, keptHook(path), 0); err != nil {
 		return err
 	}
@@ -150,11 +150,11 @@ func (in *Installer) removeFileHook(path string) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() { // we never write through a link
 		return in.tidyMirror(path)
 	}
-	if f, _ := readFile(path); state.Exists(kept) && (!f.exists || string(stripLines(f.content)) == "#!/bin/sh\n") {
+	if f, _ := readFile(path); fileio.Exists(kept) && (!f.exists || string(stripLines(f.content)) == "#!/bin/sh\n") {
 		if in.record(path, Edit, "your own hook is back in its place"); in.DryRun {
 			return nil
 		}
-		if err := errors.Join(os.Rename(kept, path), state.Remove(in.ledgerFile(path))); err != nil {
+		if err := errors.Join(os.Rename(kept, path), fileio.Remove(in.ledgerFile(path))); err != nil {
 			return err
 		}
 	} else if err := in.revert(edit{path: path, what: hookWhat, syntax: markedLines}); err != nil {
@@ -174,7 +174,7 @@ func dropTwin(path string) {
 // tidyMirror deletes the folder of kept hooks once it holds only what we put there.
 func (in *Installer) tidyMirror(path string) error {
 	mirror := filepath.Dir(keptHook(path))
-	if in.DryRun || !state.Exists(mirror) {
+	if in.DryRun || !fileio.Exists(mirror) {
 		return nil
 	}
 	dropTwin(path)

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -29,7 +30,7 @@ func (in *Installer) ledgerFile(path string) string {
 
 // revertLedger gives back every file that is still in the ledger, such as one under an earlier core.hooksPath.
 func (in *Installer) revertLedger() {
-	files, err := state.Files(in.ledgerDir(), ".toml")
+	files, err := fileio.List(in.ledgerDir(), ".toml")
 	in.check(err)
 	var entries []entry
 	for _, path := range files {

@@ -34,7 +34,7 @@ func runScriptHas(d state.Dirs, part string) bool {
 func PreferInstalledGit(d state.Dirs) error {
 	path := os.Getenv("PATH")
 	last := path[strings.LastIndexByte(path, filepath.ListSeparator)+1:]
-	if !filepath.IsAbs(last) || !runScriptHas(d, gitLast+text.Quote(last)+"\n") {
+	if !filepath.IsAbs(last) || !runScriptHas(d, gitLast+text.ScriptQuote(last)+"\n") {
 		return nil
 	}
 	return os.Setenv("PATH", last+string(filepath.ListSeparator)+path)

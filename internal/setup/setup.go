@@ -11,8 +11,8 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 // Action is what was done to a file.
@@ -209,7 +209,7 @@ func (in *Installer) removeRest(ctx context.Context, installed []string) {
 // sharesHooks reports whether one of the other repositories has the same core.hooksPath.
 func sharesHooks(ctx context.Context, repo *git.Repo, others []string) bool {
 	ours, _ := repo.HookDirs()
-	return !text.Within(ours[0], repo.GitDir) && slices.ContainsFunc(others, func(gitDir string) bool {
+	return !pathname.Within(ours[0], repo.GitDir) && slices.ContainsFunc(others, func(gitDir string) bool {
 		other, err := git.Open(ctx, gitDir)
 		if err != nil {
 			return false

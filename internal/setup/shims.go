@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"worktree-care/hooks"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -37,12 +39,12 @@ func shimText(d state.Dirs, name string) []byte {
 		"@XDG_CACHE_HOME@", filepath.Dir(d.Cache), "@XDG_CONFIG_HOME@", d.Config, "@PATH@", installPath(),
 	}
 	for i := 1; i < len(values); i += 2 {
-		values[i] = text.Quote(values[i])
+		values[i] = text.ScriptQuote(values[i])
 	}
 	var variables []string
 	for _, variable := range []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"} {
 		if value, set := os.LookupEnv(variable); set {
-			variables = append(variables, variable+"="+text.Quote(value))
+			variables = append(variables, variable+"="+text.ScriptQuote(value))
 		}
 	}
 	return fill(hooks.Files, name, append(values, "@CONFIG_VARIABLES@", strings.Join(variables, " "))...)
@@ -58,7 +60,7 @@ func newProgramNote(d state.Dirs) file {
 // programPath prefers our name on PATH, which package managers keep the same across upgrades.
 func programPath() string {
 	self, _ := os.Executable()
-	if named := proc.Find(state.Program); filepath.IsAbs(named) && text.RealPath(named) == text.RealPath(self) {
+	if named := proc.Find(state.Program); filepath.IsAbs(named) && pathname.Real(named) == pathname.Real(self) {
 		return named
 	}
 	return self
@@ -79,7 +81,7 @@ func (in *Installer) writeShims() error {
 			action = Create
 		}
 		if !in.DryRun {
-			if err := errors.Join(state.MakeDir(shimDir(in.Dirs)), replaceFile(f.path, f.content, f.mode)); err != nil {
+			if err := errors.Join(fileio.MakeDir(shimDir(in.Dirs)), replaceFile(f.path, f.content, f.mode)); err != nil {
 				return err
 			}
 		}
@@ -89,7 +91,7 @@ func (in *Installer) writeShims() error {
 }
 
 func (in *Installer) removeShims() {
-	if !state.Exists(shimDir(in.Dirs)) {
+	if !fileio.Exists(shimDir(in.Dirs)) {
 		return
 	}
 	if in.record(shimDir(in.Dirs), Delete, "the scripts that hooks call"); !in.DryRun {
@@ -97,7 +99,7 @@ func (in *Installer) removeShims() {
 	}
 }
 
-func shimsInstalled(d state.Dirs) bool { return state.Exists(filepath.Join(shimDir(d), "run")) }
+func shimsInstalled(d state.Dirs) bool { return fileio.Exists(filepath.Join(shimDir(d), "run")) }
 
 // programGone reports whether the shims name a program that is no longer there.
 func programGone(d state.Dirs) bool {
@@ -123,7 +125,7 @@ func Refresh(d state.Dirs) error {
 // AskForPass does what a hook does. Where nothing is installed, nothing runs by itself.
 func AskForPass(ctx context.Context, d state.Dirs, trigger string) error {
 	shim := filepath.Join(shimDir(d), "pass")
-	if !state.Exists(shim) {
+	if !fileio.Exists(shim) {
 		return nil
 	}
 	return proc.Job{

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"worktree-care/install/timer"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -59,14 +60,14 @@ func (in *Installer) installTimer(ctx context.Context) {
 		}
 	}
 	if err := in.tell(ctx, s.start); err != nil {
-		in.note("The timer is written, but could not be started (%v). In a login session, run: %s", err, text.Words(s.start[len(s.start)-1]...))
+		in.note("The timer is written, but could not be started (%v). In a login session, run: %s", err, text.ShellJoin(s.start[len(s.start)-1]...))
 	}
 }
 
 func (in *Installer) uninstallTimer(ctx context.Context) {
 	s := schedulerFor(in.Dirs)
 	f, _ := readFile(s.units[0].path)
-	if _, err := s.units[0].strip(f.content); !state.Exists(in.ledgerFile(s.units[0].path)) && (!f.exists || err != nil) {
+	if _, err := s.units[0].strip(f.content); !fileio.Exists(in.ledgerFile(s.units[0].path)) && (!f.exists || err != nil) {
 		return
 	}
 	_ = in.tell(ctx, s.stop) // it may never have been started

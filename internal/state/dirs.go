@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 
 	"worktree-care/internal/fault"
-	"worktree-care/internal/text"
+	"worktree-care/internal/pathname"
 )
 
 // Program names our folders.
@@ -35,12 +35,12 @@ func FindDirs() (Dirs, error) {
 	}
 	base := func(variable, fallback string) string {
 		if dir := os.Getenv(variable); filepath.IsAbs(dir) {
-			return text.RealPath(dir)
+			return pathname.Real(dir)
 		}
-		return text.RealPath(filepath.Join(home, fallback))
+		return pathname.Real(filepath.Join(home, fallback))
 	}
 	return Dirs{
-		Home:   text.RealPath(home),
+		Home:   pathname.Real(home),
 		Data:   filepath.Join(base("XDG_DATA_HOME", ".local/share"), Program),
 		State:  filepath.Join(base("XDG_STATE_HOME", ".local/state"), Program),
 		Cache:  filepath.Join(base("XDG_CACHE_HOME", ".cache"), Program),

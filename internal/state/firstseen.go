@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/text"
 )
 
@@ -38,10 +39,10 @@ func (d Dirs) FirstSeen(admin string, signature int64) time.Time {
 
 // SweepSightings forgets those of worktrees that are gone.
 func (d Dirs) SweepSightings() {
-	files, _ := Files(d.sightingsDir(), ".toml") // what stays is only litter
+	files, _ := fileio.List(d.sightingsDir(), ".toml") // what stays is only litter
 	for _, file := range files {
-		if old, err := sightingFormat.Read(file); err == nil && !Exists(string(old.Admin)) {
-			_ = Remove(file)
+		if old, err := sightingFormat.Read(file); err == nil && !fileio.Exists(string(old.Admin)) {
+			_ = fileio.Remove(file)
 		}
 	}
 }

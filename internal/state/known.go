@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/text"
 )
 
@@ -28,7 +29,7 @@ func (d Dirs) Homes() Places { return Places{filepath.Join(d.State, "homes")} }
 func (p Places) file(path string) string { return filepath.Join(p.dir, Key(path)+".toml") }
 
 // Has reports whether a folder is in the set.
-func (p Places) Has(path string) bool { return Exists(p.file(path)) }
+func (p Places) Has(path string) bool { return fileio.Exists(p.file(path)) }
 
 // Add remembers a folder.
 func (p Places) Add(path string) error {
@@ -39,11 +40,11 @@ func (p Places) Add(path string) error {
 }
 
 // Forget takes a folder out.
-func (p Places) Forget(path string) error { return Remove(p.file(path)) }
+func (p Places) Forget(path string) error { return fileio.Remove(p.file(path)) }
 
 // List returns the folders that can be read, with an error for those that cannot.
 func (p Places) List() (paths []string, err error) {
-	files, err := Files(p.dir, ".toml")
+	files, err := fileio.List(p.dir, ".toml")
 	for _, file := range files {
 		entry, readErr := placeFormat.Read(file)
 		if err = errors.Join(err, readErr); readErr == nil {

@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"worktree-care/internal/step"
+	"worktree-care/internal/failpoint"
+	"worktree-care/internal/fileio"
 
 	"github.com/gofrs/flock"
 )
@@ -21,7 +22,7 @@ type Lock struct{ file *flock.Flock }
 // TryLock takes the lock of that name, or returns ErrBusy.
 func (d Dirs) TryLock(name string) (*Lock, error) {
 	dir := filepath.Join(d.State, "locks")
-	if err := MakeDir(dir); err != nil {
+	if err := fileio.MakeDir(dir); err != nil {
 		return nil, err
 	}
 	for {
@@ -49,7 +50,7 @@ func (d Dirs) Lock(ctx context.Context, name string) (*Lock, error) {
 		if !errors.Is(err, ErrBusy) {
 			return lock, err
 		}
-		step.Reached("wait")
+		failpoint.Reached("wait")
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
@@ -68,11 +69,11 @@ func (l *Lock) Release() {
 
 // Sweep deletes what killed commands left in the state folder: lock files and half-written files.
 func (d Dirs) Sweep() {
-	entries, _ := Files(d.State, "")
+	entries, _ := fileio.List(d.State, "")
 	for _, dir := range entries {
-		SweepDrafts(dir)
+		fileio.SweepDrafts(dir)
 	}
-	locks, _ := Files(filepath.Join(d.State, "locks"), "")
+	locks, _ := fileio.List(filepath.Join(d.State, "locks"), "")
 	for _, path := range locks {
 		lock, _ := d.TryLock(filepath.Base(path))
 		lock.Release()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/text"
 )
 
@@ -20,26 +21,26 @@ const (
 	logLimit = 1 << 20
 )
 
-// Deed is what an event records.
-type Deed string
+// EventKind is what an event records.
+type EventKind string
 
 // The deeds.
 const (
-	Trimmed  Deed = "trim"
-	Removed  Deed = "remove"
-	Archived Deed = "archive"
-	Restored Deed = "restore"
-	Expired  Deed = "expire"
-	Dropped  Deed = "drop"
-	Undone   Deed = "undo"
-	Failure  Deed = "error"
+	Trimmed  EventKind = "trim"
+	Removed  EventKind = "remove"
+	Archived EventKind = "archive"
+	Restored EventKind = "restore"
+	Expired  EventKind = "expire"
+	Dropped  EventKind = "drop"
+	Undone   EventKind = "undo"
+	Failure  EventKind = "error"
 )
 
 // Event is one line of the log.
 type Event struct {
 	Version    int       `json:"version"`
 	Time       time.Time `json:"time"`
-	Action     Deed      `json:"action"`
+	Action     EventKind `json:"action"`
 	Path       *text.Raw `json:"path"`
 	Repository *text.Raw `json:"repository"`
 	Branch     *text.Raw `json:"branch"`
@@ -89,11 +90,11 @@ func (d Dirs) Log(ctx context.Context, e Event) error {
 // are left out too, and reported in the error that comes with the rest.
 func (d Dirs) Events() (events []Event, newer error) {
 	for _, path := range []string{d.logFile() + ".1", d.logFile()} {
-		data, err := text.ReadFile(path, 4*logLimit)
+		data, err := fileio.ReadFile(path, 4*logLimit)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		for line := range bytes.Lines(text.Plain(data)) {
+		for line := range bytes.Lines(fileio.DecodeText(data)) {
 			var e Event
 			switch err := json.Unmarshal(line, &e); {
 			case e.Version > logVersion:

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
+
+	"worktree-care/internal/fileio"
 )
 
 // Stamp is a file whose mtime is its value. A shell can compare stamps with builtins,
@@ -57,7 +59,7 @@ func (s Stamp) IsSet() bool { return !s.Time().IsZero() }
 func (s Stamp) Set(t time.Time) error {
 	err := os.Chtimes(string(s), t, t)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = errors.Join(MakeDir(filepath.Dir(string(s))), os.WriteFile(string(s), nil, 0o600)); err == nil {
+		if err = errors.Join(fileio.MakeDir(filepath.Dir(string(s))), os.WriteFile(string(s), nil, 0o600)); err == nil {
 			err = os.Chtimes(string(s), t, t)
 		}
 	}
@@ -77,4 +79,4 @@ func (s Stamp) Holder() int {
 }
 
 // Clear deletes the stamp.
-func (s Stamp) Clear() error { return Remove(string(s)) }
+func (s Stamp) Clear() error { return fileio.Remove(string(s)) }

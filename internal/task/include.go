@@ -10,10 +10,9 @@ import (
 	"strings"
 	"syscall"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/state"
-	"worktree-care/internal/text"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 // CopyIncluded copies into the new worktree at dir the ignored files of the checkout from that
 // its .worktreeinclude names. It overwrites nothing.
 func CopyIncluded(ctx context.Context, from git.Client, dir string) (copied []string, err error) {
-	patterns, err := text.ReadFile(filepath.Join(from.WorkTree, includeFile), maxInclude)
+	patterns, err := fileio.ReadFile(filepath.Join(from.WorkTree, includeFile), maxInclude)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -32,7 +31,7 @@ func CopyIncluded(ctx context.Context, from git.Client, dir string) (copied []st
 	}
 	var paths []string
 	err = folder.WithTemp(ctx, func(temp string) error {
-		if err = os.WriteFile(temp+"/patterns", text.Plain(patterns), 0o600); err == nil {
+		if err = os.WriteFile(temp+"/patterns", fileio.DecodeText(patterns), 0o600); err == nil {
 			paths, err = from.IgnoredMatching(ctx, temp+"/patterns")
 		}
 		return err
@@ -58,7 +57,7 @@ func CopyIncluded(ctx context.Context, from git.Client, dir string) (copied []st
 }
 
 func copyEntry(b *folder.Builder, from, to, rel string) error {
-	if parent := path.Dir(rel); parent != "." && !state.Exists(filepath.Join(to, parent)) {
+	if parent := path.Dir(rel); parent != "." && !fileio.Exists(filepath.Join(to, parent)) {
 		if err := copyEntry(b, from, to, parent); err != nil {
 			return err
 		}

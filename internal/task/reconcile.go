@@ -9,8 +9,10 @@ import (
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -35,8 +37,8 @@ func (m *Managed) Unusable() *fault.Error {
 	return fault.Refused(string(m.State), "%s is %s: %s", m.ID, m.State, m.Trouble).Next("%s", repair)
 }
 
-// Amiss reports whether git and the record disagree.
-func (m *Managed) Amiss() bool {
+// Inconsistent reports whether git and the record disagree.
+func (m *Managed) Inconsistent() bool {
 	return m != nil && (m.State == Missing || m.State == Drifted || m.State == Corrupt)
 }
 
@@ -48,7 +50,7 @@ func (s Store) Match(worktrees []git.Worktree) (matched map[string]*Managed, los
 	}
 	marks := map[string]string{}
 	for _, w := range worktrees {
-		marks[w.Admin] = MarkOf(w)
+		marks[w.Admin] = RecordIDOf(w)
 	}
 	for _, fits := range []func(git.Worktree, *Managed) bool{
 		func(w git.Worktree, m *Managed) bool { return marks[w.Admin] == m.ID && string(m.Path) == w.Path },
@@ -63,7 +65,7 @@ func (s Store) Match(worktrees []git.Worktree) (matched map[string]*Managed, los
 		}
 	}
 	for _, m := range lost {
-		if m.Err == nil && (m.Mode != Shared || !state.Exists(string(m.Path))) {
+		if m.Err == nil && (m.Mode != Shared || !fileio.Exists(string(m.Path))) {
 			m.setMissing()
 		}
 	}
@@ -73,10 +75,10 @@ func (s Store) Match(worktrees []git.Worktree) (matched map[string]*Managed, los
 // Of returns the record of one linked worktree, or nil.
 func Of(repo *git.Repo, w git.Worktree) (*Managed, error) {
 	s := Store{repo.GitDir}
-	if m := s.Get(MarkOf(w)); m != nil && string(m.Path) == w.Path {
+	if m := s.Get(RecordIDOf(w)); m != nil && string(m.Path) == w.Path {
 		return m, nil
 	}
-	if !state.Exists(s.dir()) {
+	if !fileio.Exists(s.dir()) {
 		return nil, nil
 	}
 	worktrees, err := repo.Worktrees()
@@ -89,37 +91,37 @@ func Of(repo *git.Repo, w git.Worktree) (*Managed, error) {
 
 func (m *Managed) setMissing() {
 	m.State, m.Trouble, m.Repair = Missing, "its folder is gone", "rebuild it: "+text.Command("recover", m.ID)
-	if state.Exists(string(m.Path)) {
+	if fileio.Exists(string(m.Path)) {
 		m.Trouble = "its folder is no longer a worktree"
 	}
 }
 
 // Reconcile sets the state by what git says of the worktree, which holds the given branch.
 func (m *Managed) Reconcile(w *inventory.Worktree, branch string) {
-	in := "git -C " + text.Word(w.Path)
+	in := "git -C " + text.ShellQuote(w.Path)
 	switch {
 	case m.Err != nil:
 	case w.Has(policy.Missing):
 		m.setMissing()
 	case string(m.Path) != w.Path:
-		m.drift("it was moved from "+string(m.Path), in+" worktree move . "+text.Word(string(m.Path)))
+		m.drift("it was moved from "+string(m.Path), in+" worktree move . "+text.ShellQuote(string(m.Path)))
 	case w.Has(policy.Broken):
 		m.drift(w.Facts.Findings[policy.Broken].Detail, w.Facts.Findings[policy.Broken].Next)
 	case branch != string(m.Branch) && m.Branch == "":
 		m.drift("it is on the branch "+branch+", and should be detached", in+" switch --detach")
 	case branch != string(m.Branch) && branch != "" && w.Branches.Refs[git.BranchPrefix+string(m.Branch)].Commit == "":
-		m.drift(fmt.Sprintf("it is on %s, and %s is gone", branch, m.Branch), in+" branch --move "+text.Word(string(m.Branch)))
+		m.drift(fmt.Sprintf("it is on %s, and %s is gone", branch, m.Branch), in+" branch --move "+text.ShellQuote(string(m.Branch)))
 	case branch != string(m.Branch):
-		m.drift(fmt.Sprintf("it is on %s, not on %s", cmp.Or(branch, "no branch"), m.Branch), in+" switch "+text.Word(string(m.Branch)))
+		m.drift(fmt.Sprintf("it is on %s, not on %s", cmp.Or(branch, "no branch"), m.Branch), in+" switch "+text.ShellQuote(string(m.Branch)))
 	case m.State == Conflict && !w.Has(policy.Operation), m.State != Conflict && m.StateHead != w.Head.Commit:
 		m.State, m.Conflicts = Active, nil
 	}
 	for _, root := range m.Roots {
-		if !m.Amiss() && inventory.GitDirAt(string(root.Path)) != string(root.GitDir) {
+		if !m.Inconsistent() && inventory.GitDirAt(string(root.Path)) != string(root.GitDir) {
 			m.drift(fmt.Sprintf("its root %s is no longer the repository at %s", root.Name, root.Path), "put that repository back, or edit "+m.File)
 		}
 	}
-	if changed := w.Changed + w.Untracked; m.Mode == ReadOnly && !m.Amiss() && (changed > 0 || w.Head.Commit != m.Base) {
+	if changed := w.Changed + w.Untracked; m.Mode == ReadOnly && !m.Inconsistent() && (changed > 0 || w.Head.Commit != m.Base) {
 		m.Trouble = "it is read-only, but was changed"
 	}
 }
@@ -132,14 +134,14 @@ func (m *Managed) drift(trouble, repair string) {
 func (m *Managed) AddFacts(w *inventory.Worktree, dirs state.Dirs) {
 	facts := &w.Facts
 	if m == nil {
-		facts.Task.Orphan = text.Within(w.Path, Home(dirs, w.Settings))
+		facts.Task.Orphan = pathname.Within(w.Path, Home(dirs, w.Settings))
 		return
 	}
 	facts.Task = policy.TaskFacts{State: m.TaskState, Ended: m.Ended}
 	switch {
 	case fault.Is(m.Err, state.NewerFormat):
 		facts.Findings[policy.Unreadable] = policy.Finding{Detail: m.Trouble, Next: fault.From(m.Err).Hint}
-	case m.Amiss():
+	case m.Inconsistent():
 		facts.Findings[policy.Task] = policy.Finding{
 			Detail: string(m.State) + ": " + m.Trouble,
 			Next:   "see how to repair it with `" + text.Command("recover", m.ID) + "`, or archive and remove it: " + text.Command("remove", "--force", m.ID),
@@ -152,7 +154,7 @@ func (m *Managed) AddFacts(w *inventory.Worktree, dirs state.Dirs) {
 	}
 	if m.State == Missing {
 		facts.Findings[policy.Missing] = policy.Finding{Detail: m.Trouble, Next: "if it was moved, run `git worktree repair` in it; else " + m.Repair + "; or forget it: " + text.Command("remove", m.ID)}
-	} else if m.Trouble != "" && !m.Amiss() {
+	} else if m.Trouble != "" && !m.Inconsistent() {
 		facts.WorkDetail = "read-only, but changed: " + facts.WorkDetail
 	}
 }
@@ -170,8 +172,8 @@ func Folder(dirs state.Dirs, repo *inventory.Repository) string {
 
 // Strays lists what is in the repository's Folder and is no worktree. It is never deleted.
 func Strays(dirs state.Dirs, g inventory.Group) []string {
-	paths, _ := state.Files(Folder(dirs, g.Repo), "")
+	paths, _ := fileio.List(Folder(dirs, g.Repo), "")
 	return slices.DeleteFunc(paths, func(path string) bool {
-		return strings.HasPrefix(filepath.Base(path), ".") || slices.ContainsFunc(g.Worktrees, func(w git.Worktree) bool { return text.Within(w.Path, path) })
+		return strings.HasPrefix(filepath.Base(path), ".") || slices.ContainsFunc(g.Worktrees, func(w git.Worktree) bool { return pathname.Within(w.Path, path) })
 	})
 }

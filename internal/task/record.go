@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
@@ -100,7 +101,7 @@ type Evidence struct {
 // Checks spells its commands.
 func (e *Evidence) Checks() (checks []string) {
 	for _, args := range e.Commands {
-		checks = append(checks, text.Words(text.Strings(args)...))
+		checks = append(checks, text.ShellJoin(text.Strings(args)...))
 	}
 	return checks
 }
@@ -143,7 +144,7 @@ func decode(file string, data []byte) (Record, error) {
 	switch {
 	case err != nil:
 		return Record{}, err
-	case !strings.Contains(string(text.Plain(data))+"\n", "\n"+lastLine):
+	case !strings.Contains(string(fileio.DecodeText(data))+"\n", "\n"+lastLine):
 		return Record{}, fmt.Errorf("the record %s is cut short", file)
 	case r.ID+".toml" != filepath.Base(file) || !filepath.IsAbs(string(r.Path)) || !r.Base.Valid() ||
 		!slices.Contains(Modes, r.Mode) ||

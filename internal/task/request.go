@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -121,7 +122,7 @@ func (q Request) checkText(ctx context.Context) error {
 func parseRoots(specs []string) (roots []Root, err error) {
 	for _, spec := range specs {
 		name, path, _ := strings.Cut(spec, "=")
-		root := Root{Name: text.Raw(strings.TrimSpace(name)), Path: text.Raw(text.RealPath(path))}
+		root := Root{Name: text.Raw(strings.TrimSpace(name)), Path: text.Raw(pathname.Real(path))}
 		root.GitDir = text.Raw(inventory.GitDirAt(string(root.Path)))
 		switch {
 		case root.Name == "" || path == "":

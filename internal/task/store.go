@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -31,7 +32,7 @@ func (s Store) Get(id string) *Managed {
 		return nil
 	}
 	m := &Managed{File: s.file(id)}
-	if m.Text, m.Err = text.ReadFile(m.File, state.MaxRecord); errors.Is(m.Err, fs.ErrNotExist) {
+	if m.Text, m.Err = fileio.ReadFile(m.File, state.MaxRecord); errors.Is(m.Err, fs.ErrNotExist) {
 		return nil
 	}
 	if m.Err == nil {
@@ -45,7 +46,7 @@ func (s Store) Get(id string) *Managed {
 
 // All reads every record.
 func (s Store) All() (all []*Managed, err error) {
-	files, err := state.Files(s.dir(), ".toml")
+	files, err := fileio.List(s.dir(), ".toml")
 	for _, file := range files {
 		if m := s.Get(strings.TrimSuffix(filepath.Base(file), ".toml")); m != nil {
 			all = append(all, m)
@@ -60,8 +61,8 @@ func (s Store) Put(r Record) error {
 	if err != nil {
 		return err
 	}
-	state.SweepDrafts(s.dir())
-	return state.WriteFile(s.file(r.ID), data)
+	fileio.SweepDrafts(s.dir())
+	return fileio.WriteFile(s.file(r.ID), data)
 }
 
 // Update changes a record, one writer at a time.
@@ -84,23 +85,23 @@ func (s Store) Update(ctx context.Context, dirs state.Dirs, id string, change fu
 
 // Delete forgets a record, unless a later release wrote it.
 func (s Store) Delete(id string) error {
-	state.SweepDrafts(s.dir())
+	fileio.SweepDrafts(s.dir())
 	if m := s.Get(id); m == nil {
 		return nil
 	} else if fault.Is(m.Err, state.NewerFormat) {
 		return m.Err
 	}
-	return state.Remove(s.file(id))
+	return fileio.Remove(s.file(id))
 }
 
-// MarkOf returns the id that a worktree's admin folder names, or "".
-func MarkOf(w git.Worktree) string {
-	data, _ := text.ReadFile(filepath.Join(w.Admin, markFile), 64)
+// RecordIDOf returns the id that a worktree's admin folder names, or "".
+func RecordIDOf(w git.Worktree) string {
+	data, _ := fileio.ReadFile(filepath.Join(w.Admin, markFile), 64)
 	return strings.TrimSpace(string(data))
 }
 
-// Mark ties a worktree to a record.
-func Mark(w git.Worktree, id string) error {
+// WriteRecordID ties a worktree to a record.
+func WriteRecordID(w git.Worktree, id string) error {
 	return os.WriteFile(filepath.Join(w.Admin, markFile), []byte(id+"\n"), 0o666)
 }
 
@@ -109,17 +110,17 @@ func Mark(w git.Worktree, id string) error {
 func (s Store) Revive(w git.Worktree, id string, archived []byte) error {
 	m := s.Get(id)
 	if m != nil && (m.Err != nil || string(m.Path) == w.Path) {
-		return Mark(w, id)
+		return WriteRecordID(w, id)
 	}
-	if !IsID(id) || (m != nil && state.Exists(string(m.Path))) {
-		return state.Remove(filepath.Join(w.Admin, markFile))
+	if !IsID(id) || (m != nil && fileio.Exists(string(m.Path))) {
+		return fileio.Remove(filepath.Join(w.Admin, markFile))
 	}
-	if err := Mark(w, id); err != nil {
+	if err := WriteRecordID(w, id); err != nil {
 		return err
 	}
 	r, err := decode(s.file(id), archived)
 	if err != nil { // it comes back as it was, unreadable
-		return state.WriteFile(s.file(id), archived)
+		return fileio.WriteFile(s.file(id), archived)
 	}
 	if r.Path = text.Raw(w.Path); r.State == Archived {
 		r.State = Active

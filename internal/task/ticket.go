@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/text"
 )
 
 // UnknownTicket is the answer of a tracker that has no such ticket.
@@ -60,13 +60,13 @@ func askTracker(ctx context.Context, w *inventory.Worktree, ticket string) (poli
 		Name: "worktreeCare.ticketCommand", Args: proc.Shell(w.Settings.TicketCommand, ticket), Dir: w.Repo.Path,
 		Env: append(git.Environ(), "WORKTREE_CARE_TICKET="+ticket), Timeout: w.Settings.ProbeTimeout,
 	}.Stream(ctx, func(out io.Reader) (err error) {
-		answer, err = text.ReadAll(out, maxAnswer)
+		answer, err = fileio.ReadAll(out, maxAnswer)
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	words := append(strings.Fields(string(bytes.ToLower(text.Plain(answer)))), "")
+	words := append(strings.Fields(string(bytes.ToLower(fileio.DecodeText(answer)))), "")
 	state := policy.ParseTaskState(strings.Trim(words[0], `"`))
 	if state != UnknownTicket && !slices.Contains(policy.TaskStates, state) {
 		return "", fmt.Errorf("worktreeCare.ticketCommand printed %.40q, not one of %v or %s", words[0], policy.TaskStates, UnknownTicket)

@@ -34,8 +34,8 @@ func Visible(s string) string {
 	return out.String()
 }
 
-// Quote makes s one word of a POSIX shell script.
-func Quote(s string) string {
+// ScriptQuote makes s one word of a POSIX shell script.
+func ScriptQuote(s string) string {
 	special := func(c rune) bool {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-./:@+,", c)
 	}
@@ -45,24 +45,24 @@ func Quote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
-// Word makes s one word of a command that is shown for pasting: it is safe to print, too.
-func Word(s string) string {
+// ShellQuote makes s one word of a command that is shown for pasting: it is safe to print, too.
+func ShellQuote(s string) string {
 	if Visible(s) == s {
-		return Quote(s)
+		return ScriptQuote(s)
 	}
 	return "$'" + Visible(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s)) + "'"
 }
 
 // Command spells a call of this program for pasting.
 func Command(args ...string) string {
-	return Words(append([]string{"git", "worktree-care"}, args...)...)
+	return ShellJoin(append([]string{"git", "worktree-care"}, args...)...)
 }
 
-// Words spells any command so.
-func Words(args ...string) string {
+// ShellJoin spells any command so.
+func ShellJoin(args ...string) string {
 	var words []string
 	for _, arg := range args {
-		words = append(words, Word(arg))
+		words = append(words, ShellQuote(arg))
 	}
 	return strings.Join(words, " ")
 }

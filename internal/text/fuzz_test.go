@@ -23,10 +23,10 @@ func FuzzNames(f *testing.F) {
 			t.Errorf("JSON %s gave %q: %v", asJSON, fromJSON.Name, err)
 		}
 		asTOML, err := toml.Marshal(document{Raw(name)})
-		if err != nil || toml.Unmarshal(Plain(asTOML), &fromTOML) != nil || string(fromTOML.Name) != name {
+		if err != nil || toml.Unmarshal(asTOML, &fromTOML) != nil || string(fromTOML.Name) != name {
 			t.Errorf("TOML %s gave %q: %v", asTOML, fromTOML.Name, err)
 		}
-		for _, shown := range []string{Visible(name), Word(name), string(asJSON)} {
+		for _, shown := range []string{Visible(name), ShellQuote(name), string(asJSON)} {
 			if !utf8.ValidString(shown) || strings.ContainsFunc(shown, unicode.IsControl) {
 				t.Errorf("shown as %q", shown)
 			}

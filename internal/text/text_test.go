@@ -2,10 +2,8 @@ package text
 
 import (
 	"encoding/json"
-	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -60,7 +58,7 @@ func TestOtherProgramsReadRawJSON(t *testing.T) {
 }
 
 func TestShellReadsQuotedWordsBack(t *testing.T) {
-	for shell, quote := range map[string]func(string) string{"sh": Quote, "bash": Word} {
+	for shell, quote := range map[string]func(string) string{"sh": ScriptQuote, "bash": ShellQuote} {
 		script := `printf '%s\0'`
 		for _, name := range oddNames {
 			script += " " + quote(name)
@@ -78,45 +76,7 @@ func TestVisible(t *testing.T) {
 		"é 日本": "é 日本", "a\nb\t": `a\nb\t`, "\x1b[0m": `\033[0m`, "\xff": `\377`, "\u009b": `\302\233`, "\u202e": `\342\200\256`, "\ufffd": "\ufffd",
 	} {
 		check(t, in, Visible(in), want)
-		check(t, in, Visible(Word(in)), Word(in))
-	}
-}
-
-func TestPaths(t *testing.T) {
-	home := RealPath(t.TempDir())
-	t.Setenv("HOME", home)
-	must(t, os.MkdirAll(home+"/a/b", 0o755), os.Symlink("a/b", home+"/link"))
-	t.Chdir(home + "/link")
-	for in, want := range map[string]string{
-		"~": "", "~/a/": "/a", ".": "/a/b", "..": "/a", "../new": "/a/new", "~/link/new/deep//": "/a/b/new/deep",
-		home + "/link/..": "/a", "~/link/..": "/a", "~no-such-user/x": "/a/b/~no-such-user/x", "x~": "/a/b/x~",
-	} {
-		check(t, in, RealPath(in), home+want)
-	}
-	for in, want := range map[string]string{home: "~", home + "/a": "~/a", home + "2": home + "2"} {
-		check(t, in, Tilde(in), want)
-	}
-	for in, want := range map[[2]string]bool{{"/a", "/a"}: true, {"/a/b", "/a"}: true, {"/a", "/"}: true, {"/ab", "/a"}: false, {"/a", "/a/b"}: false} {
-		check(t, in, Within(in[0], in[1]), want)
-	}
-	check(t, "a mount", MountPath(`/a\040b\134040\012`), "/a b\\040\n")
-}
-
-func TestPlain(t *testing.T) {
-	for in, want := range map[string]string{
-		"a\r\nb\r": "a\nb\r", "\ufeffa": "a", "\xff\xfea\x00\r\x00\n\x00": "a\n", "\xfe\xff\x00\xe9": "é", "caf\xe9": "caf\xe9", "": "",
-	} {
-		check(t, in, string(Plain([]byte(in))), want)
-	}
-}
-
-func TestReadFileIsBounded(t *testing.T) {
-	dir := t.TempDir()
-	must(t, os.WriteFile(dir+"/four", []byte("four"), 0o600), os.WriteFile(dir+"/five", []byte("five!"), 0o600), syscall.Mkfifo(dir+"/fifo", 0o600))
-	for name, want := range map[string]string{"four": "four", "five": "", "fifo": "", ".": "", "absent": ""} {
-		data, err := ReadFile(dir+"/"+name, 4)
-		check(t, name, string(data), want)
-		check(t, name, err != nil, want == "")
+		check(t, in, Visible(ShellQuote(in)), ShellQuote(in))
 	}
 }
 
@@ -125,7 +85,7 @@ func TestWords(t *testing.T) {
 		-time.Hour: "0s", 59 * time.Second: "59s", 90 * time.Second: "2m", time.Hour - time.Second: "1h", 47 * time.Hour: "47h",
 		48*time.Hour - time.Second: "2d", 170 * time.Hour: "7d",
 	} {
-		check(t, in, Span(in), want)
+		check(t, in, FormatDuration(in), want)
 	}
 	for in, want := range map[int64]string{-1: "0 B", 1023: "1023 B", 1536: "1.5 KiB", 512 << 20: "512 MiB"} {
 		check(t, in, Size(in), want)
@@ -135,5 +95,13 @@ func TestWords(t *testing.T) {
 	}
 	for in, want := range map[string]string{"claen": "clean", "RESTOR": "restore", "lst": "list", "frobnicate": "", "x": ""} {
 		check(t, in, Closest(in, []string{"list", "clean", "restore", "du"}), want)
+	}
+}
+
+func TestTilde(t *testing.T) {
+	const home = "/home/a"
+	t.Setenv("HOME", home)
+	for in, want := range map[string]string{home: "~", home + "/a": "~/a", home + "2": home + "2"} {
+		check(t, in, Tilde(in), want)
 	}
 }

@@ -20,8 +20,8 @@ func Count(n int, noun string) string {
 	return english.Plural(n, noun, "")
 }
 
-// Span spells a length of time in its largest useful unit.
-func Span(d time.Duration) string {
+// FormatDuration spells a length of time in its largest useful unit.
+func FormatDuration(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case d.Round(time.Hour) >= 2*day:

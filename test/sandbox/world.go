@@ -97,7 +97,7 @@ func (w *World) With(env ...string) *World {
 	return &view
 }
 
-// Faulty runs the build that can be killed or paused at any step: see internal/step.
+// Faulty runs the build that can be killed or paused at any step: see internal/failpoint.
 func (w *World) Faulty(env ...string) *World {
 	return w.With(append(env, "PATH="+filepath.Join(binaries, "faults")+":"+os.Getenv("PATH"))...)
 }

@@ -1,8 +1,8 @@
 //go:build !faults
 
-// Package step names the instants at which the crash and race tests interfere.
+// Package failpoint names the instants at which the crash and race tests interfere.
 // Without the build tag "faults" it compiles to nothing.
-package step
+package failpoint
 
 // Reached marks the instant before a change to the disk.
 func Reached(string) {}

@@ -1,18 +1,25 @@
-package text
+// Package fileio reads single files within limits, and writes them durably.
+package fileio
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"syscall"
+
+	"worktree-care/internal/text"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Plain undoes what editors add when they save: a byte order mark, UTF-16 and CRLF.
-func Plain(data []byte) []byte {
+// DecodeText undoes what editors add when they save: a byte order mark, UTF-16 and CRLF.
+func DecodeText(data []byte) []byte {
 	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
 		data = decoded
 	}
@@ -26,7 +33,7 @@ func readAll(r io.Reader, expected, limit int64) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
 	n, err := data.ReadFrom(io.LimitReader(r, limit+1))
 	if n > limit {
-		return nil, fmt.Errorf("larger than the limit of %s", Size(limit))
+		return nil, fmt.Errorf("larger than the limit of %s", text.Size(limit))
 	}
 	return data.Bytes(), err
 }
@@ -47,4 +54,24 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
 	return data, nil
+}
+
+// Exists reports whether something may be at path: only a sure "no such file" is a no.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+}
+
+// List lists the paths in dir that end in suffix. A folder that is not there has none.
+func List(dir, suffix string) (paths []string, err error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), suffix) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths, err
 }

@@ -7,8 +7,8 @@ import (
 	"worktree-care/internal/policy"
 )
 
-// sorter puts every entry of one walk into a class.
-type sorter struct {
+// classifier puts every entry of one walk into a class.
+type classifier struct {
 	Contents
 	prover
 	w         *Worktree
@@ -26,7 +26,7 @@ type place struct {
 	foreign   bool // nothing here may be trimmed
 }
 
-func (s *sorter) sort(rel string, dir *folder.Node, at place) {
+func (s *classifier) sort(rel string, dir *folder.Node, at place) {
 	for i := range dir.Children {
 		n := &dir.Children[i]
 		switch {
@@ -47,7 +47,7 @@ func (s *sorter) sort(rel string, dir *folder.Node, at place) {
 	}
 }
 
-func (s *sorter) sortFile(n *folder.Node, at place) {
+func (s *classifier) sortFile(n *folder.Node, at place) {
 	s.total.Add(n)
 	if !s.tracked[n] {
 		s.data.Add(n)
@@ -60,7 +60,7 @@ func (s *sorter) sortFile(n *folder.Node, at place) {
 	}
 }
 
-func (s *sorter) sortFolder(rel string, parent, dir *folder.Node, at place) {
+func (s *classifier) sortFolder(rel string, parent, dir *folder.Node, at place) {
 	at.ignored = at.ignored || s.ignored[rel]
 	switch {
 	case slices.ContainsFunc(s.Submodules, func(m Submodule) bool { return m.Path == rel }):
@@ -85,7 +85,7 @@ func (s *sorter) sortFolder(rel string, parent, dir *folder.Node, at place) {
 }
 
 // isRepository passes over an empty .git, which some caches hold, and a bare repository that is tracked as test data.
-func (s *sorter) isRepository(dir *folder.Node) bool {
+func (s *classifier) isRepository(dir *folder.Node) bool {
 	if dotGit := dir.Child(".git"); dotGit != nil && (len(dotGit.Children) > 0 || (!dotGit.IsDir() && dotGit.Size > 0)) {
 		return true
 	}

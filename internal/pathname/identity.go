@@ -1,4 +1,4 @@
-package text
+package pathname
 
 import (
 	"os"
@@ -14,9 +14,9 @@ func FoldName(name string) string { return strings.ToLower(norm.NFC.String(name)
 // SameName reports whether two names are one on such a disk.
 func SameName(a, b string) bool { return FoldName(a) == FoldName(b) }
 
-// SamePath reports whether two clean, absolute paths lead to one entry, as they can through a bind
+// Same reports whether two clean, absolute paths lead to one entry, as they can through a bind
 // mount or in another letter case. Two that lead nowhere are the same if they would be made in one place.
-func SamePath(a, b string) bool {
+func Same(a, b string) bool {
 	if a == b {
 		return true
 	}
@@ -29,7 +29,7 @@ func SamePath(a, b string) bool {
 	if !filepath.IsAbs(a) || !filepath.IsAbs(b) || !SameName(filepath.Base(a), filepath.Base(b)) {
 		return false
 	}
-	return SamePath(filepath.Dir(a), filepath.Dir(b))
+	return Same(filepath.Dir(a), filepath.Dir(b))
 }
 
 // Reaches is Within by identity. It asks the disk only about a part of path that has dir's own name, so
@@ -40,7 +40,7 @@ func Reaches(path, dir string) bool {
 	}
 	name := filepath.Base(dir)
 	for part := path; part != filepath.Dir(part); part = filepath.Dir(part) {
-		if SameName(filepath.Base(part), name) && SamePath(part, dir) {
+		if SameName(filepath.Base(part), name) && Same(part, dir) {
 			return true
 		}
 	}

@@ -1,4 +1,4 @@
-package inuse
+package proc
 
 import (
 	"errors"
@@ -12,15 +12,15 @@ func Alive(pid int) bool {
 	if pid <= 0 || pid > math.MaxInt32 {
 		return false
 	}
-	if start, running := startOf(pid); start != "" {
+	if start, running := StartOf(pid); start != "" {
 		return running
 	}
 	err := syscall.Kill(pid, 0)
 	return err == nil || errors.Is(err, syscall.EPERM)
 }
 
-// isAncestorOrSelf reports whether this command runs under the process with that pid.
-func isAncestorOrSelf(pid int) bool {
+// IsAncestorOrSelf reports whether this command runs under the process with that pid.
+func IsAncestorOrSelf(pid int) bool {
 	for ours := os.Getpid(); ours > 0; ours = parentOf(ours) {
 		if ours == pid {
 			return true

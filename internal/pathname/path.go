@@ -1,4 +1,5 @@
-package text
+// Package pathname gives paths one spelling, and tells whether two lead to the same place.
+package pathname
 
 import (
 	"cmp"
@@ -29,9 +30,9 @@ func ExpandHome(path string) string {
 	return cmp.Or(strings.TrimRight(home, "/")+path[1+len(name):], "/")
 }
 
-// RealPath gives one spelling to a path as people type it: absolute, clean and, as far as the
+// Real gives one spelling to a path as people type it: absolute, clean and, as far as the
 // path exists, with symlinks resolved and in the letter case that the disk has.
-func RealPath(path string) string {
+func Real(path string) string {
 	path = ExpandHome(path)
 	if !filepath.IsAbs(path) {
 		// Not filepath.Abs: it folds ".." into $PWD before symlinks are resolved.
@@ -46,7 +47,7 @@ func RealPath(path string) string {
 	if parent == "" {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(RealPath(parent), name)
+	return filepath.Join(Real(parent), name)
 }
 
 // Within reports whether path is dir or lies beneath it. Both must be clean.
@@ -55,15 +56,7 @@ func Within(path, dir string) bool {
 	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
-// Tilde shortens a path under the home folder for display.
-func Tilde(path string) string {
-	if home := filepath.Clean(os.Getenv("HOME")); len(home) > 1 && Within(path, home) {
-		return "~" + path[len(home):]
-	}
-	return path
-}
-
-// MountPath undoes the escapes in a path from Linux's mount table.
-func MountPath(field string) string {
+// FromMountTable undoes the escapes in a path from Linux's mount table.
+func FromMountTable(field string) string {
 	return strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace(field)
 }

@@ -1,6 +1,6 @@
 //go:build faults
 
-package step
+package failpoint
 
 import (
 	"errors"

@@ -1,0 +1,26 @@
+package proc
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// StartOf returns what tells a running process from a later one with the same pid.
+func StartOf(pid int) (start string, running bool) {
+	const zombie = 5 // SZOMB
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return "", false
+	}
+	return fmt.Sprint(info.Proc.P_starttime.Sec, ".", info.Proc.P_starttime.Usec), info.Proc.P_stat != zombie
+}
+
+// parentOf returns 0 for a process that has no parent, or is gone.
+func parentOf(pid int) int {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0
+	}
+	return int(info.Eproc.Ppid)
+}

@@ -1,0 +1,33 @@
+package proc
+
+import (
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/prometheus/procfs"
+)
+
+func statOf(pid int) (procfs.ProcStat, error) {
+	p, err := procfs.NewProc(pid)
+	if err != nil {
+		return procfs.ProcStat{}, err
+	}
+	return p.Stat()
+}
+
+// StartOf returns what tells a running process from a later one with the same pid.
+func StartOf(pid int) (start string, running bool) {
+	stat, err := statOf(pid)
+	if err != nil {
+		return "", false
+	}
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return strings.TrimSpace(string(boot)) + "/" + strconv.FormatUint(stat.Starttime, 10), stat.State != "Z"
+}
+
+// parentOf returns 0 for a process that has no parent, or is gone.
+func parentOf(pid int) int {
+	stat, _ := statOf(pid)
+	return stat.PPID
+}
