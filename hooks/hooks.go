@@ -1,10 +1,20 @@
-// Package hooks embeds the git hooks, the session shim and the agent plugin. `install` copies
-// them to the data folder, with each @NAME@ filled in.
+// Package hooks embeds the scripts that git hooks, shims and the timer call, and OpenCode's plugin.
+// `install` writes them out with each @NAME@ filled in.
 package hooks
 
-import "embed"
+import (
+	"embed"
+	"strings"
+)
 
-// Files holds them all.
-//
 //go:embed claim pass post-checkout reference-transaction run session opencode.js
-var Files embed.FS
+var files embed.FS
+
+// Fill returns the named file with its placeholders replaced. The pairs are each a @NAME@ and its value.
+func Fill(name string, pairs ...string) []byte {
+	template, err := files.ReadFile(name)
+	if err != nil {
+		panic(err) // the file is part of the program
+	}
+	return []byte(strings.NewReplacer(pairs...).Replace(string(template)))
+}

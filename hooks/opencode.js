@@ -2,7 +2,7 @@
 // `git worktree-care install --agents` wrote this file, and `uninstall` deletes it.
 import { spawn } from "node:child_process"
 
-const shim = @SESSION_SHIM@
+const shim = @SESSION_SCRIPT@
 
 // OpenCode has no event for its end, so the lease is tied to this process.
 const report = (event, cwd) =>

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
@@ -55,22 +56,22 @@ func agentsFlag(usage string) cli.Flag {
 }
 
 // plan reads the flags that install and uninstall share. Usual says which agents --agents alone means.
-func (a *app) plan(c *cli.Context, usual func(setup.Agent) bool) (p setup.Plan, current string, err error) {
+func (a *app) plan(c *cli.Context, usual func(agent.Agent) bool) (p setup.Plan, current string, err error) {
 	p = setup.Plan{Global: c.Bool("global"), Timer: c.Bool("timer")}
 	if c.IsSet("light") {
 		p.Light = new(c.Bool("light"))
 	}
 	names, _ := c.Generic("agents").(*optionalList)
 	for _, name := range *names {
-		i := slices.IndexFunc(setup.Agents, func(agent setup.Agent) bool { return agent.Name == name || slices.Contains(agent.Aliases, name) })
+		i := slices.IndexFunc(agent.Installable(), func(tool agent.Agent) bool { return tool.Name == name || slices.Contains(tool.Aliases, name) })
 		if i < 0 {
-			_, err = oneOf(c, "an agent", name, mapped(setup.Agents, func(agent setup.Agent) string { return agent.Name })...)
+			_, err = oneOf(c, "an agent", name, mapped(agent.Installable(), func(tool agent.Agent) string { return tool.Name })...)
 			return p, "", err
 		}
-		p.Agents = append(p.Agents, setup.Agents[i])
+		p.Agents = append(p.Agents, agent.Installable()[i])
 	}
 	if c.IsSet("agents") && len(*names) == 0 {
-		p.Agents = slices.DeleteFunc(slices.Clone(setup.Agents), func(agent setup.Agent) bool { return !usual(agent) })
+		p.Agents = slices.DeleteFunc(agent.Installable(), func(tool agent.Agent) bool { return !usual(tool) })
 	}
 	current, err = git.LocateCurrent(c.Context)
 	if errors.Is(err, git.ErrNoRepository) {
@@ -86,7 +87,7 @@ func (a *app) installer(c *cli.Context) *setup.Installer {
 }
 
 func (a *app) runInstall(c *cli.Context) error {
-	p, current, err := a.plan(c, func(agent setup.Agent) bool { return agent.Present(a.engine.Dirs) })
+	p, current, err := a.plan(c, func(tool agent.Agent) bool { return tool.Present(a.engine.Dirs) })
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/git"
-	"worktree-care/internal/setup"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -29,7 +29,7 @@ func (a *app) uninstall() *cli.Command {
 }
 
 func (a *app) runUninstall(c *cli.Context) error {
-	p, current, err := a.plan(c, func(setup.Agent) bool { return true })
+	p, current, err := a.plan(c, func(agent.Agent) bool { return true })
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package inuse
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,109 +12,110 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/pathname"
-	"worktree-care/internal/state"
 )
 
 // maxRegistryRecord is the most that is read of one record.
 const maxRegistryRecord = 8 << 20
 
-// registry is one agent's own list of its sessions.
-type registry struct {
-	agent   string
-	homes   []string // globs under the user's home folder
-	env     string   // a variable that names one more home
-	records string   // a glob under each home
-	// parse returns errFormat, or any other error, for a record that it does not understand.
-	parse func(r record) (Session, []string, error)
-}
-
-type record struct {
-	home, path string
-	data       []byte
-}
-
-var errFormat = errors.New("it lacks the fields that tell where a session is and whether it is open")
-
-func (p Probe) sessions(ctx context.Context) (all []Session, err error) {
-	for _, r := range registries {
-		homes := slices.Clone(p.StateHomes)
-		if home := os.Getenv(r.env); home != "" {
-			homes = append(homes, pathname.Real(home))
-		}
-		for _, pattern := range r.homes {
-			matches, _ := glob(p.Dirs.Home, pattern)
-			homes = append(homes, matches...)
-		}
-		slices.Sort(homes)
-		for _, home := range slices.Compact(homes) {
-			found, err := r.read(home)
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return nil, err
+// registeredSessions reads every registry of every agent.
+func (p Probe) registeredSessions(ctx context.Context) ([]Session, error) {
+	var all []Session
+	for _, a := range agent.All() {
+		for _, registry := range a.Registries {
+			for _, home := range p.homesOf(registry) {
+				sessions, err := readRegistry(a.Title, registry, home)
+				if err != nil {
+					return nil, err
+				}
+				if err := ctx.Err(); err != nil {
+					return nil, err
+				}
+				all = append(all, sessions...)
 			}
-			all = append(all, found...)
 		}
 	}
 	return all, nil
 }
 
-// read fails if there are records and none can be understood: every session would look closed.
-func (r registry) read(home string) (sessions []Session, err error) {
-	paths, failure := glob(home, r.records)
-	understood := false
+// homesOf lists the folders that may hold a registry's records.
+func (p Probe) homesOf(registry agent.Registry) []string {
+	homes := slices.Clone(p.StateHomes)
+	if home := os.Getenv(registry.HomeVariable); home != "" {
+		homes = append(homes, pathname.Real(home))
+	}
+	for _, pattern := range registry.Homes {
+		matches, _ := glob(p.Dirs.Home, pattern) // a folder that cannot be listed need not be an agent's
+		homes = append(homes, matches...)
+	}
+	slices.Sort(homes)
+	return slices.Compact(homes)
+}
+
+// readRegistry passes over a record that it cannot read, since the agent may be half way through writing it.
+// It fails if there are records and none can be read: the format may have changed, and every session would look closed.
+func readRegistry(agentTitle string, registry agent.Registry, home string) ([]Session, error) {
+	var sessions []Session
+	understoodAny := false
+	paths, failure := glob(home, registry.Records)
 	for _, path := range paths {
 		data, err := fileio.ReadFile(path, maxRegistryRecord)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		var session Session
-		var dirs []string
-		if err == nil {
-			session, dirs, err = r.parse(record{home: home, path: path, data: fileio.DecodeText(data)})
-		}
 		if err != nil {
 			failure = fmt.Errorf("%s: %w", path, err)
 			continue
 		}
-		understood = true
-		for _, dir := range dirs {
-			if dir = pathname.ExpandHome(dir); filepath.IsAbs(dir) {
-				session.Agent, session.Dir = r.agent, pathname.Real(dir)
-				sessions = append(sessions, session)
-			}
+		parsed, err := registry.Parse(agent.Record{Home: home, Path: path, Text: fileio.DecodeText(data)})
+		if err != nil {
+			failure = fmt.Errorf("%s: %w", path, err)
+			continue
 		}
+		understoodAny = true
+		sessions = append(sessions, sessionPerFolder(agentTitle, parsed)...)
 	}
-	if failure != nil && !understood {
-		return nil, fault.Failed(Unknown, "no record in the session registry of %s can be read, so open sessions would look closed: %w", r.agent, failure).
+	if failure != nil && !understoodAny {
+		const format = "no record in the session registry of %s can be read, so open sessions would look closed: %w"
+		return nil, fault.Failed(Unknown, format, agentTitle, failure).
 			Next("upgrade git-worktree-care, or delete that record if its session is over")
 	}
 	return sessions, nil
 }
 
-// glob matches under dir, whose own name is not a pattern.
+func sessionPerFolder(agentTitle string, parsed agent.Session) []Session {
+	var sessions []Session
+	for _, dir := range parsed.Dirs {
+		dir = pathname.ExpandHome(dir)
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		sessions = append(sessions, Session{
+			Agent:     agentTitle,
+			ID:        parsed.ID,
+			Dir:       pathname.Real(dir),
+			Open:      parsed.Open,
+			LastEvent: parsed.LastEvent,
+		})
+	}
+	return sessions
+}
+
+// glob matches under dir, whose own name is not a pattern. If a folder cannot be read, it returns
+// that error together with the matches in the other folders.
 func glob(dir, pattern string) ([]string, error) {
 	matches, err := doublestar.Glob(os.DirFS(dir), pattern, doublestar.WithFailOnIOErrors())
-	if err != nil { // still find the records beside one folder that cannot be read
+	if err != nil {
 		matches, _ = doublestar.Glob(os.DirFS(dir), pattern)
 	}
 	for i, match := range matches {
 		matches[i] = filepath.Join(dir, match)
 	}
 	if errors.Is(err, syscall.ENOTDIR) {
-		err = nil
+		return matches, nil
 	}
 	return matches, err
-}
-
-// WorktreeFolders lists where agents put their worktrees, outside the repositories.
-func WorktreeFolders(d state.Dirs) []string {
-	return []string{
-		filepath.Join(cmp.Or(pathname.ExpandHome(os.Getenv("CODEX_HOME")), d.Home+"/.codex"), "worktrees"),
-		d.Home + "/.cursor/worktrees",
-		filepath.Dir(d.Data) + "/opencode/worktree",
-		d.Home + "/conductor/workspaces",
-		"/var/tmp/vibe-kanban/worktrees",
-	}
 }

@@ -71,7 +71,7 @@ func (p Probe) take(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	registered, err := p.sessions(ctx)
+	registered, err := p.registeredSessions(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
@@ -30,7 +30,7 @@ func (e *Engine) Known(ctx context.Context, current string) (groups []inventory.
 	roots := global.Root
 	everywhere := e.AgentFolders || e.Dirs.Global().IsSet()
 	if everywhere {
-		roots = append(roots, inuse.WorktreeFolders(e.Dirs)...)
+		roots = append(roots, agent.WorktreeFolders(e.Dirs)...)
 	}
 	if everywhere || !e.Unasked {
 		roots = append(roots, task.Home(e.Dirs, global))

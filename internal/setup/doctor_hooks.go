@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
@@ -27,7 +28,7 @@ func (d *Doctor) checkHooks(repo *git.Repo) {
 	case len(missing) == 0 || len(lacking(true)) == 0:
 		switch {
 		case !shimsInstalled(d.Dirs):
-			d.found("hooks", Problem, fix, "the hooks of %s call scripts that are gone from %s", text.Tilde(repo.Path), text.Tilde(shimDir(d.Dirs)))
+			d.found("hooks", Problem, fix, "the hooks of %s call scripts that are gone from %s", text.Tilde(repo.Path), text.Tilde(scriptDir(d.Dirs)))
 		case slices.ContainsFunc(d.Covered, func(g inventory.Group) bool { return g.Repo.GitDir == repo.GitDir }):
 		case d.Dirs.Global().IsSet() || !pathname.Within(dirs[0], repo.GitDir): // the hooks were meant for others
 			d.found("hooks", Advice, fix, "automatic passes do not cover %s yet", text.Tilde(repo.Path))
@@ -78,11 +79,11 @@ func (d *Doctor) checkConfigHooks(repo *git.Repo, dir, install string) (found bo
 func (d *Doctor) CheckShims() {
 	if shimsInstalled(d.Dirs) {
 		for _, name := range shims {
-			if path := filepath.Join(shimDir(d.Dirs), name); unix.Access(path, unix.R_OK|unix.X_OK) != nil {
+			if path := filepath.Join(scriptDir(d.Dirs), name); unix.Access(path, unix.R_OK|unix.X_OK) != nil {
 				d.found("shims", Problem, text.Command("install"), "%s is gone or cannot be run", text.Tilde(path))
 			}
 		}
-		if f, _ := readFile(filepath.Join(shimDir(d.Dirs), "pass")); f.exists && !bytes.Equal(f.content, shimText(d.Dirs, "pass")) {
+		if f, _ := readFile(filepath.Join(scriptDir(d.Dirs), "pass")); f.exists && !bytes.Equal(f.content, shimText(d.Dirs, "pass")) {
 			d.found("shims", Advice, text.Command("install"), "the hooks' scripts are for another version, HOME or GIT_CONFIG_GLOBAL, and may start no pass from this shell")
 		}
 		if runScriptHas(d.Dirs, gitLast) {
@@ -98,8 +99,8 @@ func (d *Doctor) CheckShims() {
 	}
 	in := Installer{Dirs: d.Dirs}
 	var shimmed []string
-	for _, agent := range Agents {
-		e, fix := agent.edit(d.Dirs), text.Command("install")+" --agents="+agent.Name
+	for _, a := range agent.Installable() {
+		e, fix := shimEdit(d.Dirs, a), text.Command("install")+" --agents="+a.Name
 		f, err := readFile(e.path)
 		if err == nil && e.syntax == jsonHooks {
 			_, err = e.add(f.content)
@@ -108,11 +109,11 @@ func (d *Doctor) CheckShims() {
 		case err != nil:
 			d.found("shims", Problem, "mend that file, then: "+fix, "%s cannot be used: %v", text.Tilde(e.path), err)
 		case bytes.Contains(f.content, []byte(marker+"/hooks/")):
-			shimmed = append(shimmed, agent.Name)
+			shimmed = append(shimmed, a.Name)
 		case fileio.Exists(in.ledgerFile(e.path)):
 			d.found("shims", Problem, fix, "%s has lost its shim", text.Tilde(e.path))
-		case agent.Present(d.Dirs):
-			d.found("shims", Advice, fix, "%s is here and has no shim", agent.Name)
+		case a.Present(d.Dirs):
+			d.found("shims", Advice, fix, "%s is here and has no shim", a.Name)
 		}
 	}
 	if len(shimmed) > 0 {

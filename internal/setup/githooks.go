@@ -25,9 +25,9 @@ func eventsFor(light bool) []string {
 // hookLine is the one line of shell that a hook needs. It sources the shim, which starts no
 // process, and does nothing once the shim is gone.
 func hookLine(d state.Dirs, event string) string {
-	shim, trigger := filepath.Join(shimDir(d), event), ""
+	shim, trigger := filepath.Join(scriptDir(d), event), ""
 	if !slices.Contains(shims, event) {
-		shim, trigger = filepath.Join(shimDir(d), "pass"), "worktree_care_trigger="+event+"; "
+		shim, trigger = filepath.Join(scriptDir(d), "pass"), "worktree_care_trigger="+event+"; "
 	}
 	return trigger + "[ ! -r " + text.ScriptQuote(shim) + " ] || . " + text.ScriptQuote(shim)
 }

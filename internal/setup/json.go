@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"worktree-care/internal/agent"
 )
 
 // settings is a user's JSON file, edited so that every byte of theirs stays.
@@ -89,22 +91,16 @@ func (s *settings) member(object *hujson.Object, name string, empty any, depth i
 	return &object.Members[len(object.Members)-1].Value
 }
 
-// jsonEntry is what goes into the list hooks.EVENT.
-type jsonEntry struct {
-	event string
-	value any
-}
-
-func addJSON(content []byte, entries []jsonEntry, versioned, comments bool) ([]byte, error) {
+func addJSONHooks(content []byte, format agent.JSONHooks, entries []agent.HookEntry) ([]byte, error) {
 	s, err := parseSettings(content)
 	if err != nil {
 		return nil, err
 	}
-	if !comments && !s.root.IsStandard() {
+	if !format.AllowsComments && !s.root.IsStandard() {
 		return nil, errors.New("it does not parse: this agent reads strict JSON, with no comments or trailing commas")
 	}
 	root, _ := s.root.Value.(*hujson.Object)
-	if versioned {
+	if format.NeedsVersion {
 		s.member(root, "version", 1, 1)
 	}
 	hooks, ok := s.member(root, "hooks", struct{}{}, 1).Value.(*hujson.Object)
@@ -112,11 +108,11 @@ func addJSON(content []byte, entries []jsonEntry, versioned, comments bool) ([]b
 		return nil, errors.New(`its "hooks" is not an object`)
 	}
 	for _, entry := range entries {
-		list, ok := s.member(hooks, entry.event, []any{}, 2).Value.(*hujson.Array)
+		list, ok := s.member(hooks, entry.Event, []any{}, 2).Value.(*hujson.Array)
 		if !ok {
-			return nil, fmt.Errorf(`its "hooks.%s" is not a list`, entry.event)
+			return nil, fmt.Errorf(`its "hooks.%s" is not a list`, entry.Event)
 		}
-		added := s.value(entry.value, 3)
+		added := s.value(entry.Value, 3)
 		added.BeforeExtra = s.makeRoom(&list.AfterExtra, 3)
 		list.Elements = append(list.Elements, added)
 	}

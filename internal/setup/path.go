@@ -26,7 +26,7 @@ func installPath() string {
 const gitLast = "\nPATH=${PATH:-/usr/bin:/bin}:"
 
 func runScriptHas(d state.Dirs, part string) bool {
-	f, _ := readFile(filepath.Join(shimDir(d), "run")) // one that cannot be read has not started us
+	f, _ := readFile(filepath.Join(scriptDir(d), "run")) // one that cannot be read has not started us
 	return bytes.Contains(f.content, []byte(part))
 }
 

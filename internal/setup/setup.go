@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/pathname"
@@ -74,7 +75,7 @@ type Plan struct {
 	Repos  []*git.Repo // the current one; for a global install, all that are known
 	Global bool
 	Light  *bool // nil keeps the kind of hooks that is installed
-	Agents []Agent
+	Agents []agent.Agent
 	Timer  bool
 }
 
@@ -124,10 +125,10 @@ func (in *Installer) Install(ctx context.Context, p Plan) error {
 			in.setFileHooks(ctx, repo, forOlderGit)
 		}
 	}
-	for _, agent := range p.Agents {
-		in.check(in.apply(agent.edit(in.Dirs)))
-		if agent.note != "" {
-			in.note("%s", agent.note)
+	for _, a := range p.Agents {
+		in.check(in.apply(shimEdit(in.Dirs, a)))
+		if a.Shim.Note != "" {
+			in.note("%s", a.Shim.Note)
 		}
 	}
 	if p.Timer {
@@ -171,8 +172,8 @@ func (in *Installer) Uninstall(ctx context.Context, p Plan) error {
 			in.check(errors.Join(in.Dirs.Repositories().Forget(repo.GitDir), in.Dirs.Passed(repo.GitDir).Clear()))
 		}
 	}
-	for _, agent := range p.Agents {
-		in.check(in.revert(agent.edit(in.Dirs)))
+	for _, a := range p.Agents {
+		in.check(in.revert(shimEdit(in.Dirs, a)))
 	}
 	if p.Timer || everything {
 		in.uninstallTimer(ctx)
@@ -186,8 +187,8 @@ func (in *Installer) Uninstall(ctx context.Context, p Plan) error {
 // removeRest takes out all that is left, wherever the ledger says that it went.
 func (in *Installer) removeRest(ctx context.Context, installed []string) {
 	in.check(in.setConfigHooks(ctx, git.GlobalConfigFile(), nil))
-	for _, agent := range Agents {
-		in.check(in.revert(agent.edit(in.Dirs)))
+	for _, a := range agent.Installable() {
+		in.check(in.revert(shimEdit(in.Dirs, a)))
 	}
 	in.revertLedger()
 	in.removeShims()
@@ -226,5 +227,5 @@ func (in *Installer) lock(ctx context.Context) (*state.Lock, error) {
 	return in.Dirs.Lock(ctx, "install")
 }
 
-// shimDir is where the scripts of package hooks are installed.
-func shimDir(d state.Dirs) string { return filepath.Join(d.Data, "hooks") }
+// scriptDir is where the scripts of package hooks are installed.
+func scriptDir(d state.Dirs) string { return filepath.Join(d.Data, "hooks") }

@@ -25,7 +25,7 @@ type scheduler struct {
 }
 
 func schedulerFor(d state.Dirs) scheduler {
-	run := filepath.Join(shimDir(d), "run")
+	run := filepath.Join(scriptDir(d), "run")
 	unit := func(dir, suffix, quotedRun string) edit {
 		return edit{
 			path: filepath.Join(dir, marker+suffix), what: "timer", syntax: wholeFile, mode: 0o644,

@@ -1,0 +1,84 @@
+// Package agent holds all that we know of each coding agent, in a file for each: where it keeps its
+// settings, its sessions and its worktrees, which hooks it takes, and what it tells them.
+//
+// To add an agent, write its file and put it in All. Other packages walk that list, and name no agent.
+// Where agents come to differ in a new way, give Agent a field whose zero value is the usual behaviour.
+package agent
+
+import (
+	"os"
+	"path/filepath"
+
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/state"
+)
+
+// Agent is a tool that works in worktrees. Only Name is required.
+type Agent struct {
+	// Name is how `install --agents` and the shim's calls spell it, so it never changes.
+	Name    string
+	Aliases []string
+	// Title is how messages name it when a session comes from its registry.
+	Title string
+
+	// Shim makes it report its sessions to us. It is nil if we have none for it.
+	Shim *Shim
+	// Registries are the lists of sessions that it keeps by itself, with no shim installed.
+	Registries []Registry
+
+	// program is its command, and home the place of its settings. Either one shows that it is present.
+	program string
+	home    func(state.Dirs) string
+	// worktreeFolders lists where it puts worktrees, outside the repositories.
+	worktreeFolders func(state.Dirs) []string
+
+	// sentPayload recognises its payload, if it also runs the shims of other agents.
+	sentPayload func(payloadFields) bool
+	// clientPID returns the process that a session lasts for, if that is not the payload's "pid". 0 is none.
+	clientPID func() int
+}
+
+// All returns every agent, in the order in which messages list them.
+func All() []Agent {
+	return []Agent{claude, codex, gemini, cursor, copilot, opencode, tmux, cmux, conductor, vibeKanban}
+}
+
+// Installable returns the agents that we have a shim for.
+func Installable() []Agent {
+	var installable []Agent
+	for _, a := range All() {
+		if a.Shim != nil {
+			installable = append(installable, a)
+		}
+	}
+	return installable
+}
+
+// WorktreeFolders lists where agents put their worktrees, outside the repositories.
+func WorktreeFolders(dirs state.Dirs) []string {
+	var folders []string
+	for _, a := range All() {
+		if a.worktreeFolders != nil {
+			folders = append(folders, a.worktreeFolders(dirs)...)
+		}
+	}
+	return folders
+}
+
+// Present reports whether the agent seems to be on this machine.
+func (a Agent) Present(dirs state.Dirs) bool {
+	if a.home != nil && fileio.Exists(a.home(dirs)) {
+		return true
+	}
+	return a.program != "" && proc.Find(a.program) != ""
+}
+
+// movableHome returns the folder that an environment variable names, or else usual in the user's home folder.
+func movableHome(dirs state.Dirs, variable, usual string) string {
+	if dir := os.Getenv(variable); dir != "" {
+		return filepath.Clean(pathname.Real(dir))
+	}
+	return filepath.Join(dirs.Home, usual)
+}

@@ -1,0 +1,108 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"strconv"
+	"strings"
+
+	"worktree-care/internal/proc"
+	"worktree-care/internal/state"
+)
+
+const (
+	claudeFolder       = ".claude"
+	claudeHomeVariable = "CLAUDE_CONFIG_DIR"
+)
+
+var claude = Agent{
+	Name:      "claude",
+	Aliases:   []string{"claude-code"},
+	Title:     "Claude Code",
+	program:   "claude",
+	home:      claudeHome,
+	clientPID: claudePID,
+	Shim: &Shim{
+		file: "settings.json",
+		JSON: &JSONHooks{
+			entry: claudeEntry,
+			events: []event{
+				{"SessionStart", sessionStart},
+				{"CwdChanged", sessionTouch},
+				{"Stop", sessionTouch},
+				{"SessionEnd", sessionEnd},
+			},
+		},
+	},
+	Registries: []Registry{
+		{
+			Homes:        []string{claudeFolder},
+			HomeVariable: claudeHomeVariable,
+			Records:      "sessions/[0-9]*.json",
+			Parse:        parseClaudeSession,
+		},
+		{
+			Homes:        []string{claudeFolder},
+			HomeVariable: claudeHomeVariable,
+			Records:      "jobs/*/state.json",
+			Parse:        parseClaudeJob,
+		},
+	},
+}
+
+func claudeHome(dirs state.Dirs) string {
+	return movableHome(dirs, claudeHomeVariable, claudeFolder)
+}
+
+func claudeEntry(command string) any {
+	const timeoutSeconds = 5
+	return nestedEntry(command, timeoutSeconds)
+}
+
+// claudePID reads the variable that Claude Code sets for its hooks.
+func claudePID() int {
+	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID")) // 0 if it is not set
+	return pid
+}
+
+// parseClaudeSession reads the record of a client, which is open while its process lives.
+func parseClaudeSession(record Record) (Session, error) {
+	var fields struct {
+		PID       json.Number
+		Cwd       string
+		SessionID string
+	}
+	if err := json.Unmarshal(record.Text, &fields); err != nil {
+		return Session{}, err
+	}
+	pid, _ := strconv.Atoi(fields.PID.String()) // 0 if it is missing
+	if pid == 0 || fields.Cwd == "" {
+		return Session{}, errMissingFields
+	}
+	return Session{
+		ID:   cmp.Or(fields.SessionID, fields.PID.String()),
+		Dirs: []string{fields.Cwd},
+		Open: proc.Alive(pid),
+	}, nil
+}
+
+// parseClaudeJob reads the record of a background job, which is open while it works or waits for the user.
+func parseClaudeJob(record Record) (Session, error) {
+	var fields struct {
+		State        string
+		Cwd          string
+		WorktreePath string
+	}
+	if err := json.Unmarshal(record.Text, &fields); err != nil {
+		return Session{}, err
+	}
+	if fields.State == "" || (fields.Cwd == "" && fields.WorktreePath == "") {
+		return Session{}, errMissingFields
+	}
+	return Session{
+		ID:   record.folderName(),
+		Dirs: []string{fields.Cwd, fields.WorktreePath},
+		Open: strings.EqualFold(fields.State, "working") || strings.EqualFold(fields.State, "blocked"),
+	}, nil
+}
