@@ -3,7 +3,7 @@ run:
   build-tags: [urfave_cli_no_docs]
 linters:
   default: standard
-  enable: [depguard, errorlint, forbidigo, gocritic, misspell, nolintlint, revive, unparam, usetesting, wastedassign]
+  enable: [depguard, errorlint, forbidigo, gocritic, lll, misspell, nolintlint, revive, unparam, usetesting, wastedassign]
   settings:
     errcheck:
       exclude-functions:
@@ -20,13 +20,14 @@ linters:
           msg: only folder.Delete deletes a tree; RemoveAll goes into mounts and stops half way
         - pattern: ^fmt\.Print
           msg: print through package ui, which makes names safe for a terminal
+    lll:
+      line-length: 120
+      tab-width: 1
     misspell:
       ignore-rules: [cancelled, spelt, misspelt]
     usetesting:
       os-mkdir-temp: false
     depguard:
-      # Imports point down the list in internal/README.md. A rule denies what lies above
-      # its package or, where that is shorter, allows only what lies below.
       rules:
         processes:
           files: ["**/internal/**", "!**/internal/proc/*", "!**/internal/failpoint/faults.go", "!$test"]
@@ -37,74 +38,447 @@ linters:
         policy-does-no-io:
           files: ["**/internal/policy/*", "!$test"]
           list-mode: strict
-          allow: [fmt, strings, time, worktree-care/internal/config, worktree-care/internal/text]
-        ui:
-          files: ["**/internal/ui/*"]
-          deny: [{pkg: worktree-care/internal/cli}]
-        reclaim:
-          files: ["**/internal/reclaim/*"]
-          deny: [{pkg: worktree-care/internal/cli}, {pkg: worktree-care/internal/ui}]
-        review:
-          files: ["**/internal/review/*"]
-          deny: [{pkg: worktree-care/internal/cli}, {pkg: worktree-care/internal/ui}, {pkg: worktree-care/internal/reclaim}]
-        setup:
-          files: ["**/internal/setup/*"]
-          deny: [{pkg: worktree-care/internal/cli}, {pkg: worktree-care/internal/ui}, {pkg: worktree-care/internal/reclaim}, {pkg: worktree-care/internal/review}]
-        task:
-          files: ["**/internal/task/*"]
-          deny: [{pkg: worktree-care/internal/cli}, {pkg: worktree-care/internal/ui}, {pkg: worktree-care/internal/reclaim}, {pkg: worktree-care/internal/review}, {pkg: worktree-care/internal/setup}]
-        archive:
-          files: ["**/internal/archive/*"]
-          deny: [{pkg: worktree-care/internal/cli}, {pkg: worktree-care/internal/ui}, {pkg: worktree-care/internal/reclaim}, {pkg: worktree-care/internal/review}, {pkg: worktree-care/internal/setup}, {pkg: worktree-care/internal/task}]
-        inventory:
-          files: ["**/internal/inventory/*"]
-          deny: [{pkg: worktree-care/internal/cli}, {pkg: worktree-care/internal/ui}, {pkg: worktree-care/internal/reclaim}, {pkg: worktree-care/internal/review}, {pkg: worktree-care/internal/setup}, {pkg: worktree-care/internal/task}, {pkg: worktree-care/internal/archive}]
-        folder:
-          files: ["**/internal/folder/*"]
+          allow: [errors$, fmt$, maps$, slices$, strings$, time$, worktree-care/internal/config$, worktree-care/internal/text$]
+        cli-only-parses-and-prints:
+          files: ["**/internal/cli/*", "!$test"]
           list-mode: lax
-          allow: [worktree-care/internal/inuse, worktree-care/internal/config, worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
-          deny: [{pkg: worktree-care}]
-        inuse:
+          deny: [{pkg: worktree-care/internal, desc: cli reaches everything else through package care}]
+          allow:
+            - worktree-care/internal/care$
+            - worktree-care/internal/ui$
+            - worktree-care/internal/text$
+            - worktree-care/internal/fault$
+        ui-only-draws:
+          files: ["**/internal/ui/*", "!$test"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: ui knows nothing of worktrees}]
+          allow: [worktree-care/internal/text$]
+        # BEGIN rules made from internal/layers.txt by `go test ./test/layers -update`
+        layer-cli:
+          files: ["**/internal/cli/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/cli$
+            - worktree-care/internal/ui$
+            - worktree-care/internal/care$
+            - worktree-care/internal/reclaim$
+            - worktree-care/internal/review$
+            - worktree-care/internal/setup$
+            - worktree-care/internal/task$
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-ui:
+          files: ["**/internal/ui/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/ui$
+            - worktree-care/internal/care$
+            - worktree-care/internal/reclaim$
+            - worktree-care/internal/review$
+            - worktree-care/internal/setup$
+            - worktree-care/internal/task$
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-care:
+          files: ["**/internal/care/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/care$
+            - worktree-care/internal/reclaim$
+            - worktree-care/internal/review$
+            - worktree-care/internal/setup$
+            - worktree-care/internal/task$
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-reclaim:
+          files: ["**/internal/reclaim/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/reclaim$
+            - worktree-care/internal/review$
+            - worktree-care/internal/setup$
+            - worktree-care/internal/task$
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-review:
+          files: ["**/internal/review/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/review$
+            - worktree-care/internal/setup$
+            - worktree-care/internal/task$
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-setup:
+          files: ["**/internal/setup/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/setup$
+            - worktree-care/internal/task$
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-task:
+          files: ["**/internal/task/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/task$
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-archive:
+          files: ["**/internal/archive/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-store:
+          files: ["**/internal/store/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-inventory:
+          files: ["**/internal/inventory/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-policy:
+          files: ["**/internal/policy/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-inuse:
           files: ["**/internal/inuse/*"]
           list-mode: lax
-          allow: [worktree-care/internal/config, worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
-          deny: [{pkg: worktree-care}]
-        config:
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-agent:
+          files: ["**/internal/agent/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-folder:
+          files: ["**/internal/folder/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-config:
           files: ["**/internal/config/*"]
           list-mode: lax
-          allow: [worktree-care/internal/git, worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
-          deny: [{pkg: worktree-care}]
-        git:
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-git:
           files: ["**/internal/git/*"]
           list-mode: lax
-          allow: [worktree-care/internal/state, worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
-          deny: [{pkg: worktree-care}]
-        state:
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-state:
           files: ["**/internal/state/*"]
           list-mode: lax
-          allow: [worktree-care/internal/proc, worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
-          deny: [{pkg: worktree-care}]
-        proc:
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-proc:
           files: ["**/internal/proc/*"]
           list-mode: lax
-          allow: [worktree-care/internal/failpoint, worktree-care/internal/fault, worktree-care/internal/text]
-          deny: [{pkg: worktree-care}]
-        step:
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-fileio:
+          files: ["**/internal/fileio/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-failpoint:
           files: ["**/internal/failpoint/*"]
           list-mode: lax
-          allow: [worktree-care/internal/fault, worktree-care/internal/text]
-          deny: [{pkg: worktree-care}]
-        fault:
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-fault:
           files: ["**/internal/fault/*"]
           list-mode: lax
-          allow: [worktree-care/internal/text]
-          deny: [{pkg: worktree-care}]
-        text:
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-text:
           files: ["**/internal/text/*"]
           list-mode: lax
-          deny: [{pkg: worktree-care}]
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-pathname:
+          files: ["**/internal/pathname/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/pathname$
+        unlisted:
+          deny: [{pkg: worktree-care/internal, desc: add the importing package to internal/layers.txt}]
+          files:
+            - "**/internal/**"
+            - "!**/internal/cli/*"
+            - "!**/internal/ui/*"
+            - "!**/internal/care/*"
+            - "!**/internal/reclaim/*"
+            - "!**/internal/review/*"
+            - "!**/internal/setup/*"
+            - "!**/internal/task/*"
+            - "!**/internal/archive/*"
+            - "!**/internal/store/*"
+            - "!**/internal/inventory/*"
+            - "!**/internal/policy/*"
+            - "!**/internal/inuse/*"
+            - "!**/internal/agent/*"
+            - "!**/internal/folder/*"
+            - "!**/internal/config/*"
+            - "!**/internal/git/*"
+            - "!**/internal/state/*"
+            - "!**/internal/proc/*"
+            - "!**/internal/fileio/*"
+            - "!**/internal/failpoint/*"
+            - "!**/internal/fault/*"
+            - "!**/internal/text/*"
+            - "!**/internal/pathname/*"
+        # END
   exclusions:
     rules:
+      - path-except: ^internal/
+        linters: [lll]
+      - path: _test\.go$
+        linters: [lll]
       - path: (^test/|_test\.go$)
         linters: [forbidigo]
       - path: (^test/|_test\.go$)
