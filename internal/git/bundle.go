@@ -15,7 +15,8 @@ func (c Client) WriteBundle(ctx context.Context, w io.Writer, refs []string, not
 	for _, id := range not {
 		lines = append(lines, "^"+string(id))
 	}
-	return c.bulk().job(feed(lines, "\n"), "bundle", "create", "--quiet", "-", "--stdin").Stream(ctx, func(out io.Reader) error {
+	job := c.bulk().job(feed(lines, "\n"), "bundle", "create", "--quiet", "-", "--stdin")
+	return job.Stream(ctx, func(out io.Reader) error {
 		_, err := io.Copy(w, out)
 		return err
 	})
@@ -33,6 +34,11 @@ func BundleNeeds(path string) ([]OID, error) {
 
 // Unbundle checks every object of a bundle and stores it. `git bundle verify` would pass a truncated one.
 func (c Client) Unbundle(ctx context.Context, path string) error {
+	return c.runOnPack(ctx, path, "index-pack", "--stdin", "--fix-thin")
+}
+
+// runOnPack runs git with the pack of the bundle at path as its input.
+func (c Client) runOnPack(ctx context.Context, path string, args ...string) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
@@ -42,7 +48,7 @@ func (c Client) Unbundle(ctx context.Context, path string) error {
 	if _, err := readBundleHeader(pack); err != nil {
 		return err
 	}
-	return c.bulk().run(ctx, pack, "index-pack", "--stdin", "--fix-thin")
+	return c.bulk().run(ctx, pack, args...)
 }
 
 // readBundleHeader reads up to the empty line before the pack. A needed commit is a line "-ID COMMENT".
@@ -55,7 +61,8 @@ func readBundleHeader(r *bufio.Reader) (needs []OID, err error) {
 		if line == "\n" {
 			return needs, nil
 		}
-		if id, ok := strings.CutPrefix(strings.SplitN(strings.TrimSpace(line), " ", 2)[0], "-"); ok && OID(id).Valid() {
+		firstWord, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if id, ok := strings.CutPrefix(firstWord, "-"); ok && OID(id).Valid() {
 			needs = append(needs, OID(id))
 		}
 	}

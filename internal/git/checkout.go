@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"path/filepath"
 
 	"worktree-care/internal/fileio"
@@ -17,4 +18,34 @@ func CheckoutOf(dir string) string {
 		}
 	}
 	return dir
+}
+
+// CheckOutHead fills the index and the files of a worktree that has neither.
+func (c Client) CheckOutHead(ctx context.Context) error {
+	return c.forUser().run(ctx, nil, "read-tree", "--reset", "-u", "HEAD")
+}
+
+// CheckOutIndex writes the index's files into an empty worktree.
+func (c Client) CheckOutIndex(ctx context.Context) error {
+	return c.forUser().run(ctx, nil, "checkout-index", "--all")
+}
+
+// MoveFiles takes the index and the files from one commit to another. It refuses to lose an
+// edit or an untracked file, but not an ignored one.
+func (c Client) MoveFiles(ctx context.Context, from, to OID) error {
+	if err := c.forUser().run(ctx, nil, "update-index", "-q", "--refresh"); err != nil {
+		return err
+	}
+	return c.forUser().run(ctx, nil, "read-tree", "-m", "-u", string(from), string(to))
+}
+
+// CheckOut writes files into the empty folder dir, through the user's filters.
+// It works in a new index file at indexFile.
+func (r *Repo) CheckOut(ctx context.Context, indexFile, dir string, files []Entry) error {
+	c := r.bulk().withIndex(indexFile, nil)
+	c.WorkTree = dir
+	if err := c.editIndex(ctx, files); err != nil {
+		return err
+	}
+	return c.run(ctx, nil, "checkout-index", "--all")
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"worktree-care/internal/fault"
@@ -120,7 +119,8 @@ func (s Setting) Bool() (value, valid bool) {
 func (c Config) Subsections(section string) (names []string) {
 	for _, s := range c {
 		rest, ok := strings.CutPrefix(s.Key, section+".")
-		if end := strings.LastIndexByte(rest, '.'); ok && end >= 0 && !slices.Contains(names, rest[:end]) {
+		end := strings.LastIndexByte(rest, '.')
+		if ok && end >= 0 && !slices.Contains(names, rest[:end]) {
 			names = append(names, rest[:end])
 		}
 	}
@@ -135,68 +135,6 @@ func (c Config) Section(name, file string) (found []Setting) {
 		}
 	}
 	return found
-}
-
-// ConfigFile is a config file to edit.
-type ConfigFile string
-
-// editing makes our own edits take turns, since git does not wait for a config file's lock.
-var editing sync.Mutex
-
-func (f ConfigFile) edit(ctx context.Context, args ...string) error {
-	editing.Lock()
-	defer editing.Unlock()
-	return Client{Timeout: DefaultTimeout}.run(ctx, nil, append([]string{"config", "--file", string(f)}, args...)...)
-}
-
-// Set gives a key one value.
-func (f ConfigFile) Set(ctx context.Context, key, value string) error {
-	return f.edit(ctx, "--replace-all", "--", key, value)
-}
-
-// Update changes a key's value only if the file has the key.
-func (f ConfigFile) Update(ctx context.Context, key, value string) error {
-	if err := f.edit(ctx, "--get", "--", key); proc.ExitedWith(err, 1) {
-		return nil
-	}
-	return f.Set(ctx, key, value)
-}
-
-// Add gives a key one more value.
-func (f ConfigFile) Add(ctx context.Context, key, value string) error {
-	return f.edit(ctx, "--add", "--", key, value)
-}
-
-// RemoveSection deletes a section that exists.
-func (f ConfigFile) RemoveSection(ctx context.Context, name string) error {
-	return f.edit(ctx, "--remove-section", "--", name)
-}
-
-// ConfigFile is the config that all worktrees of the repository share.
-func (r *Repo) ConfigFile() ConfigFile { return ConfigFile(r.GitDir + "/config") }
-
-// EnableWorktreeConfig makes git read each worktree's config.worktree, which holds its sparse settings.
-func (r *Repo) EnableWorktreeConfig(ctx context.Context) error {
-	if r.Config.Bool("extensions.worktreeConfig", false) {
-		return nil
-	}
-	// With the extension on, these two would apply to every worktree; git moves them the same way.
-	var moved []string
-	for _, s := range r.Config.Section("core", string(r.ConfigFile())) {
-		if bare, _ := s.Bool(); (s.Key == "core.bare" && bare) || s.Key == "core.worktree" {
-			if err := (r.ConfigFile() + ".worktree").Set(ctx, s.Key, cmp.Or(s.Value, "true")); err != nil {
-				return err
-			}
-			moved = append(moved, s.Key)
-		}
-	}
-	err := r.ConfigFile().Set(ctx, "extensions.worktreeConfig", "true")
-	for _, key := range moved {
-		if err == nil {
-			err = r.ConfigFile().edit(ctx, "--unset-all", key)
-		}
-	}
-	return err
 }
 
 // PruneBefore returns the time before which git itself would forget a missing worktree.

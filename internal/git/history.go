@@ -18,7 +18,7 @@ type Commit struct {
 	Subject string
 }
 
-// Range is the commits that From reach and Not do not.
+// Range is the commits that are reachable from From, and not from Not.
 type Range struct {
 	From, Not []OID
 	NotBefore OID  // nor the parents of this commit
@@ -39,7 +39,7 @@ func (r Range) input() io.Reader {
 }
 
 func (r Range) args(options ...string) []string {
-	args := append(append([]string{"rev-list"}, options...), "--stdin")
+	args := slices.Concat([]string{"rev-list"}, options, []string{"--stdin"})
 	switch {
 	case r.NotNamed:
 		return append(args, "--not", "--branches", "--tags", "--remotes")
@@ -50,7 +50,8 @@ func (r Range) args(options ...string) []string {
 }
 
 func (c Client) revList(ctx context.Context, r Range, options ...string) ([]string, error) {
-	if !slices.ContainsFunc(r.From, func(id OID) bool { return !slices.Contains(r.Not, id) }) {
+	notExcluded := func(id OID) bool { return !slices.Contains(r.Not, id) }
+	if !slices.ContainsFunc(r.From, notExcluded) { // the range is empty, so git need not start
 		return nil, nil
 	}
 	return c.lines(ctx, r.input(), r.args(options...)...)
@@ -70,7 +71,8 @@ func (c Client) FirstParents(ctx context.Context, r Range) ([]OID, error) {
 
 // Commits describes a range, parents first.
 func (c Client) Commits(ctx context.Context, r Range) ([]Commit, error) {
-	lines, err := c.revList(ctx, r, "--topo-order", "--reverse", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %P%x00%s")
+	lines, err := c.revList(ctx, r, "--topo-order", "--reverse", "--no-commit-header", "--encoding=UTF-8",
+		"--format=%H %T %P%x00%s")
 	var commits []Commit
 	for _, line := range lines {
 		ids, subject, _ := strings.Cut(line, "\x00")
@@ -104,7 +106,7 @@ func (c Client) IsAncestor(ctx context.Context, commit, tip OID) (bool, error) {
 	if commit == tip {
 		return true, nil
 	}
-	return c.holds(ctx, "merge-base", "--is-ancestor", string(commit), string(tip))
+	return c.yesOrNo(ctx, "merge-base", "--is-ancestor", string(commit), string(tip))
 }
 
 // ForkPoint returns the newest commit that head shares with any of the others, or "".

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"worktree-care/internal/fileio"
 )
 
 // Mode is the mode of an entry in a tree or an index.
@@ -36,12 +34,6 @@ type Entry struct {
 // Index lists the index. A sparse index is not expanded, since that would write objects:
 // a folder outside the checkout is one entry with ModeTree.
 func (c Client) Index(ctx context.Context) ([]Entry, error) {
-	// Starting git for the usual index would be a tenth of a first scan.
-	if file, err := fileio.ReadFile(c.GitDir+"/index", maxPlainIndex); err == nil {
-		if entries, ok := parsePlainIndex(file, c.ObjectFormat()); ok {
-			return entries, nil
-		}
-	}
 	records, err := c.records(ctx, nil, "ls-files", "--stage", "-v", "--sparse", "-z")
 	if err != nil {
 		return nil, err
@@ -63,71 +55,15 @@ func parseIndex(records []string) ([]Entry, error) {
 			return nil, fmt.Errorf("git ls-files printed %q", record)
 		}
 		entries[i] = Entry{
-			Path: strings.TrimSuffix(path, "/"), ID: OID(meta[idStart : len(meta)-2]), Mode: Mode(mode),
-			Stage: meta[len(meta)-1] - '0', AssumeUnchanged: meta[0] >= 'a', SkipWorktree: meta[0] == 'S' || meta[0] == 's',
+			Path:            strings.TrimSuffix(path, "/"),
+			ID:              OID(meta[idStart : len(meta)-2]),
+			Mode:            Mode(mode),
+			Stage:           meta[len(meta)-1] - '0',
+			AssumeUnchanged: meta[0] >= 'a', // the tag is in lower case
+			SkipWorktree:    meta[0] == 'S' || meta[0] == 's',
 		}
 	}
 	return entries, nil
-}
-
-// Change is a tracked path that differs from HEAD.
-type Change struct {
-	Path string
-	// Staged and Unstaged are the two letters of `git status --short`, '.' for no change.
-	Staged, Unstaged byte
-	ModeChanged      bool // on disk, against the index
-	Conflict         bool
-}
-
-// Status is what `git status` finds, whatever the user has set it to show.
-type Status struct {
-	Changes   []Change
-	Untracked []string
-	Ignored   []string // the topmost paths that match a pattern
-}
-
-// Status compares HEAD, the index and the files. It does not look inside submodules.
-func (c Client) Status(ctx context.Context) (Status, error) {
-	// Inexact renames would need blobs that a partial clone may lack.
-	records, err := c.records(ctx, nil, "status", "--porcelain=v2", "-z", "--untracked-files=all",
-		"--ignored=matching", "--ignore-submodules=dirty", "--find-renames=100%")
-	if err != nil {
-		return Status{}, err
-	}
-	return parseStatus(records)
-}
-
-// parseStatus reads these records:
-//
-//	1 XY SUB MODE MODE MODE ID ID PATH
-//	2 XY SUB MODE MODE MODE ID ID SCORE PATH, then a record with the old path
-//	u XY SUB MODE MODE MODE MODE ID ID ID PATH
-//	? PATH
-//	! PATH
-func parseStatus(records []string) (status Status, err error) {
-	widths := map[string]int{"1": 8, "2": 9, "u": 10}
-	for i := 0; i < len(records); i++ {
-		kind, rest, _ := strings.Cut(records[i], " ")
-		switch kind {
-		case "#":
-		case "?":
-			status.Untracked = append(status.Untracked, strings.TrimSuffix(rest, "/"))
-		case "!":
-			status.Ignored = append(status.Ignored, strings.TrimSuffix(rest, "/"))
-		default:
-			f := strings.SplitN(rest, " ", widths[kind])
-			if len(f) == 0 || len(f) != widths[kind] || len(f[0]) != 2 {
-				return status, fmt.Errorf("git status printed %q", records[i])
-			}
-			status.Changes = append(status.Changes, Change{
-				Path: f[len(f)-1], Staged: f[0][0], Unstaged: f[0][1], ModeChanged: f[3] != f[4], Conflict: kind == "u",
-			})
-			if kind == "2" {
-				i++
-			}
-		}
-	}
-	return status, nil
 }
 
 // Filtered returns those of the paths that have a filter, by the attributes on disk or in the index.
@@ -138,7 +74,8 @@ func (c Client) Filtered(ctx context.Context, paths []string) (map[string]bool, 
 	}
 	for _, source := range [][]string{nil, {"--cached"}} {
 		// PATH NUL "filter" NUL VALUE NUL
-		f, err := c.records(ctx, feed(paths, "\x00"), append(append([]string{"check-attr", "-z", "--stdin"}, source...), "filter")...)
+		args := slices.Concat([]string{"check-attr", "-z", "--stdin"}, source, []string{"filter"})
+		f, err := c.records(ctx, feed(paths, "\x00"), args...)
 		if err != nil {
 			return nil, err
 		}
@@ -168,10 +105,12 @@ func (c Client) Stamps(ctx context.Context) (map[string]Stamp, error) {
 		if len(lines) < 6 {
 			break
 		}
-		var t [4]int64
+		var ctime, ctimeNanos, mtime, mtimeNanos int64
 		var size uint32
-		if _, err := fmt.Sscanf(lines[0]+lines[1]+lines[4], " ctime: %d:%d mtime: %d:%d size: %d", &t[0], &t[1], &t[2], &t[3], &size); err == nil {
-			stamps[path] = Stamp{Changed: time.Unix(t[0], t[1]), Modified: time.Unix(t[2], t[3]), Size: size}
+		_, scanErr := fmt.Sscanf(lines[0]+lines[1]+lines[4], " ctime: %d:%d mtime: %d:%d size: %d",
+			&ctime, &ctimeNanos, &mtime, &mtimeNanos, &size)
+		if scanErr == nil {
+			stamps[path] = Stamp{Changed: time.Unix(ctime, ctimeNanos), Modified: time.Unix(mtime, mtimeNanos), Size: size}
 		}
 		rest = lines[5]
 	}
@@ -181,7 +120,8 @@ func (c Client) Stamps(ctx context.Context) (map[string]Stamp, error) {
 // IndexedObjects lists the blobs and trees that the index keeps alive: entries, conflict stages,
 // cached trees and resolve-undo records.
 func (c Client) IndexedObjects(ctx context.Context) ([]OID, error) {
-	lines, err := c.lines(ctx, nil, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--single-worktree", "--indexed-objects")
+	lines, err := c.lines(ctx, nil, "rev-list", "--objects", "--no-object-names", "--missing=allow-any",
+		"--single-worktree", "--indexed-objects")
 	return asOIDs(lines), err
 }
 
@@ -204,18 +144,24 @@ func (c Client) EditTree(ctx context.Context, indexFile string, base OID, edits 
 
 // withIndex works in a plain index file of our own. A split one would put its shared part in the admin folder.
 func (c Client) withIndex(file string, more []Setting) Client {
-	return c.with("GIT_INDEX_FILE="+file, parameters(slices.Concat(c.hooksOff(), quietSettings, more, []Setting{
-		{Key: "core.splitIndex", Value: "false"}, {Key: "core.sparseCheckout", Value: "false"}, {Key: "index.sparse", Value: "false"},
-		{Key: "core.ignoreCase", Value: "false"}, {Key: "core.protectNTFS", Value: "false"},
-	})))
+	plainIndex := []Setting{
+		{Key: "core.splitIndex", Value: "false"},
+		{Key: "core.sparseCheckout", Value: "false"},
+		{Key: "index.sparse", Value: "false"},
+		{Key: "core.ignoreCase", Value: "false"},
+		{Key: "core.protectNTFS", Value: "false"},
+	}
+	settings := slices.Concat(c.hooksOff(), quietSettings, more, plainIndex)
+	return c.with("GIT_INDEX_FILE="+file, parameters(settings))
 }
 
-// editIndex passes over a path that would leave the worktree.
+// editIndex applies edits as EditTree describes them. Git skips a path that would leave the worktree.
 func (c Client) editIndex(ctx context.Context, edits []Entry) error {
-	records, none := make([]string, len(edits)), OID(strings.Repeat("0", 2*c.ObjectFormat().New().Size()))
+	records := make([]string, len(edits))
+	zeroID := OID(strings.Repeat("0", 2*c.ObjectFormat().New().Size()))
 	for i, e := range edits {
 		if e.Mode == 0 {
-			e.ID = none
+			e.ID = zeroID
 		}
 		records[i] = fmt.Sprintf("%o %s\t%s", e.Mode, e.ID, e.Path)
 	}
@@ -238,12 +184,12 @@ func (c Client) StagedEdits(ctx context.Context, commit OID) ([]Entry, error) {
 	return edits, err
 }
 
-// CheckOut writes files into the empty folder dir, through the user's filters. It works in a new index file at indexFile.
-func (r *Repo) CheckOut(ctx context.Context, indexFile, dir string, files []Entry) error {
-	c := r.bulk().withIndex(indexFile, nil)
-	c.WorkTree = dir
-	if err := c.editIndex(ctx, files); err != nil {
-		return err
-	}
-	return c.run(ctx, nil, "checkout-index", "--all")
+// IndexIs reports whether the index holds exactly the commit's tree.
+func (c Client) IndexIs(ctx context.Context, commit OID) (bool, error) {
+	return c.yesOrNo(ctx, "diff-index", "--cached", "--quiet", string(commit), "--")
+}
+
+// ReadTree makes the index that of a commit, and touches no file.
+func (c Client) ReadTree(ctx context.Context, commit OID) error {
+	return c.run(ctx, nil, "read-tree", string(commit))
 }

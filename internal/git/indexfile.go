@@ -41,40 +41,6 @@ func onlyCaches(extensions []byte) bool {
 	return true
 }
 
-const maxPlainIndex = 256 << 20
-
-// parsePlainIndex reads a sound index of version 2 with no flag, conflict, long name, or extension
-// that means anything. Any other is for git to read.
-func parsePlainIndex(file []byte, format ObjectFormat) (entries []Entry, ok bool) {
-	h := format.New()
-	end, nameAt := len(file)-h.Size(), indexStatSize+h.Size()+2
-	if end < indexHeaderSize {
-		return nil, false
-	}
-	count := int(binary.BigEndian.Uint32(file[indexHeaderSize-4:]))
-	if h.Write(file[:end]); !bytes.HasPrefix(file, indexHeader(count)) || !bytes.Equal(h.Sum(nil), file[end:]) || count > end/nameAt {
-		return nil, false
-	}
-	entries = make([]Entry, count)
-	rest := file[indexHeaderSize:end]
-	for i := range entries {
-		if len(rest) < nameAt {
-			return nil, false
-		}
-		flags := int(binary.BigEndian.Uint16(rest[nameAt-2:])) // with none set, the name's length
-		size := (nameAt + flags + 8) &^ 7
-		if flags == 0 || flags >= indexNameMask || size > len(rest) {
-			return nil, false
-		}
-		entries[i] = Entry{
-			Path: string(rest[nameAt : nameAt+flags]), ID: OID(hex.EncodeToString(rest[indexStatSize : nameAt-2])),
-			Mode: Mode(binary.BigEndian.Uint32(rest[indexModeOffset:])),
-		}
-		rest = rest[size:]
-	}
-	return entries, onlyCaches(rest)
-}
-
 func indexHeader(count int) []byte {
 	return binary.BigEndian.AppendUint32([]byte("DIRC\x00\x00\x00\x02"), uint32(count))
 }
@@ -83,7 +49,8 @@ func indexHeader(count int) []byte {
 func appendNaming(buf []byte, e Entry) []byte {
 	start := len(buf)
 	buf, _ = hex.AppendDecode(buf, []byte(e.ID)) // a bad id gives bytes that match no index
-	buf = append(binary.BigEndian.AppendUint16(buf, uint16(min(len(e.Path), indexNameMask))), e.Path...)
+	buf = binary.BigEndian.AppendUint16(buf, uint16(min(len(e.Path), indexNameMask)))
+	buf = append(buf, e.Path...)
 	return append(buf, make([]byte, 8-(len(buf)-start)%8)...)
 }
 
@@ -117,7 +84,8 @@ func StripIndex(index []byte, tree Listing) (stripped []byte, ok bool) {
 		for at, b := range rest[:indexStatSize] {
 			planes[at*len(files)+i] = b - guessStat(rest, previous, at)
 		}
-		previous, naming = rest[:indexStatSize], appendNaming(naming[:0], e)
+		previous = rest[:indexStatSize]
+		naming = appendNaming(naming[:0], e)
 		if rest, ok = bytes.CutPrefix(rest[indexStatSize:], naming); !ok {
 			return nil, false
 		}
@@ -150,7 +118,8 @@ func maskCachedTrees(extensions []byte, tree Listing) {
 		if !whole || len(id) == 0 || len(after) < len(id) || (len(name) > 0 && len(dir) <= len(parent)) {
 			return false
 		}
-		if rest = after; !strings.HasPrefix(entries, "-") {
+		rest = after
+		if !strings.HasPrefix(entries, "-") {
 			rest = rest[subtle.XORBytes(rest, rest, id):]
 		}
 		for n, _ := strconv.Atoi(subfolders); n > 0; n-- {
@@ -166,7 +135,8 @@ func maskCachedTrees(extensions []byte, tree Listing) {
 // RebuildIndex undoes StripIndex, byte for byte.
 func RebuildIndex(stripped io.Reader, tree Listing) (io.Reader, error) {
 	files := tree.Files
-	index, planes := make([]byte, indexHeaderSize), make([]byte, indexStatSize*len(files))
+	index := make([]byte, indexHeaderSize)
+	planes := make([]byte, indexStatSize*len(files))
 	if _, err := io.ReadFull(stripped, index); err != nil || !bytes.Equal(index, indexHeader(len(files))) {
 		return nil, errors.Join(errors.New("its index does not fit its tree"), err)
 	}
@@ -179,7 +149,8 @@ func RebuildIndex(stripped io.Reader, tree Listing) (io.Reader, error) {
 		for at := range indexStatSize {
 			index = append(index, planes[at*len(files)+i]+guessStat(index[start:], previous, at))
 		}
-		previous, index = index[start:], appendNaming(index, e)
+		previous = index[start:]
+		index = appendNaming(index, e)
 	}
 	rest, err := io.ReadAll(io.LimitReader(stripped, maxMasked))
 	maskCachedTrees(rest, tree)

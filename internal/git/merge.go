@@ -39,8 +39,10 @@ func (c Client) MergeTrees(ctx context.Context, pairs [][2]OID) (merges []Merge,
 	for i, pair := range pairs {
 		lines[i] = pair[0] + " " + pair[1]
 	}
-	f, err := c.records(ctx, feed(lines, "\n"), "merge-tree", "--stdin", "--name-only", "--no-messages", "--allow-unrelated-histories")
-	if merges = parseMerges(f); err == nil && len(merges) == len(pairs) {
+	records, err := c.records(ctx, feed(lines, "\n"), "merge-tree", "--stdin", "--name-only", "--no-messages",
+		"--allow-unrelated-histories")
+	merges = parseMerges(records)
+	if err == nil && len(merges) == len(pairs) {
 		return merges, nil
 	}
 	if _, exited := errors.AsType[*proc.ExitError](err); err != nil && !exited {

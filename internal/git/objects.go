@@ -2,8 +2,6 @@ package git
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -11,11 +9,8 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"os"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // OID is the full name of an object, in hex.
@@ -163,100 +158,6 @@ func (c Client) HashFiles(ctx context.Context, paths []string, write bool) ([]OI
 func (c Client) WriteBlob(ctx context.Context, content string) (OID, error) {
 	out, err := c.line(ctx, strings.NewReader(content), "hash-object", "-w", "--no-filters", "--stdin")
 	return OID(out), err
-}
-
-// Draft is the text of a commit that is not stored yet.
-type Draft string
-
-// DraftCommit spells a commit that depends on its arguments alone, so that trying again adds no object.
-func DraftCommit(tree OID, parents []OID, when time.Time, message string) Draft {
-	var body strings.Builder
-	fmt.Fprintf(&body, "tree %s\n", tree)
-	for _, parent := range parents {
-		fmt.Fprintf(&body, "parent %s\n", parent)
-	}
-	who := fmt.Sprintf("git worktree-care <> %d +0000", max(when.Unix(), 1))
-	fmt.Fprintf(&body, "author %s\ncommitter %[1]s\n\n%s\n", who, message)
-	return Draft(body.String())
-}
-
-// ID is the name that the commit will have.
-func (d Draft) ID(format ObjectFormat) OID {
-	h := format.New()
-	fmt.Fprintf(h, "commit %d\x00%s", len(d), d)
-	return Sum(h)
-}
-
-// WriteCommit stores one commit, spelled as DraftCommit does.
-func (c Client) WriteCommit(ctx context.Context, tree OID, parents []OID, when time.Time, message string) (OID, error) {
-	out, err := c.line(ctx, strings.NewReader(string(DraftCommit(tree, parents, when, message))), "hash-object", "-w", "-t", "commit", "--stdin")
-	return OID(out), err
-}
-
-// WriteCommits stores commits with one git, by way of files in the folder scratch.
-func (c Client) WriteCommits(ctx context.Context, scratch string, drafts []Draft) error {
-	if len(drafts) == 0 {
-		return nil
-	}
-	paths := make([]string, len(drafts))
-	for i, draft := range drafts {
-		path := fmt.Sprint(scratch, "/commit", i)
-		if err := os.WriteFile(path, []byte(draft), 0o600); err != nil {
-			return err
-		}
-		paths[i] = cQuote(path)
-	}
-	return c.run(ctx, feed(paths, "\n"), "hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths")
-}
-
-// WriteHolder stores a tree that holds the given blobs and trees, each under its own id.
-func (c Client) WriteHolder(ctx context.Context, objects []Object) (OID, error) {
-	var tree []byte
-	for _, object := range slices.SortedFunc(slices.Values(objects), func(a, b Object) int { return cmp.Compare(a.ID, b.ID) }) {
-		mode := ModeFile
-		if object.Type == TreeObject {
-			mode = ModeTree
-		}
-		var err error
-		if tree, err = hex.AppendDecode(fmt.Appendf(tree, "%o %s\x00", mode, object.ID), []byte(object.ID)); err != nil {
-			return "", err
-		}
-	}
-	// Not mktree, which in older gits reads no config, and so syncs nothing.
-	out, err := c.line(ctx, bytes.NewReader(tree), "hash-object", "-w", "-t", "tree", "--stdin")
-	return OID(out), err
-}
-
-// Listing is all that a tree holds.
-type Listing struct {
-	Files   []Entry        // symlinks and submodules too, in the order of their paths
-	Folders map[string]OID // the tree itself is ""
-}
-
-// File finds a file or a symlink.
-func (l Listing) File(path string) (Entry, bool) {
-	i, found := slices.BinarySearchFunc(l.Files, path, func(e Entry, path string) int { return cmp.Compare(e.Path, path) })
-	if !found || l.Files[i].Mode == ModeSubmodule {
-		return Entry{}, false
-	}
-	return l.Files[i], true
-}
-
-// ListTree reads a tree and all beneath it.
-func (c Client) ListTree(ctx context.Context, tree OID) (Listing, error) {
-	records, err := c.records(ctx, nil, "ls-tree", "-r", "-t", "-z", "--full-tree", string(tree))
-	l := Listing{Files: make([]Entry, 0, len(records)), Folders: map[string]OID{"": tree}}
-	for _, record := range records {
-		// MODE TYPE ID TAB PATH
-		meta, path, _ := strings.Cut(record, "\t")
-		mode, _ := strconv.ParseUint(meta[:min(len(meta), 6)], 8, 32)
-		if id := OID(meta[strings.LastIndexByte(meta, ' ')+1:]); Mode(mode) == ModeTree {
-			l.Folders[path] = id
-		} else {
-			l.Files = append(l.Files, Entry{Path: path, Mode: Mode(mode), ID: id})
-		}
-	}
-	return l, err
 }
 
 func asOIDs(lines []string) []OID {

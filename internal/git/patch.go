@@ -43,7 +43,8 @@ func (c Client) digests(ctx context.Context, spans []Span, options ...string) (d
 		}
 		input.WriteString("\n" + spanEnd)
 	}
-	args := append([]string{"diff-tree", "--stdin", "-r", "--no-commit-id", "--no-renames", "--ignore-submodules=none"}, options...)
+	args := []string{"diff-tree", "--stdin", "-r", "--no-commit-id", "--no-renames", "--ignore-submodules=none"}
+	args = append(args, options...)
 	err = c.job(&input, args...).Stream(ctx, func(out io.Reader) error {
 		digests, err = parseDigests(out)
 		return err
@@ -54,10 +55,13 @@ func (c Client) digests(ctx context.Context, spans []Span, options ...string) (d
 	return digests, err
 }
 
+// parseDigests hashes each diff, up to its spanEnd, without the parts that depend on where it applies:
+// line numbers and blob ids. For a binary file the blob ids are all that there is, so they count.
 func parseDigests(out io.Reader) (digests []Digest, err error) {
-	var h hash.Hash
-	var blobs []byte
-	for r := bufio.NewReaderSize(out, 64<<10); ; {
+	var h hash.Hash  // nil while the current diff is empty
+	var blobs []byte // the current file's "index" line
+	r := bufio.NewReaderSize(out, 64<<10)
+	for {
 		line, err := r.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
 			return digests, nil
@@ -70,7 +74,8 @@ func parseDigests(out io.Reader) (digests []Digest, err error) {
 			if h != nil {
 				h.Sum(digest[:0])
 			}
-			digests, h = append(digests, digest), nil
+			digests = append(digests, digest)
+			h = nil
 			continue
 		case bytes.HasPrefix(line, []byte("index ")):
 			blobs = line

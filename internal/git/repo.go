@@ -47,7 +47,8 @@ func locate(ctx context.Context, dir string, env ...string) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", ErrNoRepository
 	}
-	job := Client{Timeout: DefaultTimeout, env: env}.job(nil, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	c := Client{Timeout: DefaultTimeout, env: env}
+	job := c.job(nil, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	job.Dir = dir
 	out, err := job.Output(ctx)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
@@ -132,40 +133,6 @@ func (c Client) RefFormat() RefFormat {
 
 // Bare reports whether the repository has no main worktree.
 func (r *Repo) Bare() bool { return r.Config.Bool("core.bare", false) }
-
-// Scratch makes the empty folder dir a repository that borrows r's objects and nothing else.
-// What git writes there never reaches r, and no config or attribute can name a merge driver.
-func (r *Repo) Scratch(dir string) (Client, error) {
-	return r.scratch(dir, "")
-}
-
-func (r *Repo) scratch(dir, extension string) (Client, error) {
-	config := "[core]\nbare = true\nrepositoryFormatVersion = 1\nattributesFile = " + os.DevNull + "\nfsync = none\n" +
-		"[extensions]\nobjectFormat = " + string(r.ObjectFormat()) + "\n" + extension
-	files := map[string]string{
-		"HEAD":                    "ref: refs/heads/none\n",
-		"config":                  config,
-		"objects/info/alternates": cQuote(r.GitDir+"/objects") + "\n",
-	}
-	if shallow, err := os.ReadFile(r.GitDir + "/shallow"); err == nil {
-		files["shallow"] = string(shallow)
-	}
-	err := errors.Join(os.MkdirAll(dir+"/objects/info", 0o700), os.MkdirAll(dir+"/refs", 0o700))
-	for name, content := range files {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
-		}
-	}
-	return Client{GitDir: dir, Timeout: r.Timeout, Config: r.Config.All("extensions.objectFormat"), env: []string{
-		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_CONFIG_PARAMETERS=", "GIT_CONFIG_COUNT=0",
-	}}, err
-}
-
-// cQuote spells a path for input that git reads by lines.
-func cQuote(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(path) + `"`
-}
 
 // FoldersWrittenSince lists the folders whose entries make new objects and the given refs
 // findable. Git syncs the files, but not these.

@@ -14,7 +14,8 @@ type Revert struct{ By, Undone OID }
 func (c Client) Reverts(ctx context.Context, r Range) ([]Revert, error) {
 	const phrase = "This reverts commit "
 	// For each commit, newest first: NUL ID LF MESSAGE
-	lines, err := c.revList(ctx, r, "--topo-order", "--fixed-strings", "--grep="+phrase, "--no-commit-header", "--format=%x00%H%n%B")
+	lines, err := c.revList(ctx, r, "--topo-order", "--fixed-strings", "--grep="+phrase,
+		"--no-commit-header", "--format=%x00%H%n%B")
 	if err != nil || len(lines) == 0 {
 		return nil, err
 	}

@@ -11,12 +11,13 @@ import (
 // HasRemote reports whether one of the repository's remotes is at that URL, however it is spelt.
 func (r *Repo) HasRemote(address string) bool {
 	return slices.ContainsFunc(r.Config, func(s Setting) bool {
-		return strings.HasPrefix(s.Key, "remote.") && strings.HasSuffix(s.Key, ".url") && placeOf(s.Value) == placeOf(address)
+		isURL := strings.HasPrefix(s.Key, "remote.") && strings.HasSuffix(s.Key, ".url")
+		return isURL && normalizeURL(s.Value) == normalizeURL(address)
 	})
 }
 
-// placeOf reduces https://user@Host/a/b.git/ and git@host:a/b alike to host/a/b.
-func placeOf(address string) string {
+// normalizeURL reduces https://user@Host/a/b.git/ and git@host:a/b alike to host/a/b.
+func normalizeURL(address string) string {
 	address = strings.TrimSpace(address)
 	if u, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
 		address = u.Hostname() + u.Path

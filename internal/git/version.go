@@ -50,9 +50,11 @@ func parseVersion(line string) (Version, error) {
 func Installed(ctx context.Context) (Version, error) {
 	var v Version
 	// With no config, which even this call would die on if it were broken.
-	out, err := Client{Timeout: DefaultTimeout}.with("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1").line(ctx, nil, "--version")
+	c := Client{Timeout: DefaultTimeout}.with("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	out, err := c.line(ctx, nil, "--version")
 	if errors.Is(err, proc.ErrNotFound) {
-		return v, fault.Failed("git-missing", "git was not found on PATH").Next("install git %s or newer, and put it on PATH", Oldest)
+		return v, fault.Failed("git-missing", "git was not found on PATH").
+			Next("install git %s or newer, and put it on PATH", Oldest)
 	}
 	if err != nil {
 		return v, err

@@ -1,0 +1,35 @@
+package git
+
+import (
+	"context"
+	"os"
+	"strings"
+)
+
+// Rebase replays the client's branch onto a commit, whatever the user's rebase.* settings would add to that.
+func (c Client) Rebase(ctx context.Context, onto OID) error {
+	return c.forUser().run(ctx, nil, "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash",
+		"--no-update-refs", "--no-fork-point", "--no-rerere-autoupdate", string(onto))
+}
+
+// ContinueRebase goes on after conflicts were resolved.
+func (c Client) ContinueRebase(ctx context.Context) error {
+	return c.forUser().run(ctx, nil, "rebase", "--continue")
+}
+
+// AbortRebase gives the branch back as it was.
+func (c Client) AbortRebase(ctx context.Context) error {
+	return c.forUser().run(ctx, nil, "rebase", "--abort")
+}
+
+// RebaseEnds returns the commit that the rebase under way in a git folder builds on, and the HEAD that it began with.
+func RebaseEnds(gitDir string) (onto, original OID) {
+	read := func(name string) OID {
+		data, err := os.ReadFile(gitDir + "/rebase-merge/" + name)
+		if err != nil {
+			data, _ = os.ReadFile(gitDir + "/rebase-apply/" + name)
+		}
+		return OID(strings.TrimSpace(string(data)))
+	}
+	return read("onto"), read("orig-head")
+}
