@@ -9,19 +9,20 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-type identity struct {
+type credentials struct {
 	uid    uint32
 	groups []int
 }
 
-var whoami = sync.OnceValue(func() identity {
+var currentUser = sync.OnceValue(func() credentials {
 	groups, _ := os.Getgroups()
-	return identity{uid: uint32(os.Geteuid()), groups: append(groups, os.Getegid())}
+	return credentials{uid: uint32(os.Geteuid()), groups: append(groups, os.Getegid())}
 })
 
-// may reports whether the mode gives us all the wanted bits, out of 7.
-func (n *Node) may(wanted uint16) bool {
-	switch me := whoami(); {
+// permits reports whether the mode gives us all the wanted access, out of unix.R_OK, W_OK and X_OK.
+func (n *Node) permits(wanted uint16) bool {
+	me := currentUser()
+	switch {
 	case me.uid == 0:
 		return true
 	case me.uid == n.UID:
@@ -32,17 +33,24 @@ func (n *Node) may(wanted uint16) bool {
 	return n.Mode&wanted == wanted
 }
 
-func (n *Node) ours() bool { return whoami().uid == 0 || whoami().uid == n.UID }
+// ownedByUs is true of everything for root.
+func (n *Node) ownedByUs() bool { return currentUser().uid == 0 || currentUser().uid == n.UID }
 
 // Readable reports whether an archive can take the entry. It cannot take a device.
 func (n *Node) Readable() bool {
-	return n.Type() != unix.S_IFBLK && n.Type() != unix.S_IFCHR && (!n.IsFile() || n.may(4))
+	return n.Type() != unix.S_IFBLK && n.Type() != unix.S_IFCHR && (!n.IsFile() || n.permits(unix.R_OK))
 }
 
 // CanDelete reports whether Delete can take child out of the folder n.
 func (n *Node) CanDelete(child *Node) bool {
+	if n.Pinned || child.Pinned {
+		return false
+	}
+	if n.ownedByUs() { // Delete can change its mode
+		return true
+	}
 	sticky := n.Mode&unix.S_ISVTX != 0
-	return !n.Pinned && !child.Pinned && (n.ours() || (n.may(3) && (!sticky || child.ours())))
+	return n.permits(unix.W_OK|unix.X_OK) && (!sticky || child.ownedByUs())
 }
 
 // CanMove reports whether the entry at path can be renamed and deleted, with its parent left as it is.

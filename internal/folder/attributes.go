@@ -1,8 +1,10 @@
 package folder
 
 import (
+	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -70,4 +72,41 @@ func MatchAttributes(from, to string) error {
 	dropACLs(target)
 	setAttributes(target, attributes)
 	return nil
+}
+
+// Attributes returns the extended attributes that a user put on an open file or folder.
+func Attributes(f *os.File) (map[string]string, error) {
+	fd := int(f.Fd())
+	list, err := readSized(func(buf []byte) (int, error) { return unix.Flistxattr(fd, buf) })
+	if errors.Is(err, unix.ENOTSUP) {
+		return nil, nil
+	}
+	if err != nil || list == "" {
+		return nil, pathError("read attributes of", f.Name(), err)
+	}
+	attributes := map[string]string{}
+	for name := range strings.SplitSeq(list, "\x00") {
+		if name == "" || !ownAttribute(name) {
+			continue
+		}
+		attributes[name], err = readSized(func(buf []byte) (int, error) { return unix.Fgetxattr(fd, name, buf) })
+		if err != nil {
+			return attributes, pathError("read attributes of", f.Name(), err)
+		}
+	}
+	return attributes, nil
+}
+
+// readSized makes a system call twice: first to learn the size of its answer, then to get it.
+func readSized(get func(buf []byte) (int, error)) (string, error) {
+	size, err := get(nil)
+	if err != nil || size == 0 {
+		return "", err
+	}
+	buf := make([]byte, size)
+	size, err = get(buf)
+	if err != nil {
+		return "", err
+	}
+	return string(buf[:size]), nil
 }

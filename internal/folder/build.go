@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +36,7 @@ type Builder struct {
 	cursor *Cursor
 	dirs   []Entry
 	buf    []byte
-	exact  bool
+	exact  bool // see NewExactBuilder
 	// Stripped has the paths of the entries with an extended attribute that the file system did not take.
 	Stripped []string
 }
@@ -68,7 +67,9 @@ func (b *Builder) Add(e Entry, content io.Reader) error {
 	case e.Type() == unix.S_IFREG:
 		return b.file(e, content)
 	case e.Type() == unix.S_IFLNK:
-		err = b.cursor.at("symlink", e.Path, func(parent int, name string) error { return unix.Symlinkat(e.Target, parent, name) })
+		err = b.cursor.at("symlink", e.Path, func(parent int, name string) error {
+			return unix.Symlinkat(e.Target, parent, name)
+		})
 	case e.Type() == unix.S_IFIFO || e.Type() == unix.S_IFSOCK:
 		err = b.cursor.at("make", e.Path, func(parent int, name string) error {
 			return makeSpecial(parent, name, b.cursor.root+"/"+e.Path, e.Mode)
@@ -94,13 +95,18 @@ func (b *Builder) Add(e Entry, content io.Reader) error {
 }
 
 func (b *Builder) mkdir(e Entry) error {
-	err := b.cursor.at("mkdir", e.Path, func(parent int, name string) error { return unix.Mkdirat(parent, name, 0o700) })
+	err := b.cursor.at("mkdir", e.Path, func(parent int, name string) error {
+		return unix.Mkdirat(parent, name, 0o700)
+	})
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	dir, openErr := b.cursor.open(e.Path, unix.O_RDONLY|unix.O_DIRECTORY)
 	if openErr != nil {
-		return cmp.Or(err, openErr)
+		if err != nil { // what is there is no folder
+			return err
+		}
+		return openErr
 	}
 	defer dir.Close()
 	if b.exact {
@@ -119,11 +125,16 @@ func (b *Builder) file(e Entry, content io.Reader) error {
 	if b.exact && !strings.Contains(e.Path, "/") { // the folders that we made pass nothing on
 		dropACLs(f)
 	}
-	if err = copySparse(f, content, b.buf); err == nil {
+	err = copySparse(f, content, b.buf)
+	if err == nil {
 		err = b.finish(f, e)
 	}
-	if err = errors.Join(err, f.Close()); err != nil {
-		_ = b.cursor.at("delete", e.Path, func(parent int, name string) error { return unix.Unlinkat(parent, name, 0) })
+	closeErr := f.Close()
+	err = errors.Join(err, closeErr)
+	if err != nil { // leave no partial file
+		_ = b.cursor.at("delete", e.Path, func(parent int, name string) error {
+			return unix.Unlinkat(parent, name, 0)
+		})
 	}
 	return err
 }
@@ -136,10 +147,15 @@ func (b *Builder) link(e Entry) error {
 	defer source.Close()
 	return source.at("link", e.LinkTo, func(oldParent int, oldName string) error {
 		var n Node
-		if _, err := stat(oldParent, oldName, &n); err != nil || !n.IsFile() { // else a symlink could pass for a file
-			return cmp.Or[error](err, unix.EINVAL)
+		if _, err := stat(oldParent, oldName, &n); err != nil {
+			return err
 		}
-		return b.cursor.at("link", e.Path, func(parent int, name string) error { return unix.Linkat(oldParent, oldName, parent, name, 0) })
+		if !n.IsFile() { // or a symlink could pass for a file
+			return unix.EINVAL
+		}
+		return b.cursor.at("link", e.Path, func(parent int, name string) error {
+			return unix.Linkat(oldParent, oldName, parent, name, 0)
+		})
 	})
 }
 
@@ -147,10 +163,14 @@ func (b *Builder) link(e Entry) error {
 func (b *Builder) finish(f *os.File, e Entry) error {
 	fd := int(f.Fd())
 	setOwner(f, e.UID, e.GID)
-	if !setAttributes(f, e.Attributes) {
+	complete := setAttributes(f, e.Attributes)
+	if !complete {
 		b.Stripped = append(b.Stripped, filepath.Clean(e.Path))
 	}
-	if err := b.cursor.at("set the time of", e.Path, func(parent int, name string) error { return setTime(parent, name, e) }); err != nil {
+	err := b.cursor.at("set the time of", e.Path, func(parent int, name string) error {
+		return setTime(parent, name, e)
+	})
+	if err != nil {
 		return err
 	}
 	return pathError("chmod", f.Name(), unix.Fchmod(fd, e.Mode&0o7777))
@@ -161,18 +181,30 @@ func setTime(parent int, name string, e Entry) error {
 	if err != nil {
 		return err
 	}
-	return unix.UtimesNanoAt(parent, name, []unix.Timespec{unix.NsecToTimespec(time.Now().UnixNano()), modified}, unix.AT_SYMLINK_NOFOLLOW)
+	accessed := unix.NsecToTimespec(time.Now().UnixNano())
+	return unix.UtimesNanoAt(parent, name, []unix.Timespec{accessed, modified}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 // Close gives the folders their modes and times, which had to wait for their content.
-func (b *Builder) Close() (err error) {
+// It finishes all that it can, and returns the first error.
+func (b *Builder) Close() error {
 	defer b.cursor.Close()
+	var firstErr error
 	for _, e := range slices.Backward(b.dirs) {
-		dir, failure := b.cursor.Open(e.Path)
-		if failure == nil {
-			failure = errors.Join(b.finish(dir, e), dir.Close())
+		err := b.finishDir(e)
+		if firstErr == nil {
+			firstErr = err
 		}
-		err = cmp.Or(err, failure)
 	}
-	return err
+	return firstErr
+}
+
+func (b *Builder) finishDir(e Entry) error {
+	dir, err := b.cursor.Open(e.Path)
+	if err != nil {
+		return err
+	}
+	finishErr := b.finish(dir, e)
+	closeErr := dir.Close()
+	return errors.Join(finishErr, closeErr)
 }

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -36,7 +35,8 @@ func (c *Cursor) closeFrom(depth int) {
 	for _, fd := range c.fds[depth:] {
 		_ = unix.Close(fd)
 	}
-	c.fds, c.names = c.fds[:depth], c.names[:max(depth-1, 0)]
+	c.fds = c.fds[:depth]
+	c.names = c.names[:max(depth-1, 0)]
 }
 
 // at calls use with the open parent of rel and its name there. The root is "".
@@ -49,7 +49,9 @@ func (c *Cursor) at(op, rel string, use func(parent int, name string) error) err
 		if name == "" || name == "." || name == ".." {
 			return fmt.Errorf("the path %q leads outside its folder", rel)
 		}
-		if depth == len(names)-1 || (depth < len(c.names) && c.names[depth] == name) {
+		isLast := depth == len(names)-1
+		alreadyOpen := depth < len(c.names) && c.names[depth] == name
+		if isLast || alreadyOpen {
 			continue
 		}
 		c.closeFrom(depth + 1)
@@ -57,9 +59,12 @@ func (c *Cursor) at(op, rel string, use func(parent int, name string) error) err
 		if err != nil {
 			return pathError(op, c.root+"/"+rel, err)
 		}
-		c.fds, c.names = append(c.fds, fd), append(c.names, name)
+		c.fds = append(c.fds, fd)
+		c.names = append(c.names, name)
 	}
-	return pathError(op, c.root+"/"+rel, use(c.fds[len(names)-1], names[len(names)-1]))
+	last := len(names) - 1
+	err := use(c.fds[last], names[last])
+	return pathError(op, c.root+"/"+rel, err)
 }
 
 func (c *Cursor) open(rel string, flags int) (f *os.File, err error) {
@@ -87,29 +92,4 @@ func (c *Cursor) Readlink(rel string) (target string, err error) {
 		return err
 	})
 	return target, err
-}
-
-// Attributes returns the extended attributes that a user put on an open file or folder.
-func Attributes(f *os.File) (map[string]string, error) {
-	read := func(get func([]byte) (int, error)) (string, error) {
-		size, err := get(nil)
-		if err != nil || size == 0 {
-			return "", err
-		}
-		buf := make([]byte, size)
-		size, err = get(buf)
-		return string(buf[:max(size, 0)]), err
-	}
-	fd := int(f.Fd())
-	list, err := read(func(buf []byte) (int, error) { return unix.Flistxattr(fd, buf) })
-	if errors.Is(err, unix.ENOTSUP) || (list == "" && err == nil) {
-		return nil, nil
-	}
-	attributes := map[string]string{}
-	for name := range strings.SplitSeq(list, "\x00") {
-		if err == nil && name != "" && ownAttribute(name) {
-			attributes[name], err = read(func(buf []byte) (int, error) { return unix.Fgetxattr(fd, name, buf) })
-		}
-	}
-	return attributes, pathError("read attributes of", f.Name(), err)
 }

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +19,8 @@ var ErrLeftOver = errors.New("it holds something new or changed")
 // Delete deletes the tree at path exactly as a walk saw it. An entry that is new, changed or
 // mounted since then stays, and so do the folders above it. There is no harder delete.
 func Delete(path string, seen *Node) error {
-	busy.Add(1)
-	defer busy.Add(-1)
+	activeWorkers.Add(1)
+	defer activeWorkers.Add(-1)
 	return deleteEntry(unix.AT_FDCWD, path, path, seen)
 }
 
@@ -31,8 +30,11 @@ func Discard(ctx context.Context, path string) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
 		return nil
 	}
-	if denied, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrPermission) && unlock(denied.Path, path) {
-		return Discard(ctx, path)
+	if denied, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrPermission) {
+		changed := makeReadable(denied.Path, path)
+		if changed {
+			return Discard(ctx, path)
+		}
 	}
 	if err != nil {
 		return err
@@ -40,10 +42,14 @@ func Discard(ctx context.Context, path string) error {
 	return Delete(path, seen)
 }
 
-// unlock gives the owner access to the folder that made path unreadable, and reports whether that changed anything.
-func unlock(path, root string) bool {
+// makeReadable gives the owner access to the folder under root that made path unreadable,
+// and reports whether that changed anything.
+func makeReadable(path, root string) bool {
 	for _, dir := range []string{path, filepath.Dir(path)} {
-		if info, err := os.Lstat(dir); err == nil && len(dir) >= len(root) && info.IsDir() && info.Mode().Perm()&0o700 != 0o700 {
+		if len(dir) < len(root) {
+			continue
+		}
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode().Perm()&0o700 != 0o700 {
 			return os.Chmod(dir, 0o700) == nil
 		}
 	}
@@ -52,7 +58,8 @@ func unlock(path, root string) bool {
 
 func deleteEntry(parent int, name, path string, seen *Node) error {
 	var now Node
-	switch _, err := stat(parent, name, &now); {
+	_, err := stat(parent, name, &now)
+	switch {
 	case errors.Is(err, unix.ENOENT):
 		return nil
 	case err != nil:
@@ -72,20 +79,27 @@ func deleteDir(parent int, name, path string, seen *Node) error {
 		return pathError("open", path, err)
 	}
 	defer unix.Close(fd)
-	if seen.Mode&0o700 != 0o700 && unix.Fchmod(fd, uint32(seen.Mode)&0o7777|0o700) == nil {
-		defer func() { _ = unix.Fchmod(fd, uint32(seen.Mode)&0o7777) }() // matters only if the folder stays
-	}
-	c := crew{more: 30}
-	for i := range seen.Children {
-		if child := &seen.Children[i]; child.IsDir() {
-			c.do(func() error { return deleteEntry(fd, child.Name, path+"/"+child.Name, child) })
+	if seen.Mode&0o700 != 0o700 {
+		mode := uint32(seen.Mode) & 0o7777
+		if err := unix.Fchmod(fd, mode|0o700); err == nil {
+			defer func() { _ = unix.Fchmod(fd, mode) }() // matters only if the folder stays
 		}
 	}
-	failure := c.done()
+	group := workGroup{extraWorkers: 30}
+	for i := range seen.Children {
+		if child := &seen.Children[i]; child.IsDir() {
+			group.run(func() error { return deleteEntry(fd, child.Name, path+"/"+child.Name, child) })
+		}
+	}
+	failure := group.wait()
 	// Files go after folders, so that a marker such as CACHEDIR.TAG outlives most of what it vouches for.
 	for i := range seen.Children {
 		if child := &seen.Children[i]; !child.IsDir() {
-			failure = cmp.Or(failure, deleteEntry(fd, child.Name, path+"/"+child.Name, child))
+			// One file that must stay does not save the others.
+			err := deleteEntry(fd, child.Name, path+"/"+child.Name, child)
+			if failure == nil {
+				failure = err
+			}
 		}
 	}
 	if failure != nil {

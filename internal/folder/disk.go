@@ -24,6 +24,7 @@ func DiskOf(path string) (Disk, error) {
 	if err := unix.Statfs(path, &fs); err != nil {
 		return Disk{}, pathError("statfs", path, err)
 	}
+	// Climb to the mount point.
 	for path != "/" {
 		var above unix.Stat_t
 		if unix.Stat(filepath.Dir(path), &above) != nil || (above.Dev != here.Dev && !isSubvolume(path, &fs)) {
@@ -32,8 +33,13 @@ func DiskOf(path string) (Disk, error) {
 		path = filepath.Dir(path)
 		here = above
 	}
-	disk := Disk{Mount: path, Total: int64(fs.Blocks) * blockSize(&fs), Free: int64(fs.Bavail) * blockSize(&fs), FreeInodes: -1}
-	// Blocks reserved for root count as neither used nor free.
+	disk := Disk{
+		Mount:      path,
+		Total:      int64(fs.Blocks) * blockSize(&fs),
+		Free:       int64(fs.Bavail) * blockSize(&fs),
+		FreeInodes: -1,
+	}
+	// Blocks reserved for root count as neither used nor free. The percentage is rounded up.
 	if used := fs.Blocks - fs.Bfree; used+fs.Bavail > 0 {
 		disk.UsedPercent = float64((100*used + used + fs.Bavail - 1) / (used + fs.Bavail))
 	}

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"unsafe"
 
-	"worktree-care/internal/pathname"
-
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
+
+	"worktree-care/internal/pathname"
 )
 
 // otherDeviceIsMount is false, since statx or the mount table names every mount.
@@ -30,36 +30,44 @@ func stat(parent int, name string, n *Node) (uint64, error) {
 	}
 	device := unix.Mkdev(st.Dev_major, st.Dev_minor)
 	*n = Node{
-		Size: int64(st.Size), Disk: int64(st.Blocks) * 512, Inode: inodeID(device, st.Ino),
-		Changed: st.Ctime.Sec*1e9 + int64(st.Ctime.Nsec), Modified: unix.Timespec{Sec: st.Mtime.Sec, Nsec: int64(st.Mtime.Nsec)},
-		Links: st.Nlink, UID: st.Uid, GID: st.Gid, Mode: st.Mode,
-		Mount:  st.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0,
-		Pinned: st.Attributes&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0,
+		Size:     int64(st.Size),
+		Disk:     int64(st.Blocks) * 512,
+		Inode:    inodeID(device, st.Ino),
+		Changed:  st.Ctime.Sec*1e9 + int64(st.Ctime.Nsec),
+		Modified: unix.Timespec{Sec: st.Mtime.Sec, Nsec: int64(st.Mtime.Nsec)},
+		Links:    st.Nlink,
+		UID:      st.Uid,
+		GID:      st.Gid,
+		Mode:     st.Mode,
+		Mount:    st.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0,
+		Pinned:   st.Attributes&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0,
 	}
 	return device, err
 }
 
-var listings = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // namesIn lists an open folder. An os.File would cost a tenth of the whole walk.
 func namesIn(fd int) (names []string, err error) {
-	buf, _ := listings.Get().(*[32 << 10]byte)
-	defer listings.Put(buf)
+	buf, _ := direntBuffers.Get().(*[32 << 10]byte)
+	defer direntBuffers.Put(buf)
 	for {
-		switch n, err := unix.Getdents(fd, buf[:]); {
-		case errors.Is(err, unix.EINTR):
-		case err != nil || n == 0:
-			return names, err
-		default:
-			names = appendNames(names, string(buf[:n]))
+		n, err := unix.Getdents(fd, buf[:])
+		if errors.Is(err, unix.EINTR) {
+			continue
 		}
+		if err != nil || n == 0 {
+			return names, err
+		}
+		names = appendNames(names, string(buf[:n]))
 	}
 }
 
 // appendNames reads records of struct linux_dirent64. Unlike unix.ParseDirent, it keeps those
 // with an inode of 0, which some FUSE file systems give to real files.
 func appendNames(names []string, records string) []string {
-	const lengthAt, nameAt = unsafe.Offsetof(unix.Dirent{}.Reclen), unsafe.Offsetof(unix.Dirent{}.Name)
+	const lengthAt = unsafe.Offsetof(unix.Dirent{}.Reclen)
+	const nameAt = unsafe.Offsetof(unix.Dirent{}.Name)
 	names = slices.Grow(names, len(records)/32)
 	for records != "" {
 		length := binary.NativeEndian.Uint16([]byte(records[lengthAt : lengthAt+2]))
@@ -74,7 +82,8 @@ func appendNames(names []string, records string) []string {
 // statxMarksMounts is true from Linux 5.8 on, and makes the mount table needless for a walk.
 var statxMarksMounts = sync.OnceValue(func() bool {
 	var st unix.Statx_t
-	return unix.Statx(unix.AT_FDCWD, "/", 0, unix.STATX_TYPE, &st) == nil && st.Attributes_mask&unix.STATX_ATTR_MOUNT_ROOT != 0
+	err := unix.Statx(unix.AT_FDCWD, "/", 0, unix.STATX_TYPE, &st)
+	return err == nil && st.Attributes_mask&unix.STATX_ATTR_MOUNT_ROOT != 0
 })
 
 // mountsUnder returns the mount points at or beneath dir that stat would not mark.
@@ -100,7 +109,8 @@ func blockSize(fs *unix.Statfs_t) int64 { return fs.Frsize }
 
 // ownAttribute leaves out the attributes that the system puts on each new file by itself.
 func ownAttribute(name string) bool {
-	return strings.HasPrefix(name, "user.") || strings.HasPrefix(name, "system.posix_acl_") || name == "security.capability"
+	return strings.HasPrefix(name, "user.") || strings.HasPrefix(name, "system.posix_acl_") ||
+		name == "security.capability"
 }
 
 func makeSpecial(parent int, name, _ string, mode uint32) error {

@@ -16,7 +16,7 @@ import (
 
 const tempPattern = state.Program + "-%d-"
 
-// WithTemp lends use an empty private folder.
+// WithTemp calls use with an empty private folder, and deletes that afterwards.
 func WithTemp(ctx context.Context, use func(dir string) error) error {
 	dir, err := os.MkdirTemp(pathname.Real(os.TempDir()), fmt.Sprintf(tempPattern, os.Getpid()))
 	if err != nil {
@@ -26,17 +26,18 @@ func WithTemp(ctx context.Context, use func(dir string) error) error {
 	return use(dir)
 }
 
-// SweepTemp deletes the folders that WithTemp lent to processes which were killed.
+// SweepTemp deletes the folders that WithTemp made for processes which were killed.
 func SweepTemp(ctx context.Context) {
 	paths, _ := fileio.List(pathname.Real(os.TempDir()), "")
 	for _, path := range paths {
 		var pid, random int
+		// Sscanf accepts more than WithTemp makes, so the name is spelt again and compared.
 		_, _ = fmt.Sscanf(filepath.Base(path), tempPattern+"%d", &pid, &random)
 		if filepath.Base(path) != fmt.Sprintf(tempPattern+"%d", pid, random) || proc.Alive(pid) {
 			continue
 		}
 		var n Node
-		if _, err := stat(unix.AT_FDCWD, path, &n); err == nil && n.IsDir() && n.UID == whoami().uid {
+		if _, err := stat(unix.AT_FDCWD, path, &n); err == nil && n.IsDir() && n.UID == currentUser().uid {
 			_ = Discard(ctx, path)
 		}
 	}

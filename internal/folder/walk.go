@@ -3,71 +3,10 @@ package folder
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"math/bits"
-	"runtime"
-	"runtime/debug"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
-
-// busy counts the goroutines that are walking or deleting, across all trees.
-var busy atomic.Int32
-
-// crew runs work on another core while one is idle, and otherwise in place, so that
-// one huge tree is spread out and many small ones are not.
-type crew struct {
-	more int32 // hands beyond one a core, for work that mostly waits for the disk
-	wait sync.WaitGroup
-	err  atomic.Pointer[error]
-}
-
-func (c *crew) do(work func() error) {
-	run := func() {
-		if err := work(); err != nil {
-			c.err.CompareAndSwap(nil, &err)
-		}
-	}
-	if int(busy.Add(1)-c.more) > runtime.GOMAXPROCS(0) {
-		busy.Add(-1)
-		run()
-		return
-	}
-	c.wait.Go(func() {
-		defer busy.Add(-1)
-		run()
-	})
-}
-
-// done waits for the work, lending this core out meanwhile, and returns the first error.
-func (c *crew) done() error {
-	busy.Add(-1)
-	c.wait.Wait()
-	busy.Add(1)
-	if err := c.err.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
-
-func openDir(parent int, name string) (fd int, err error) {
-	for {
-		fd, err = unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-		if !errors.Is(err, unix.EINTR) {
-			return fd, err
-		}
-	}
-}
-
-func pathError(op, path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &fs.PathError{Op: op, Path: path, Err: err}
-}
 
 // Walk reads the tree at path. It does not go into anything that is mounted there.
 func Walk(ctx context.Context, path string) (*Node, error) {
@@ -84,20 +23,18 @@ func Walk(ctx context.Context, path string) (*Node, error) {
 	if !root.IsDir() {
 		return root, nil
 	}
-	busy.Add(1)
-	defer busy.Add(-1)
-	return root, walker{device: device, mounts: mounts, entries: new(atomic.Int64)}.read(ctx, unix.AT_FDCWD, path, path, root)
+	activeWorkers.Add(1)
+	defer activeWorkers.Add(-1)
+	w := walker{device: device, mounts: mounts}
+	return root, w.read(ctx, unix.AT_FDCWD, path, path, root)
 }
 
 type walker struct {
-	device  uint64
-	mounts  map[string]bool
-	entries *atomic.Int64
+	device uint64
+	mounts map[string]bool
 }
 
-// largeTree is the number of entries from which memory matters more than the collector's time.
-const largeTree = 300_000
-
+// read fills in the children of dir, and then theirs.
 func (w walker) read(ctx context.Context, parent int, name, path string, dir *Node) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -114,9 +51,6 @@ func (w walker) read(ctx context.Context, parent int, name, path string, dir *No
 	if err != nil {
 		return pathError("read", path, err)
 	}
-	if total := w.entries.Add(int64(len(names))); total >= largeTree && total-int64(len(names)) < largeTree {
-		debug.SetGCPercent(20)
-	}
 	slices.Sort(names)
 	children := make([]Node, len(names))
 	kept := 0
@@ -130,37 +64,24 @@ func (w walker) read(ctx context.Context, parent int, name, path string, dir *No
 			return pathError("stat", path+"/"+name, err)
 		}
 		child.Name = name
-		// A bind mount from the same disk has the same device, and a btrfs subvolume has another without being a mount.
+		// A bind mount from the same disk has the same device,
+		// and a btrfs subvolume has another without being a mount.
 		child.Mount = child.Mount || (len(w.mounts) > 0 && w.mounts[path+"/"+name])
 		if child.IsDir() && device != w.device && !child.Mount {
 			child.Mount = otherDeviceIsMount
-			child.Pinned = child.Pinned || errors.Is(unix.Faccessat(fd, name, unix.W_OK, 0), unix.EROFS) // a read-only snapshot
+			accessErr := unix.Faccessat(fd, name, unix.W_OK, 0)
+			if errors.Is(accessErr, unix.EROFS) { // a read-only snapshot
+				child.Pinned = true
+			}
 		}
 		kept++
 	}
 	dir.Children = children[:kept]
-	var c crew
+	var group workGroup
 	for i := range dir.Children {
 		if child := &dir.Children[i]; child.IsDir() && !child.Mount {
-			c.do(func() error { return w.read(ctx, fd, child.Name, path+"/"+child.Name, child) })
+			group.run(func() error { return w.read(ctx, fd, child.Name, path+"/"+child.Name, child) })
 		}
 	}
-	return c.done()
+	return group.wait()
 }
-
-// fstatat is the stat that every system has.
-func fstatat(parent int, name string, n *Node) (*unix.Stat_t, error) {
-	var st unix.Stat_t
-	if err := unix.Fstatat(parent, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return nil, err
-	}
-	*n = Node{
-		Size: st.Size, Disk: st.Blocks * 512, Inode: inodeID(uint64(st.Dev), st.Ino), Changed: st.Ctim.Nano(), Modified: st.Mtim,
-		Links: uint32(st.Nlink), UID: st.Uid, GID: st.Gid, Mode: uint16(st.Mode),
-	}
-	return &st, nil
-}
-
-// inodeID tells files apart across devices too, since each subvolume numbers its inodes from the start.
-// Both numbers are small, so reversing one keeps them out of each other's way.
-func inodeID(device, inode uint64) uint64 { return inode ^ bits.Reverse64(device) }

@@ -11,7 +11,7 @@ import (
 func Bounded[T any](ctx context.Context, limit time.Duration, work func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took over %s", limit))
 	defer cancel()
-	var result, none T
+	var result T // only read once done has a value
 	done := make(chan error, 1)
 	go func() {
 		var err error
@@ -26,6 +26,7 @@ func Bounded[T any](ctx context.Context, limit time.Duration, work func(context.
 		case <-done:
 		case <-time.After(grace + time.Second):
 		}
-		return none, context.Cause(ctx)
+		var zero T
+		return zero, context.Cause(ctx)
 	}
 }

@@ -24,62 +24,86 @@ type ForegroundCommand struct {
 }
 
 // StopSignals are those that ask us to stop. One that our caller ignores, as nohup does, stays
-// ignored, for us and for a guest.
+// ignored, for us and for a ForegroundCommand.
 func StopSignals() []os.Signal {
-	return append(slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+	signals := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored)
+	return append(signals, syscall.SIGTERM)
 }
 
 // Run waits for the command and returns its exit code as a shell would: 128 plus a fatal
 // signal, or, with an error, 127 if there is no such command and 126 if it cannot be run.
-// No other child of ours may be running, since all are reaped here.
-func (g ForegroundCommand) Run() (int, error) {
-	signals, children := make(chan os.Signal, 16), make(chan os.Signal, 1)
+// With EndStraysBut, this process adopts orphans and reaps every child, so no Job may run meanwhile.
+func (c ForegroundCommand) Run() (int, error) {
+	signals := make(chan os.Signal, 16)
+	children := make(chan os.Signal, 1)
 	signal.Notify(signals, append(StopSignals(), syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2)...)
 	signal.Notify(children, syscall.SIGCHLD)
 	defer signal.Stop(children)
 	defer signal.Stop(signals)
 	// It stays in our process group, so that the shell's job control works on both.
-	cmd := exec.Command(g.Args[0], g.Args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.Dir, g.Env, os.Stdin, g.Stdout, os.Stderr
-	strays := family{}
-	var watch <-chan time.Time
-	if g.EndStraysBut != nil {
-		defer strays.end(g.EndStraysBut)
-		if cmd.SysProcAttr = tiedToUs(); !adoptOrphans() {
-			watch = time.Tick(200 * time.Millisecond)
+	cmd := exec.Command(c.Args[0], c.Args[1:]...)
+	cmd.Dir = c.Dir
+	cmd.Env = c.Env
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = os.Stderr
+
+	strays := descendants{}
+	adopting := false
+	var poll <-chan time.Time // stays nil, and so never fires, unless strays must be watched for
+	if c.EndStraysBut != nil {
+		defer strays.end(c.EndStraysBut)
+		cmd.SysProcAttr = tiedToUs()
+		adopting = adoptOrphans()
+		if !adopting {
+			poll = time.Tick(200 * time.Millisecond)
 		}
 	}
-	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+
+	err := cmd.Start()
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return 127, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return 126, err
+	}
+	waitFor := cmd.Process.Pid
+	if adopting { // orphans that end would stay zombies, and we do not know their pids
+		waitFor = anyChild
 	}
 	for {
 		select {
-		case <-watch:
-			strays.update(g.EndStraysBut())
+		case <-poll:
+			strays.update(c.EndStraysBut())
 		case sig := <-signals:
-			// The terminal has sent it these already, and to many programs a second Ctrl-C means "quit".
-			if typed := sig == syscall.SIGINT || sig == syscall.SIGQUIT; !typed || !inForeground() {
+			// The terminal has sent it a typed signal already, and to many programs a second Ctrl-C means "quit".
+			typed := sig == syscall.SIGINT || sig == syscall.SIGQUIT
+			if !typed || !inForeground() {
 				_ = cmd.Process.Signal(sig)
 			}
 		case <-children:
-			if code, ended := reap(cmd.Process.Pid); ended {
+			if code, ended := reap(waitFor, cmd.Process.Pid); ended {
 				return code, cmd.Process.Release()
 			}
 		}
 	}
 }
 
-// reap collects every child that has ended, adopted ones too, and reports whether pid was among them.
-func reap(pid int) (code int, ended bool) {
+// anyChild stands for every child in a call of wait4.
+const anyChild = -1
+
+// reap collects the child waitFor, or with anyChild all children, that have ended.
+// It reports whether pid was among them.
+func reap(waitFor, pid int) (code int, ended bool) {
 	for {
 		var status syscall.WaitStatus
-		switch child, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil); {
-		case child <= 0:
+		child, _ := syscall.Wait4(waitFor, &status, syscall.WNOHANG, nil)
+		if child <= 0 {
 			return code, ended
-		case child == pid:
-			code, ended = exitCode(status), true
+		}
+		if child == pid {
+			code = exitCode(status)
+			ended = true
 		}
 	}
 }
@@ -92,13 +116,4 @@ func inForeground() bool {
 	defer tty.Close()
 	group, err := unix.IoctlGetInt(int(tty.Fd()), unix.TIOCGPGRP)
 	return err == nil && int32(group) == int32(syscall.Getpgrp())
-}
-
-// Find returns the path of a program on PATH, or "".
-func Find(name string) string {
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return ""
-	}
-	return path
 }

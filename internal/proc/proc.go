@@ -3,7 +3,6 @@ package proc
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,23 +73,29 @@ func (j Job) Run(ctx context.Context) error {
 	defer cancel()
 	var stderr tail
 	cmd := exec.CommandContext(bounded, j.Args[0], j.Args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Dir, j.Env, j.Stdin, j.Stdout, &stderr
-	if cmd.SysProcAttr = ownGroup(); ctx.Value(uninterruptible{}) != nil {
+	cmd.Dir = j.Dir
+	cmd.Env = j.Env
+	cmd.Stdin = j.Stdin
+	cmd.Stdout = j.Stdout
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = ownGroup()
+	if ctx.Value(uninterruptible{}) != nil { // it must outlive us if we are killed
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	}
-	var lastResort *time.Timer
+	var killTimer *time.Timer
 	// SIGTERM first, on which git removes its lock files.
 	cmd.Cancel = func() error {
-		lastResort = time.AfterFunc(grace, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
+		killTimer = time.AfterFunc(grace, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
 		return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
 	}
 	// At low priority on a busy machine, we ourselves can be seconds late in reading output.
-	if cmd.WaitDelay = grace; j.Stdout != nil {
+	cmd.WaitDelay = grace
+	if j.Stdout != nil {
 		cmd.WaitDelay += min(j.Timeout, time.Minute)
 	}
 	err := cmd.Run()
-	if lastResort != nil {
-		lastResort.Stop()
+	if killTimer != nil {
+		killTimer.Stop()
 	}
 	if err != nil && bounded.Err() != nil {
 		if cmd.Process != nil {
@@ -140,7 +145,11 @@ func (j Job) Stream(ctx context.Context, read func(io.Reader) error) error {
 		cancel(readErr)
 	}
 	// Output that ends early is best explained by the job's own error.
-	return cmp.Or(<-done, readErr)
+	jobErr := <-done
+	if jobErr != nil {
+		return jobErr
+	}
+	return readErr
 }
 
 // exitCode numbers a death by signal as shells do.
@@ -162,3 +171,12 @@ func (t *tail) Write(p []byte) (int, error) {
 }
 
 func (t *tail) String() string { return strings.Join(strings.Fields(string(t.data)), " ") }
+
+// Find returns the path of a program on PATH, or "".
+func Find(name string) string {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return ""
+	}
+	return path
+}

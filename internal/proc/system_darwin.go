@@ -4,7 +4,8 @@ import "golang.org/x/sys/unix"
 
 // Yield gives this process and its future children the lowest priority for the processor and the disk.
 func Yield() {
-	const process, background = 4, 0x1000 // PRIO_DARWIN_PROCESS, PRIO_DARWIN_BG
+	const process = 4         // PRIO_DARWIN_PROCESS
+	const background = 0x1000 // PRIO_DARWIN_BG
 	_ = unix.Setpriority(unix.PRIO_PROCESS, 0, 19)
 	_ = unix.Setpriority(process, 0, background)
 }

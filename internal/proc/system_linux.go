@@ -10,7 +10,8 @@ import (
 
 // Yield gives this process and its future children the lowest priority for the processor and the disk.
 func Yield() {
-	const process, lowestBestEffort = 1, 2<<13 | 7 // IOPRIO_WHO_PROCESS; the idle class could starve
+	const process = 1                  // IOPRIO_WHO_PROCESS
+	const lowestBestEffort = 2<<13 | 7 // not the idle class, which could starve
 	// Both are per thread. The second round catches a thread that began during the first.
 	for range 2 {
 		threads, _ := os.ReadDir("/proc/self/task")
