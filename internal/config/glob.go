@@ -8,7 +8,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"worktree-care/internal/git"
 	"worktree-care/internal/pathname"
 )
 
@@ -20,8 +19,12 @@ type Globs []Glob
 
 // Match reports whether name fits. Real names hold brackets, so leading parts that are equal are not patterns.
 func (g Glob) Match(name string) bool {
-	if matched, _ := doublestar.Match(string(g), name); name == "" || matched || string(g) == name {
-		return name != ""
+	if name == "" {
+		return false
+	}
+	matched, _ := doublestar.Match(string(g), name)
+	if matched || string(g) == name {
+		return true
 	}
 	first, rest, more := strings.Cut(string(g), "/")
 	name, same := strings.CutPrefix(name, first+"/")
@@ -38,8 +41,9 @@ func parseGlob(value string) (Glob, error) {
 	if err := checkExpanded(value); err != nil {
 		return "", err
 	}
-	if !doublestar.ValidatePattern(unseen(value)) {
-		return "", errors.New(`that glob is broken; close each [ and {, or write \[ and \{ for the characters themselves`)
+	if !doublestar.ValidatePattern(missingPart(value)) {
+		return "", errors.New(
+			`that glob is broken; close each [ and {, or write \[ and \{ for the characters themselves`)
 	}
 	if filepath.IsAbs(value) {
 		return Glob(pathname.Real(value)), nil
@@ -54,7 +58,7 @@ func parseGlob(value string) (Glob, error) {
 // parseGlobs reads a value that may be one name or a list. The first glob is the value as a whole,
 // since names may hold commas and spaces; any others are its items.
 func parseGlobs(value string) ([]Glob, error) {
-	items, err := parseEach(listed(value), parseGlob)
+	items, err := parseEach(listItems(value), parseGlob)
 	if err != nil {
 		return nil, err
 	}
@@ -70,60 +74,21 @@ func parseGlobs(value string) ([]Glob, error) {
 
 // parseBuildOutput guesses at no list, since what it names is deleted with no archive.
 func parseBuildOutput(value string) ([]Glob, error) {
-	items := listed(value)
+	items := listItems(value)
 	if len(items) > 1 && !slices.Equal(items, strings.Fields(unquote(value))) {
 		return nil, errors.New(`add each folder by itself with git config --add, or write \, for a comma in a name`)
 	}
 	return parseEach([]string{value}, parseGlob)
 }
 
-// KeepValue is one value of worktreeCare.keep, for those who must know which of them protects nothing.
-type KeepValue struct {
-	git.Setting
-	Whole Glob
-	Items Globs // if it may be a list
-}
-
-// KeepValues returns the good values of worktreeCare.keep that are in force.
-func KeepValues(c git.Config) []KeepValue {
-	var values []KeepValue
-	for _, setting := range c.All(Section + "keep") {
-		typed := strings.TrimSpace(setting.Value)
-		if typed == "" {
-			values = nil
-			continue
+// matchesSuffixOf reports whether the glob fits path, or what follows any of its slashes.
+func (g Glob) matchesSuffixOf(path string) bool {
+	for !g.Match(path) {
+		_, rest, found := strings.Cut(path, "/")
+		if !found {
+			return false
 		}
-		if globs, err := parseGlobs(typed); err == nil {
-			values = append(values, KeepValue{Setting: setting, Whole: globs[0], Items: globs[1:]})
-		}
+		path = rest
 	}
-	return values
-}
-
-// Kept returns the worktreeCare.keep value that protects a worktree. A glob protects what it
-// names and everything beneath; one that is not absolute may start at any folder of the path.
-func (s Settings) Kept(branch, path string) (Glob, bool) {
-	for _, g := range s.Keep {
-		if g == "/" {
-			return g, true
-		}
-		// Letter case is ignored: to keep too much is the safe mistake.
-		glob := Glob(strings.ToLower(strings.TrimPrefix(string(g), "refs/heads/")))
-		for strings.HasPrefix(string(glob), "../") { // as it was typed for `git worktree add`
-			glob = glob[len("../"):]
-		}
-		for name := strings.ToLower(branch); name != "." && name != "/"; name = filepath.Dir(name) {
-			if glob.Match(name) {
-				return g, true
-			}
-		}
-		for dir := strings.ToLower(path); dir != "/" && dir != "."; dir = filepath.Dir(dir) {
-			for rest, more := dir, true; more; _, rest, more = strings.Cut(rest, "/") {
-				if glob.Match(rest) {
-					return g, true
-				}
-			}
-		}
-	}
-	return "", false
+	return true
 }

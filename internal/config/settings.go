@@ -114,6 +114,7 @@ func Keys() (names []string) {
 
 var errNoValue = errors.New("give it a value")
 
+// one is a key with a single value, of which the last wins.
 func one[T any](name string, field *T, parse func(string) (T, error)) key {
 	return key{name: name, set: func(s git.Setting) (err error) {
 		if s.NoValue {
@@ -142,8 +143,9 @@ func many[T any, List ~[]T](name string, field *List, parse func(string) ([]T, e
 
 func flag(name string, field *bool) key {
 	return key{name: name, set: func(s git.Setting) error {
-		var valid bool
-		if *field, valid = s.Bool(); !valid {
+		value, valid := s.Bool()
+		*field = value
+		if !valid {
 			return errors.New("write true or false")
 		}
 		return nil

@@ -35,7 +35,8 @@ func unquote(value string) string {
 	return value
 }
 
-// expand gives one name or path as a shell would have, but for variables other than HOME.
+// expand does to a name or path what a shell would have: it drops quotes, and replaces ~ and $HOME.
+// Other variables stay.
 func expand(value string) string {
 	value = unquote(value)
 	for _, home := range []string{"$HOME", "${HOME}", `"$HOME"`, `"${HOME}"`} {
@@ -47,8 +48,8 @@ func expand(value string) string {
 	return pathname.ExpandHome(value)
 }
 
-// unseen returns the end of a path, from the first name that is not on the disk. Only that can be a mistake.
-func unseen(path string) string {
+// missingPart returns the end of a path, from the first name that is not on the disk. Only that can be a mistake.
+func missingPart(path string) string {
 	for dir := path; filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
 		if strings.HasPrefix(path, dir) && exists(dir) {
 			return path[len(dir):]
@@ -62,7 +63,7 @@ func checkExpanded(value string) error {
 	if !strings.ContainsAny(value, "$~"+quotes) {
 		return nil
 	}
-	variable := regexp.MustCompile(`\$([A-Z_]{2,}|\{\w+\}|\(.*\))`).FindString(unseen(value))
+	variable := regexp.MustCompile(`\$([A-Z_]{2,}|\{\w+\}|\(.*\))`).FindString(missingPart(value))
 	switch {
 	case variable != "":
 		return fmt.Errorf("%s is not expanded here; write it out, or start with ~/ or $HOME/", variable)
@@ -74,9 +75,9 @@ func checkExpanded(value string) error {
 	return nil
 }
 
-// listed returns the items of a value that may be a list, or nil if it is surely one thing.
-func listed(value string) []string {
-	if !strings.ContainsAny(unseen(expand(value)), separators) {
+// listItems returns the items of a value that may be a list, or nil if it is surely one thing.
+func listItems(value string) []string {
+	if !strings.ContainsAny(missingPart(expand(value)), separators) {
 		return nil
 	}
 	// A list in brackets, as in JSON, or one that is quoted as a whole.
@@ -85,15 +86,15 @@ func listed(value string) []string {
 	if enclosed || unquote(value) != value {
 		value = value[1 : len(value)-1]
 	}
-	items := split(value)
+	items := splitList(value)
 	if len(items) == 1 && items[0] == value && !enclosed {
 		return nil
 	}
 	return items
 }
 
-// split cuts at separators, but not inside quotes, brackets or braces, nor after a backslash.
-func split(value string) []string {
+// splitList cuts at separators, but not inside quotes, brackets or braces, nor after a backslash.
+func splitList(value string) []string {
 	var items []string
 	item := ""
 	var closer rune
@@ -133,7 +134,7 @@ func split(value string) []string {
 
 // listedFolders returns the items of a list of absolute paths, or nil. A space alone makes no list.
 func listedFolders(value string) []string {
-	items := listed(value)
+	items := listItems(value)
 	for _, item := range items {
 		if !filepath.IsAbs(expand(item)) {
 			return nil

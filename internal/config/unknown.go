@@ -17,7 +17,10 @@ func Unknown(c git.Config) (problems []error) {
 		section, name, _ := strings.Cut(s.Key, ".")
 		isName := func(known string) bool { return strings.EqualFold(known, name) }
 		ours := strings.EqualFold(section+".", Section)
-		if (ours && slices.ContainsFunc(names, isName)) || (!ours && (section == "worktree" || text.Closest(section+".", []string{Section}) == "")) {
+		if ours && slices.ContainsFunc(names, isName) {
+			continue
+		}
+		if !ours && !resemblesOurSection(section) {
 			continue
 		}
 		hint := "git config --file " + text.ShellQuote(s.Origin) + " --unset-all " + text.ShellQuote(s.Key)
@@ -26,11 +29,21 @@ func Unknown(c git.Config) (problems []error) {
 		}
 		code := "config"
 		if near := text.Closest(name, names); near != "" {
-			code, hint = MisspeltKey, "did you mean "+Section+near+"? Set that, and: "+hint
+			code = MisspeltKey
+			hint = "did you mean " + Section + near + "? Set that, and: " + hint
 		}
-		problems = append(problems, fault.Usage(code, "%s in %s is no key of this program, and has no effect", s.Key, text.Tilde(s.Origin)).Next("%s", hint))
+		problem := fault.Usage(code, "%s in %s is no key of this program, and has no effect",
+			s.Key, text.Tilde(s.Origin))
+		problems = append(problems, problem.Next("%s", hint))
 	}
 	return problems
+}
+
+func resemblesOurSection(section string) bool {
+	if section == "worktree" { // git's own
+		return false
+	}
+	return text.Closest(section+".", []string{Section}) != ""
 }
 
 // MisspeltKey is the code of the error for a key that is nearly one of ours.

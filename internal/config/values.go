@@ -1,10 +1,8 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,38 +10,6 @@ import (
 	"sync"
 	"time"
 )
-
-// Never is a wait that does not end.
-const Never = time.Duration(math.MaxInt64)
-
-const day = 24 * time.Hour
-
-// Pressure is how full a disk is.
-type Pressure string
-
-// The levels of pressure.
-const (
-	Normal   Pressure = "normal"
-	High     Pressure = "high"
-	Critical Pressure = "critical"
-)
-
-// Pressures lists the levels, lowest first.
-var Pressures = []Pressure{Normal, High, Critical}
-
-// Waits holds a duration for each level of pressure, lowest first.
-type Waits [3]time.Duration
-
-// At picks the wait for a level.
-func (w Waits) At(p Pressure) time.Duration { return w[max(slices.Index(Pressures, p), 0)] }
-
-// After returns when a wait that began at start is over, or the zero time for Never.
-func After(start time.Time, wait time.Duration) time.Time {
-	if wait == Never {
-		return time.Time{}
-	}
-	return start.Add(wait)
-}
 
 func durationUnit(word string) (time.Duration, bool) {
 	for _, unit := range []struct {
@@ -72,16 +38,18 @@ var durationTerm = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([\s,]*)(?:never|(\d+(?:\.\d+)?)(?:[\s.]*([a-z]+)(?:[\s.]ago)?)?)`)
 })
 
-// parseDurations reads durations apart by spaces or commas. Terms that touch, as in 1h30m, add up.
+// parseDurations reads durations separated by spaces or commas. Terms that touch, as in 1h30m, add up.
 func parseDurations(value string) (found []time.Duration, err error) {
 	for rest := strings.Trim(strings.ToLower(value), " \t\r,"); rest != ""; {
 		m := durationTerm().FindStringSubmatch(rest)
 		if m == nil {
 			return nil, errDuration
 		}
-		matched, touching, number, word := m[0], m[1] == "" && len(found) > 0, m[2], m[3]
+		matched, separator, number, word := m[0], m[1], m[2], m[3]
+		touching := separator == "" && len(found) > 0
 		if word == "never" { // "0 never": the word is the next term, not a unit
-			matched, word = m[1]+number, ""
+			matched = separator + number
+			word = ""
 		}
 		rest = rest[len(matched):]
 		n, _ := strconv.ParseFloat(number, 64)
@@ -109,8 +77,11 @@ func parseDurations(value string) (found []time.Duration, err error) {
 
 func parseDuration(value string) (time.Duration, error) {
 	found, err := parseDurations(value)
-	if err != nil || len(found) != 1 {
-		return 0, cmp.Or(err, errDuration)
+	if err != nil {
+		return 0, err
+	}
+	if len(found) != 1 {
+		return 0, errDuration
 	}
 	return found[0], nil
 }
@@ -180,13 +151,11 @@ func ParseSize(value string) (int64, error) {
 
 func parsePercent(value string) (float64, error) {
 	n, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(value, "%")), 64)
-	if err != nil || !(n >= 0 && n <= 100) {
+	inRange := n >= 0 && n <= 100 // false for NaN
+	if err != nil || !inRange {
 		return 0, errors.New("write a percentage from 0 to 100")
 	}
 	return n, nil
 }
 
 func parseCommand(value string) (string, error) { return value, nil }
-
-// ClockSkew is how far ahead of our clock a time may be, and still be taken for now.
-const ClockSkew = time.Minute

@@ -21,17 +21,14 @@ var (
 // the first time that the step named FAULT_RUN_AT comes. It adds each name to the file FAULT_TRACE.
 func Reached(name string) {
 	if path := os.Getenv("FAULT_TRACE"); path != "" {
-		trace, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-		if err == nil {
-			_, err = trace.WriteString(name + "\n")
-		}
-		if err = errors.Join(err, trace.Close()); err != nil {
+		if err := appendLine(path, name); err != nil {
 			panic("FAULT_TRACE: " + err.Error())
 		}
 	}
-	if strconv.FormatInt(count.Add(1), 10) == os.Getenv("FAULT_KILL_AT") {
+	step := count.Add(1)
+	if strconv.FormatInt(step, 10) == os.Getenv("FAULT_KILL_AT") {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
-		select {}
+		select {} // nothing more may happen before the signal arrives
 	}
 	if name == os.Getenv("FAULT_RUN_AT") {
 		once.Do(func() {
@@ -41,4 +38,14 @@ func Reached(name string) {
 			}
 		})
 	}
+}
+
+func appendLine(path, line string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, writeErr := f.WriteString(line + "\n")
+	closeErr := f.Close()
+	return errors.Join(writeErr, closeErr)
 }

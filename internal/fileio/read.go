@@ -12,13 +12,14 @@ import (
 	"strings"
 	"syscall"
 
-	"worktree-care/internal/text"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"worktree-care/internal/text"
 )
 
 // DecodeText undoes what editors add when they save: a byte order mark, UTF-16 and CRLF.
+// It is for files that people edit, not for those that only this program writes.
 func DecodeText(data []byte) []byte {
 	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
 		data = decoded

@@ -55,7 +55,8 @@ func WriteFile(path string, data []byte) error {
 	if err := MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if lock := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY)); lock.RLock() == nil { // see SweepDrafts
+	lock := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY))
+	if err := lock.RLock(); err == nil { // see SweepDrafts
 		defer lock.Close()
 	}
 	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
@@ -72,14 +73,16 @@ func WriteFile(path string, data []byte) error {
 
 // SweepDrafts deletes the temporary files that WriteFile left in dir when it was killed.
 func SweepDrafts(dir string) {
-	// Writers share this lock, so while we hold it every draft is a dead one's.
+	// Writers share this lock, so while we hold it every draft belongs to a writer that died.
 	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
 	paths, _ := List(dir, "")
 	for _, path := range paths {
-		if target := strings.TrimRight(path, "0123456789"); target != path && strings.HasSuffix(target, ".toml") {
-			if locked, _ := lock.TryLock(); locked {
-				_ = os.Remove(path)
-			}
+		target := strings.TrimRight(path, "0123456789") // a draft's name is its target's and a number
+		if target == path || !strings.HasSuffix(target, ".toml") {
+			continue
+		}
+		if locked, _ := lock.TryLock(); locked {
+			_ = os.Remove(path)
 		}
 	}
 	_ = lock.Unlock()

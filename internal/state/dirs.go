@@ -31,7 +31,8 @@ func FindDirs() (Dirs, error) {
 		}
 	}
 	if !filepath.IsAbs(home) {
-		return Dirs{}, fault.Usage("no-home", "there is no home folder to keep archives in").Next("set HOME to an absolute path")
+		return Dirs{}, fault.Usage("no-home", "there is no home folder to keep archives in").
+			Next("set HOME to an absolute path")
 	}
 	base := func(variable, fallback string) string {
 		if dir := os.Getenv(variable); filepath.IsAbs(dir) {

@@ -8,10 +8,8 @@ import (
 	"worktree-care/internal/text"
 )
 
-// InstalledOnHost is there once the installed program has run in the machine's first pid namespace.
-func (d Dirs) InstalledOnHost() Stamp { return Stamp(filepath.Join(d.State, "installed-on-host")) }
-
-// sighting is when a worktree was first found to hold certain times in the future.
+// A sighting records when a worktree was first found to hold timestamps that lie in the future.
+// The signature tells one set of such timestamps from another.
 type sighting struct {
 	Admin     text.Raw  `toml:"admin"`
 	Signature int64     `toml:"signature"`
@@ -37,7 +35,7 @@ func (d Dirs) FirstSeen(admin string, signature int64) time.Time {
 	return now
 }
 
-// SweepSightings forgets those of worktrees that are gone.
+// SweepSightings deletes the sightings of worktrees that are gone.
 func (d Dirs) SweepSightings() {
 	files, _ := fileio.List(d.sightingsDir(), ".toml") // what stays is only litter
 	for _, file := range files {

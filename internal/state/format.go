@@ -33,28 +33,43 @@ func (f Format[T]) Encode(value T) ([]byte, error) {
 }
 
 // Decode reads the content of the file at path. A newer version is refused.
-func (f Format[T]) Decode(path string, data []byte) (value T, err error) {
+func (f Format[T]) Decode(path string, data []byte) (T, error) {
+	var value T
+	version, err := readVersion(data)
+	if err != nil {
+		return value, f.damaged(path, err)
+	}
+	if version > f.Version {
+		return value, fault.Failed(NewerFormat,
+			"the %s %s has format version %d, and this program reads up to version %d",
+			f.Name, path, version, f.Version).Next("upgrade git-worktree-care; the file is left as it is")
+	}
+	if err := toml.Unmarshal(data, &value); err != nil {
+		return value, f.damaged(path, err)
+	}
+	return value, nil
+}
+
+// readVersion reads the version alone, since the other keys of a newer file may have other types.
+func readVersion(data []byte) (int, error) {
+	if err := CheckNesting(data); err != nil {
+		return 0, err
+	}
 	var header struct {
 		Version int `toml:"version"`
 	}
-	data = fileio.DecodeText(data)
-	if err = CheckNesting(data); err == nil {
-		err = toml.Unmarshal(data, &header)
+	if err := toml.Unmarshal(data, &header); err != nil {
+		return 0, err
 	}
-	if err == nil && header.Version > f.Version {
-		return value, fault.Failed(NewerFormat, "the %s %s has format version %d, and this program reads up to version %d",
-			f.Name, path, header.Version, f.Version).Next("upgrade git-worktree-care; the file is left as it is")
+	if header.Version < 1 {
+		return 0, errors.New("it has no version")
 	}
-	if err == nil && header.Version < 1 {
-		err = errors.New("it has no version")
-	}
-	if err == nil {
-		err = toml.Unmarshal(data, &value)
-	}
-	if err != nil {
-		return value, fault.Failed("damaged", "the %s %s is damaged: %w", f.Name, path, err).Next("mend that file, or move it away")
-	}
-	return value, nil
+	return header.Version, nil
+}
+
+func (f Format[T]) damaged(path string, cause error) error {
+	return fault.Failed("damaged", "the %s %s is damaged: %w", f.Name, path, cause).
+		Next("mend that file, or move it away")
 }
 
 // Read loads a file.

@@ -17,7 +17,8 @@ type place struct {
 
 var placeFormat = Format[place]{Name: "note", Version: 1}
 
-// Repositories holds the git folder of each repository that the hooks are installed in, or that a global install has met.
+// Repositories holds the git folder of each repository that the hooks are installed in,
+// or that a global install has met.
 func (d Dirs) Repositories() Places { return Places{filepath.Join(d.State, "repositories")} }
 
 // ArchiveDirs holds each folder that archives went to, so that they are found after archiveDir changes.
@@ -47,9 +48,11 @@ func (p Places) List() (paths []string, err error) {
 	files, err := fileio.List(p.dir, ".toml")
 	for _, file := range files {
 		entry, readErr := placeFormat.Read(file)
-		if err = errors.Join(err, readErr); readErr == nil {
-			paths = append(paths, string(entry.Path))
+		if readErr != nil {
+			err = errors.Join(err, readErr)
+			continue
 		}
+		paths = append(paths, string(entry.Path))
 	}
 	return paths, err
 }

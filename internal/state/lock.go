@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fileio"
-
-	"github.com/gofrs/flock"
 )
 
 // ErrBusy is returned for a lock that another process holds.
@@ -27,17 +27,21 @@ func (d Dirs) TryLock(name string) (*Lock, error) {
 	}
 	for {
 		file := flock.New(filepath.Join(dir, name))
-		if locked, err := file.TryLock(); err != nil {
+		locked, err := file.TryLock()
+		if err != nil {
 			return nil, err
-		} else if !locked {
+		}
+		if !locked {
 			return nil, ErrBusy
 		}
 		// The last holder deletes the file, and may have done so after we opened it.
 		held, err := file.Stat()
-		if named, _ := os.Stat(file.Path()); err == nil && os.SameFile(held, named) {
+		named, _ := os.Stat(file.Path())
+		if err == nil && os.SameFile(held, named) {
 			return &Lock{file}, nil
 		}
-		if err = errors.Join(err, file.Unlock()); err != nil {
+		unlockErr := file.Unlock()
+		if err := errors.Join(err, unlockErr); err != nil {
 			return nil, err
 		}
 	}
@@ -75,6 +79,7 @@ func (d Dirs) Sweep() {
 	}
 	locks, _ := fileio.List(filepath.Join(d.State, "locks"), "")
 	for _, path := range locks {
+		// Releasing deletes the file. One that is held gives a nil Lock, and stays.
 		lock, _ := d.TryLock(filepath.Base(path))
 		lock.Release()
 	}

@@ -24,7 +24,7 @@ const (
 // EventKind is what an event records.
 type EventKind string
 
-// The deeds.
+// The kinds of event.
 const (
 	Trimmed  EventKind = "trim"
 	Removed  EventKind = "remove"
@@ -55,7 +55,8 @@ func (d Dirs) logFile() string { return filepath.Join(d.State, "log.jsonl") }
 
 // Log appends an event. A full file becomes log.jsonl.1, in place of the one before.
 func (d Dirs) Log(ctx context.Context, e Event) error {
-	e.Version, e.Time = logVersion, time.Now().UTC()
+	e.Version = logVersion
+	e.Time = time.Now().UTC()
 	line, err := json.Marshal(e)
 	if err != nil {
 		return err
@@ -82,8 +83,9 @@ func (d Dirs) Log(ctx context.Context, e Event) error {
 	if last[0] != '\n' {
 		line = append([]byte{'\n'}, line...)
 	}
-	_, err = f.Write(append(line, '\n'))
-	return errors.Join(err, f.Close())
+	_, writeErr := f.Write(append(line, '\n'))
+	closeErr := f.Close()
+	return errors.Join(writeErr, closeErr)
 }
 
 // Events reads the log, oldest first. Torn lines are passed over. Lines of a newer format
@@ -94,11 +96,13 @@ func (d Dirs) Events() (events []Event, newer error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		for line := range bytes.Lines(fileio.DecodeText(data)) {
+		for line := range bytes.Lines(data) {
 			var e Event
-			switch err := json.Unmarshal(line, &e); {
+			err := json.Unmarshal(line, &e)
+			switch {
 			case e.Version > logVersion:
-				newer = fault.Failed(NewerFormat, "%s has lines of format version %d, and this program reads up to version %d",
+				newer = fault.Failed(NewerFormat,
+					"%s has lines of format version %d, and this program reads up to version %d",
 					path, e.Version, logVersion).Next("upgrade git-worktree-care to see them")
 			case err == nil && e.Version > 0:
 				events = append(events, e)

@@ -46,7 +46,8 @@ func stringLength(data []byte) int {
 		case data[i] == '\\' && quote[0] == '"':
 			i++
 		case bytes.HasPrefix(data[i:], quote):
-			for i += len(quote); len(quote) > 1 && i < len(data) && data[i] == quote[0]; { // its text may end in quotes
+			i += len(quote)
+			for len(quote) > 1 && i < len(data) && data[i] == quote[0] { // its text may end in quotes
 				i++
 			}
 			return i

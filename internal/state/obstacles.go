@@ -12,12 +12,12 @@ import (
 // Reach is how much an obstacle holds up.
 type Reach string
 
-// The reaches.
+// What an obstacle can hold up.
 const (
 	WholePass   Reach = "pass"
 	Repository  Reach = "repository"
 	OneWorktree Reach = "worktree"
-	SideWork    Reach = "side-work" // such as expiry, or settling interrupted work
+	SideWork    Reach = "side-work" // such as expiry, or recovering interrupted work
 )
 
 // Obstacle is something that keeps automatic passes from their job. It is remembered while it
@@ -33,7 +33,7 @@ type Obstacle struct {
 	Repository text.Raw `toml:"repository"`
 	Path       text.Raw `toml:"path"`
 	Branch     text.Raw `toml:"branch"`
-	Settings   string   `toml:"settings"` // a digest of those that a removal can fail by
+	Settings   string   `toml:"settings"` // a digest of the settings that can make a removal fail
 }
 
 // Same reports whether two passes met the same thing. What a failed removal says may differ each time.

@@ -16,8 +16,8 @@ func RefuseRoot(dir string) error {
 	if os.Geteuid() != 0 || unix.Stat(dir, &info) != nil || info.Uid == 0 {
 		return nil
 	}
-	return fault.Refused("other-user", "%s is another user's, and root would leave files in it that they cannot change", text.Tilde(dir)).
-		Next("run this as that user, without sudo")
+	return fault.Refused("other-user", "%s is another user's, and root would leave files in it that they cannot change",
+		text.Tilde(dir)).Next("run this as that user, without sudo")
 }
 
 // RefuseSudo is RefuseRoot for our own folders, when sudo has kept its caller's HOME.

@@ -57,13 +57,17 @@ func (s Stamp) IsSet() bool { return !s.Time().IsZero() }
 
 // Set gives the stamp a value.
 func (s Stamp) Set(t time.Time) error {
-	err := os.Chtimes(string(s), t, t)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = errors.Join(fileio.MakeDir(filepath.Dir(string(s))), os.WriteFile(string(s), nil, 0o600)); err == nil {
-			err = os.Chtimes(string(s), t, t)
-		}
+	path := string(s)
+	err := os.Chtimes(path, t, t)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return err
+	dirErr := fileio.MakeDir(filepath.Dir(path))
+	writeErr := os.WriteFile(path, nil, 0o600)
+	if err := errors.Join(dirErr, writeErr); err != nil {
+		return err
+	}
+	return os.Chtimes(path, t, t)
 }
 
 // Hold sets the stamp to now, and names this process in it.
@@ -80,3 +84,6 @@ func (s Stamp) Holder() int {
 
 // Clear deletes the stamp.
 func (s Stamp) Clear() error { return fileio.Remove(string(s)) }
+
+// InstalledOnHost is there once the installed program has run in the machine's first pid namespace.
+func (d Dirs) InstalledOnHost() Stamp { return Stamp(filepath.Join(d.State, "installed-on-host")) }

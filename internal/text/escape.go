@@ -58,7 +58,7 @@ func Command(args ...string) string {
 	return ShellJoin(append([]string{"git", "worktree-care"}, args...)...)
 }
 
-// ShellJoin spells any command so.
+// ShellJoin spells any command for pasting.
 func ShellJoin(args ...string) string {
 	var words []string
 	for _, arg := range args {

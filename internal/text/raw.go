@@ -60,7 +60,8 @@ func (r *Raw) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	// Matching every escape keeps a literal backslash before "udc80" from being read as one.
-	goLiteral := regexp.MustCompile(`\\udc[89a-f][0-9a-f]|\\.`).ReplaceAllStringFunc(string(data), func(escape string) string {
+	escapes := regexp.MustCompile(`\\udc[89a-f][0-9a-f]|\\.`)
+	goLiteral := escapes.ReplaceAllStringFunc(string(data), func(escape string) string {
 		return strings.Replace(escape, `\udc`, `\x`, 1)
 	})
 	if exact, err := strconv.Unquote(goLiteral); err == nil {

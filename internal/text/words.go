@@ -36,10 +36,13 @@ func FormatDuration(d time.Duration) string {
 
 // Closest returns the choice that typed is probably a slip for, or "".
 func Closest(typed string, choices []string) string {
-	best, limit := "", min(len(typed)/3+1, 3)+1
+	best := ""
+	maxEdits := min(len(typed)/3+1, 3)
 	for _, choice := range choices {
-		if d := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(choice)); d < limit {
-			best, limit = choice, d
+		edits := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(choice))
+		if edits <= maxEdits {
+			best = choice
+			maxEdits = edits - 1 // only a closer one replaces it
 		}
 	}
 	return best

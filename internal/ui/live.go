@@ -13,12 +13,13 @@ import (
 type screen struct {
 	lock  sync.Mutex
 	live  *os.File
-	drawn int
+	drawn int // how many live lines are on the screen
 }
 
 // Streams returns stdout and stderr.
 func Streams() (out, errs *Output) {
-	out, errs = newOutput(os.Stdout), newOutput(os.Stderr)
+	out = newOutput(os.Stdout)
+	errs = newOutput(os.Stderr)
 	out.screen = &screen{live: os.Stderr}
 	errs.screen = out.screen
 	return out, errs
@@ -32,7 +33,8 @@ func (s *screen) replace(lines []string) {
 	for _, line := range lines {
 		b.WriteString(line + "\r\n")
 	}
-	if s.drawn = len(lines); b.Len() > 0 {
+	s.drawn = len(lines)
+	if b.Len() > 0 {
 		_, _ = s.live.WriteString(b.String())
 	}
 }
@@ -52,12 +54,14 @@ func (o *Output) animate(delay time.Duration, frame func(spinner string) []strin
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
 		defer o.show(nil)
-		for i := 0; ; i, delay = i+1, 100*time.Millisecond {
+		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+		for i := 0; ; i++ {
 			select {
 			case <-done:
 				return
 			case <-time.After(delay):
-				o.show(frame(string([]rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")[i%10])))
+				o.show(frame(string(spinner[i%len(spinner)])))
+				delay = 100 * time.Millisecond
 			}
 		}
 	})
@@ -73,7 +77,9 @@ func (o *Output) statusLine(spinner, status string) string {
 
 // Progress shows a status line while work goes on, if that takes long enough to notice.
 func (o *Output) Progress(status func() string) (stop func()) {
-	return o.animate(300*time.Millisecond, func(spinner string) []string { return []string{o.statusLine(spinner, status())} })
+	return o.animate(300*time.Millisecond, func(spinner string) []string {
+		return []string{o.statusLine(spinner, status())}
+	})
 }
 
 // LiveTable shows at once as much as fits of a table that is being filled in, above a status line.

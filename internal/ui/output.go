@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clipperhouse/displaywidth"
 	"golang.org/x/term"
 
 	"worktree-care/internal/text"
@@ -101,7 +100,11 @@ func (o *Output) Say(style Style, format string, args ...any) {
 func (o *Output) Item(style Style, format string, args ...any) {
 	const indent = "  "
 	for i, line := range wrap(text.Visible(fmt.Sprintf(format, args...)), o.Width-len(indent)) {
-		o.write(indent[:min(i, 1)*len(indent)] + o.paint(style, line) + "\n")
+		prefix := indent
+		if i == 0 {
+			prefix = ""
+		}
+		o.write(prefix + o.paint(style, line) + "\n")
 	}
 }
 
@@ -119,26 +122,6 @@ func (o *Output) Items(items []string) {
 	}
 }
 
-// wrap breaks at spaces, and inside a word only if it is wider than a whole line.
-func wrap(safe string, width int) (lines []string) {
-	line := ""
-	for i, word := range strings.Split(safe, " ") {
-		switch {
-		case i == 0:
-			line = word
-		case columnsOf(line)+1+columnsOf(word) <= width:
-			line += " " + word
-		default:
-			lines, line = append(lines, line), word
-		}
-		for columnsOf(line) > width {
-			piece := displaywidth.TruncateString(line, width, "")
-			lines, line = append(lines, piece), line[len(piece):]
-		}
-	}
-	return append(lines, line)
-}
-
 // Path prints a path for a script to use: exact, unless a terminal would act on it.
 func (o *Output) Path(path string) {
 	if o.Terminal {
@@ -153,21 +136,19 @@ func (o *Output) Copy(content io.Reader) error {
 		_, err := io.Copy(o.File, content)
 		return err
 	}
-	for r := bufio.NewReader(content); ; {
+	patchStyles := map[byte]Style{'+': Green, '-': Red, '@': Cyan}
+	r := bufio.NewReader(content)
+	for {
 		line, err := r.ReadString('\n')
 		if line != "" {
-			o.Line(map[byte]Style{'+': Green, '-': Red, '@': Cyan}[line[0]], "%s", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+			shown := strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
+			o.Line(patchStyles[line[0]], "%s", shown)
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
-}
-
-func columnsOf(safe string) int { return displaywidth.String(safe) }
-
-func truncate(safe string, columns int) string {
-	return displaywidth.TruncateString(safe, columns, "…")
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"strings"
 
 	"golang.org/x/term"
 
@@ -43,8 +42,7 @@ func (o *Output) Pick(ctx context.Context, choices []Choice) (bool, error) {
 	}
 	defer func() { _ = term.Restore(int(os.Stdin.Fd()), before) }() // nothing is left to try
 	defer o.show(nil)
-	p := picker{out: o, choices: choices, cursor: -1}
-	p.move(1)
+	p := picker{out: o, choices: choices}
 	keys := readKeys()
 	for {
 		o.measure()
@@ -56,9 +54,9 @@ func (o *Output) Pick(ctx context.Context, choices []Choice) (bool, error) {
 			switch key {
 			case "\r", "\n":
 				return true, nil
-			case "\x03":
+			case "\x03": // Ctrl-C
 				return false, context.Canceled
-			case "q", "\x1b", "\x04", "":
+			case "q", "\x1b", "\x04", "": // also Escape, Ctrl-D and a closed terminal
 				return false, nil
 			}
 			p.press(key)
@@ -68,10 +66,13 @@ func (o *Output) Pick(ctx context.Context, choices []Choice) (bool, error) {
 
 // readKeys gives each key that is pressed, and "" once the terminal is gone.
 func readKeys() <-chan string {
-	keys, pattern := make(chan string), regexp.MustCompile(`(?s)\x1b[\[O][0-9;]*[A-Za-z~]|.`)
+	keys := make(chan string)
+	// A key is an escape sequence, such as an arrow's, or one character.
+	pattern := regexp.MustCompile(`(?s)\x1b[\[O][0-9;]*[A-Za-z~]|.`)
 	go func() {
 		defer close(keys)
-		for buf := make([]byte, 1024); ; {
+		buf := make([]byte, 1024)
+		for {
 			n, err := os.Stdin.Read(buf)
 			if err != nil {
 				return
@@ -91,7 +92,8 @@ func (p *picker) press(key string) {
 	case "j", "\x1b[B", "\x1bOB":
 		p.move(1)
 	case " ", "x":
-		if c := &p.choices[p.cursor]; c.Picked == len(c.Options)-1 {
+		c := &p.choices[p.cursor]
+		if c.Picked == len(c.Options)-1 {
 			c.Picked = None
 		} else {
 			c.Picked++
@@ -106,32 +108,75 @@ func (p *picker) press(key string) {
 // move also goes over rows that cannot be selected, so that their reasons can be read.
 func (p *picker) move(by int) { p.cursor = min(max(p.cursor+by, 0), len(p.choices)-1) }
 
+// frame draws the picker: the keys, as many rows around the cursor as fit, and a summary.
 func (p *picker) frame() []string {
-	o, room := p.out, max(p.out.Height-6, 1)
+	room := max(p.out.Height-6, 1)
 	first := min(max(p.cursor-room/2, 0), max(len(p.choices)-room, 0))
-	nameWidth, ticked, total := 0, 0, int64(0)
-	for _, c := range p.choices {
-		if nameWidth = max(nameWidth, columnsOf(text.Visible(c.Name))); c.Picked != None {
-			ticked, total = ticked+1, total+c.Options[c.Picked].Bytes
-		}
-	}
-	nameWidth = min(nameWidth, o.Width*3/10)
-	fit := func(style Style, line string) string { return o.paint(style, truncate(text.Visible(line), o.Width-1)) }
-	lines := []string{fit(Dim, "↑↓ move   space change   n none   enter go ahead   q cancel")}
-	for i, c := range p.choices[first:min(first+room, len(p.choices))] {
-		pointer, box, action, style := " ", "[ ]", "keep", Plain
-		if len(c.Options) == 0 {
-			box, style = " - ", Dim
-		} else if c.Picked != None {
-			box, action, style = "[x]", c.Options[c.Picked].Name, Green
-		}
-		if first+i == p.cursor {
-			pointer, style = ">", Style(strings.TrimPrefix(string(style+";"+Bold), ";"))
-		}
-		name := truncate(text.Visible(c.Name), nameWidth)
-		lines = append(lines, fit(style, fmt.Sprintf("%s %s %-6s  %s%*s  %8s  %s", pointer, box, action, name, nameWidth-columnsOf(name), "", text.Size(c.Size), c.Why)))
+	end := min(first+room, len(p.choices))
+	nameWidth := p.nameWidth()
+
+	lines := []string{p.fit(Dim, "↑↓ move   space change   n none   enter go ahead   q cancel")}
+	for i := first; i < end; i++ {
+		lines = append(lines, p.row(i, nameWidth))
 	}
 	here := p.choices[p.cursor]
-	return append(lines, "", fit(Dim, here.Name+": "+here.Why),
-		fit(Bold, fmt.Sprintf("%d of %d ticked, to free %s. A removal can be undone.", ticked, len(p.choices), text.Size(total))))
+	return append(lines, "", p.fit(Dim, here.Name+": "+here.Why), p.fit(Bold, p.summary()))
+}
+
+func (p *picker) nameWidth() int {
+	widest := 0
+	for _, c := range p.choices {
+		widest = max(widest, columnsOf(text.Visible(c.Name)))
+	}
+	return min(widest, p.out.Width*3/10)
+}
+
+func (p *picker) row(i, nameWidth int) string {
+	c := p.choices[i]
+	box := "[ ]"
+	action := "keep"
+	style := Plain
+	switch {
+	case len(c.Options) == 0:
+		box = " - "
+		style = Dim
+	case c.Picked != None:
+		box = "[x]"
+		action = c.Options[c.Picked].Name
+		style = Green
+	}
+	pointer := " "
+	if i == p.cursor {
+		pointer = ">"
+		style = withBold(style)
+	}
+	name := truncate(text.Visible(c.Name), nameWidth)
+	padding := nameWidth - columnsOf(name)
+	line := fmt.Sprintf("%s %s %-6s  %s%*s  %8s  %s", pointer, box, action, name, padding, "", text.Size(c.Size), c.Why)
+	return p.fit(style, line)
+}
+
+func withBold(style Style) Style {
+	if style == Plain {
+		return Bold
+	}
+	return style + ";" + Bold
+}
+
+func (p *picker) summary() string {
+	var ticked int
+	var total int64
+	for _, c := range p.choices {
+		if c.Picked != None {
+			ticked++
+			total += c.Options[c.Picked].Bytes
+		}
+	}
+	return fmt.Sprintf("%d of %d ticked, to free %s. A removal can be undone.",
+		ticked, len(p.choices), text.Size(total))
+}
+
+// fit cuts a line short, since one that wrapped could not be redrawn.
+func (p *picker) fit(style Style, line string) string {
+	return p.out.paint(style, truncate(text.Visible(line), p.out.Width-1))
 }

@@ -55,7 +55,9 @@ func (o *Output) render(t Table) (lines []string) {
 	widths := make([]int, len(t.Columns)-1)
 	for _, row := range rows {
 		for i := range len(row) - 1 {
-			if width, share := columnsOf(row[i].Text), t.Columns[i].Share; share == 0 || width <= o.Width*share/100 {
+			width := columnsOf(row[i].Text)
+			share := t.Columns[i].Share
+			if share == 0 || width <= o.Width*share/100 {
 				widths[i] = max(widths[i], width)
 			}
 		}
@@ -66,17 +68,21 @@ func (o *Output) render(t Table) (lines []string) {
 	return lines
 }
 
+// renderRow lays out one row. Widths has an entry for each cell but the last, which takes the rest.
 func (o *Output) renderRow(columns []Column, widths []int, row []Cell) (lines []string) {
-	line, used := "", 0
-	flush := func(cell Cell, indent int) {
+	line := ""
+	used := 0 // the columns that line takes, which its escapes make hard to measure
+	// endLineWith wraps a cell to the end of the line, and starts the next line at the same indent.
+	endLineWith := func(cell Cell, indent int) {
 		for _, piece := range wrap(cell.Text, o.Width-indent) {
-			lines, line = append(lines, strings.TrimRight(line+o.paint(cell.Style, piece), " ")), strings.Repeat(" ", indent)
+			lines = append(lines, strings.TrimRight(line+o.paint(cell.Style, piece), " "))
+			line = strings.Repeat(" ", indent)
 		}
 	}
 	for i, width := range widths {
 		cell := row[i]
 		if columnsOf(cell.Text) > width {
-			flush(cell, used)
+			endLineWith(cell, used)
 			cell.Text = ""
 		}
 		padding := strings.Repeat(" ", width-columnsOf(cell.Text))
@@ -85,14 +91,16 @@ func (o *Output) renderRow(columns []Column, widths []int, row []Cell) (lines []
 		} else {
 			line += o.paint(cell.Style, cell.Text) + padding
 		}
-		line, used = line+strings.Repeat(" ", gap), used+width+gap
+		line += strings.Repeat(" ", gap)
+		used += width + gap
 	}
 	const narrowest = 18
 	if o.Width-used < narrowest { // the last column goes beneath the others
 		used = 2 * gap
-		lines, line = append(lines, strings.TrimRight(line, " ")), strings.Repeat(" ", used)
+		lines = append(lines, strings.TrimRight(line, " "))
+		line = strings.Repeat(" ", used)
 	}
-	flush(row[len(row)-1], used)
+	endLineWith(row[len(row)-1], used)
 	return lines
 }
 

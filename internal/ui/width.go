@@ -1,0 +1,35 @@
+package ui
+
+import (
+	"strings"
+
+	"github.com/clipperhouse/displaywidth"
+)
+
+func columnsOf(safe string) int { return displaywidth.String(safe) }
+
+func truncate(safe string, columns int) string {
+	return displaywidth.TruncateString(safe, columns, "…")
+}
+
+// wrap breaks at spaces, and inside a word only if it is wider than a whole line.
+func wrap(safe string, width int) (lines []string) {
+	line := ""
+	for i, word := range strings.Split(safe, " ") {
+		switch {
+		case i == 0:
+			line = word
+		case columnsOf(line)+1+columnsOf(word) <= width:
+			line += " " + word
+		default:
+			lines = append(lines, line)
+			line = word
+		}
+		for columnsOf(line) > width {
+			piece := displaywidth.TruncateString(line, width, "")
+			lines = append(lines, piece)
+			line = line[len(piece):]
+		}
+	}
+	return append(lines, line)
+}
