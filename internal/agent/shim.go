@@ -87,3 +87,6 @@ func callScript(scriptDir, script string, args ...string) string {
 	words = append(words, args...)
 	return strings.Join(words, " ") + " 2>/dev/null || true"
 }
+
+// CommandKeys are the keys under which any agent's entry has its line of shell. Uninstall knows our entries by them.
+var CommandKeys = []string{"command", "bash"}

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
-	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
@@ -37,96 +35,92 @@ type Finding struct {
 type Doctor struct {
 	Dirs     state.Dirs
 	Git      git.Version
-	Covered  []inventory.Group // by automatic passes
+	Covered  []inventory.Group // the repositories that automatic passes reach
 	Findings []Finding
 
 	olderGit string // one on PATH that ignores hooks in config
 }
 
-func (d *Doctor) found(check string, level Level, fix, format string, args ...any) {
-	if f := (Finding{check, level, fmt.Sprintf(format, args...), fix}); !slices.Contains(d.Findings, f) {
-		d.Findings = append(d.Findings, f)
+// report adds a finding, unless the same one is there already.
+func (d *Doctor) report(check string, level Level, fix, format string, args ...any) {
+	finding := Finding{Check: check, Level: level, Message: fmt.Sprintf(format, args...), Fix: fix}
+	if !slices.Contains(d.Findings, finding) {
+		d.Findings = append(d.Findings, finding)
 	}
 }
 
 // Failed records an error as a problem, and reports whether there was one.
 func (d *Doctor) Failed(check string, err error) bool {
-	if err != nil {
-		d.found(check, Problem, fault.From(err).Hint, "%s", err)
-	}
+	d.reportError(check, err)
 	return err != nil
 }
 
-// fine records that a check passed, unless it has found something.
-func (d *Doctor) fine(check, format string, args ...any) {
-	if !slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Check == check }) {
-		d.found(check, OK, "", format, args...)
+// reportError adds the error as a problem, if it is not nil.
+func (d *Doctor) reportError(check string, err error) {
+	if err != nil {
+		d.report(check, Problem, fault.From(err).Hint, "%s", err)
 	}
+}
+
+// okIfSilent reports a check as OK, unless it has a finding already.
+func (d *Doctor) okIfSilent(check, format string, args ...any) {
+	for _, finding := range d.Findings {
+		if finding.Check == check {
+			return
+		}
+	}
+	d.report(check, OK, "", format, args...)
 }
 
 // CheckGit reports whether there is a git to do the other checks with.
 func (d *Doctor) CheckGit(ctx context.Context) bool {
 	var err error
-	if d.Git, err = git.Installed(ctx); d.Failed("git", err) {
+	d.Git, err = git.Installed(ctx)
+	if err != nil {
+		d.reportError("git", err)
 		return false
 	}
 	d.olderGit = git.OlderOnPath(ctx, git.ConfigHooks)
-	d.fine("git", "git %s", d.Git)
+	d.okIfSilent("git", "git %s", d.Git)
 	return true
 }
 
-// CheckRepositories checks the config, hooks and locks of each repository.
+// CheckRepositories checks the config, hooks and locks of each repository, and that sessions can be seen.
 func (d *Doctor) CheckRepositories(ctx context.Context, groups []inventory.Group) {
-	global, err := git.GlobalConfig(ctx)
-	d.Failed("config", err)
-	d.checkKeys(global)
-	var repos []*inventory.Repository
-	for _, g := range groups {
-		repos = append(repos, g.Repo)
-		d.checkKeys(g.Repo.Config)
-		d.checkSettings(ctx, g.Repo)
-	}
-	d.checkKeep(ctx, groups)
-	d.fine("config", "every worktreeCare key is known and its value is good")
-	for _, repo := range repos {
-		d.checkHooks(repo.Repo)
-	}
-	if len(repos) == 0 {
-		d.found("hooks", Advice, "run `"+text.Command("install")+"` in a repository", "no repository is known")
-	}
-	d.fine("hooks", "installed in %s", text.Count(len(repos), "repository"))
-	for _, g := range groups {
-		for _, w := range g.Worktrees {
-			if finding, _, stale := inventory.LockFinding(w); stale {
-				d.found("locks", Problem, finding.Next, "%s has a %s", text.Tilde(w.Path), finding.Detail)
+	d.checkConfig(ctx, groups)
+	d.checkHooks(groups)
+	d.checkLocks(groups)
+	d.checkSessions(ctx, groups)
+}
+
+func (d *Doctor) checkLocks(groups []inventory.Group) {
+	for _, group := range groups {
+		for _, worktree := range group.Worktrees {
+			finding, _, stale := inventory.LockFinding(worktree)
+			if stale {
+				d.report("locks", Problem, finding.Next, "%s has a %s", text.Tilde(worktree.Path), finding.Detail)
 			}
 		}
 	}
-	d.fine("locks", "no worktree has a stale lock")
-	if len(repos) > 0 {
-		_, err = inventory.Scanner{Dirs: d.Dirs}.Probe(repos...).Take(ctx)
-		d.Failed("sessions", err)
-		d.Failed("sessions", inuse.Hidden(d.Dirs))
-		d.fine("sessions", "processes, leases and agents' registries can be read")
-	}
+	d.okIfSilent("locks", "no worktree has a stale lock")
 }
 
-func (d *Doctor) checkKeys(settings git.Config) {
-	for _, problem := range config.Unknown(settings) {
-		d.Failed("config", problem)
+func (d *Doctor) checkSessions(ctx context.Context, groups []inventory.Group) {
+	if len(groups) == 0 {
+		return
 	}
+	var repos []*inventory.Repository
+	for _, group := range groups {
+		repos = append(repos, group.Repo)
+	}
+	probe := inventory.Scanner{Dirs: d.Dirs}.Probe(repos...)
+	_, err := probe.Take(ctx)
+	d.reportError("sessions", err)
+	d.reportError("sessions", inuse.Hidden(d.Dirs))
+	d.okIfSilent("sessions", "processes, leases and agents' registries can be read")
 }
 
-func (d *Doctor) checkSettings(ctx context.Context, repo *inventory.Repository) {
-	if !repo.Settings.AutoCleanup {
-		d.found("config", Advice, "git -C "+text.ShellQuote(repo.Path)+" config worktreeCare.autoCleanup true", "automatic passes are off for %s", text.Tilde(repo.Path))
-	}
-	for _, root := range repo.Settings.Root {
-		if !fileio.Exists(root) {
-			d.found("config", Advice, "correct it with `git config --global --edit`", "worktreeCare.root %s is not there", text.Tilde(root))
-		}
-	}
-	if branches, err := repo.Branches(ctx); !d.Failed("config", err) && len(branches.Bases) == 0 {
-		d.found("config", Advice, "git -C "+text.ShellQuote(repo.Path)+" config --add worktreeCare.base BRANCH", "%s has no base branch, so no work counts as finished", text.Tilde(repo.Path))
-	}
+// gitIn returns the start of a command line that runs git in a repository.
+func gitIn(repoPath string) string {
+	return "git -C " + text.ShellQuote(repoPath)
 }

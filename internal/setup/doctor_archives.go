@@ -18,38 +18,64 @@ import (
 
 // CheckArchives verifies every archive, and looks for refs whose archive is gone.
 func (d *Doctor) CheckArchives(ctx context.Context, catalog archive.Catalog, groups []inventory.Group) {
-	known := map[string]bool{}
+	archiveIDs := map[string]bool{}
 	for _, dir := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
-		known[filepath.Base(dir)] = d.Failed("archives", catalog.Unreadable[dir])
+		archiveIDs[filepath.Base(dir)] = true
+		d.reportError("archives", catalog.Unreadable[dir])
 	}
+	for _, a := range catalog.Archives {
+		archiveIDs[a.ID] = true
+	}
+	d.verifyArchives(ctx, catalog)
+	for _, group := range groups {
+		d.checkArchiveRefs(ctx, group.Repo, archiveIDs)
+		d.checkArchiveDir(group.Repo)
+	}
+	d.okIfSilent("archives", "%s, all sound", text.Count(len(catalog.Archives), "archive"))
+}
+
+func (d *Doctor) verifyArchives(ctx context.Context, catalog archive.Catalog) {
 	repos := map[text.Raw]*git.Repo{}
 	for _, a := range catalog.Archives {
-		known[a.ID] = true
-		if _, opened := repos[a.GitDir]; !opened {
-			repos[a.GitDir] = nil // without its repository, only an archive's own files can be checked
-			if repo, err := git.Open(ctx, string(a.GitDir)); err == nil {
-				repos[a.GitDir] = repo
+		repo, tried := repos[a.GitDir]
+		if !tried {
+			// If it cannot be opened, repo stays nil, and only the archive's own files are checked.
+			if opened, err := git.Open(ctx, string(a.GitDir)); err == nil {
+				repo = opened
 			}
+			repos[a.GitDir] = repo
 		}
-		for _, problem := range a.Verify(ctx, repos[a.GitDir]) {
-			d.Failed("archives", problem)
+		for _, problem := range a.Verify(ctx, repo) {
+			d.reportError("archives", problem)
 		}
 	}
-	for _, g := range groups {
-		refs, err := g.Repo.Refs(ctx, archive.RefPrefix)
-		d.Failed("archives", err)
-		for _, ref := range slices.Sorted(maps.Keys(refs)) {
-			if id := archive.OwnerOf(ref); id != "" && !known[id] {
-				d.found("archives", Advice, "put its folder back, or let it go: git -C "+text.ShellQuote(g.Repo.Path)+" update-ref -d "+ref, "%s has no archive folder", ref)
-			}
-		}
-		dir := d.Dirs.Archives(g.Repo.Settings.ArchiveDir)
-		for !fileio.Exists(dir) {
-			dir = filepath.Dir(dir)
-		}
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() || unix.Access(dir, unix.W_OK) != nil {
-			d.found("archives", Problem, "make it a folder that you can write, or set worktreeCare.archiveDir", "no archive can be written under %s, so nothing is removed", text.Tilde(dir))
+}
+
+func (d *Doctor) checkArchiveRefs(ctx context.Context, repo *inventory.Repository, archiveIDs map[string]bool) {
+	refs, err := repo.Refs(ctx, archive.RefPrefix)
+	d.reportError("archives", err)
+	for _, ref := range slices.Sorted(maps.Keys(refs)) {
+		id := archive.OwnerOf(ref)
+		if id != "" && !archiveIDs[id] {
+			fix := "put its folder back, or let it go: " + gitIn(repo.Path) + " update-ref -d " + ref
+			d.report("archives", Advice, fix, "%s has no archive folder", ref)
 		}
 	}
-	d.fine("archives", "%s, all sound", text.Count(len(catalog.Archives), "archive"))
+}
+
+// checkArchiveDir checks the folder for archives or, until that is made, the nearest one above it.
+func (d *Doctor) checkArchiveDir(repo *inventory.Repository) {
+	dir := d.Dirs.Archives(repo.Settings.ArchiveDir)
+	for !fileio.Exists(dir) {
+		dir = filepath.Dir(dir)
+	}
+	info, err := os.Stat(dir)
+	if err != nil || !info.IsDir() || !canWrite(dir) {
+		fix := "make it a folder that you can write, or set worktreeCare.archiveDir"
+		d.report("archives", Problem, fix, "no archive can be written under %s, so nothing is removed", text.Tilde(dir))
+	}
+}
+
+func canWrite(path string) bool {
+	return unix.Access(path, unix.W_OK) == nil
 }

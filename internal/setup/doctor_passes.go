@@ -10,55 +10,100 @@ import (
 	"worktree-care/internal/text"
 )
 
+// CheckPasses looks at the last automatic pass. Running says whether one holds the lock now,
+// and unfinished lists the worktrees that have an entry in the journal.
+func (d *Doctor) CheckPasses(running bool, unfinished []string) {
+	runPass := text.Command("clean", "--auto")
+	started := d.Dirs.Running().Time()
+	if !started.IsZero() && !running {
+		d.report("passes", Problem, runPass, "the pass that began %s did not finish", ago(started))
+	}
+	claimed := d.Dirs.Claim().Time()
+	if !claimed.IsZero() && time.Since(claimed) > time.Minute {
+		d.report("passes", Problem, runPass, "a hook asked for a pass %s, and the program did not start", ago(claimed))
+	}
+	for _, path := range unfinished {
+		fix := text.Command("clean")
+		d.report("passes", Problem, fix, "work on %s is under way or was interrupted", text.Tilde(path))
+	}
+	_, err := d.Dirs.Events()
+	d.reportError("passes", err)
+
+	finished := d.Dirs.Finished().Time()
+	if finished.IsZero() {
+		d.okIfSilent("passes", "no automatic pass has run yet")
+	} else {
+		d.okIfSilent("passes", "the last automatic pass ended %s", ago(finished))
+	}
+}
+
 // CheckUnreached reports why passes leave out repositories other than the one that is being checked.
 func (d *Doctor) CheckUnreached(problems []error) {
 	for _, problem := range problems {
-		f := fault.From(problem)
+		described := fault.From(problem)
 		level := Problem
-		if f.Kind == fault.KindUsage { // the config of another repository
+		if described.Kind == fault.KindUsage { // the config of another repository
 			level = Advice
 		}
-		d.found("passes", level, f.Hint, "%s", problem)
+		d.report("passes", level, described.Hint, "%s", problem)
 	}
 }
 
-// CheckObstacles reports what passes remember, and what hinders them in the worktrees at hand.
+// CheckObstacles reports the obstacles that earlier passes noted, and those in the worktrees being checked.
 func (d *Doctor) CheckObstacles(remembered, inWorktrees []state.Obstacle) {
-	for _, o := range remembered {
-		// The other checks read the config, the repositories and the registries as they are now.
-		switch {
-		case o.Reach == state.WholePass && o.Code != "config" && o.Code != inuse.Unknown:
-			fix := fixThen(o, text.Command("clean", "--auto"))
-			d.found("passes", Problem, fix, "automatic passes stop%s: %s", since(o), o.Detail)
-		case o.Reach == state.SideWork:
-			fix := fixThen(o, text.Command("clean", "--all"))
-			d.found("passes", Advice, fix, "the last automatic pass met trouble: %s", o.Detail)
-		}
+	for _, obstacle := range remembered {
+		d.reportPassObstacle(obstacle)
 	}
-	for _, o := range inWorktrees {
-		path := string(o.Path)
-		level := Problem
-		if o.Code == string(policy.Undeletable) {
-			level = Advice
-		}
-		fix := string(o.Fix)
-		if fix == "" || !o.Since.IsZero() { // only acting shows that it is over
-			fix = fixThen(o, text.Command("clean", path))
-		}
-		d.found("worktrees", level, fix, "passes leave %s (%s)%s: %s", text.Tilde(path), o.Code, since(o), o.Detail)
+	for _, obstacle := range inWorktrees {
+		d.reportWorktreeObstacle(obstacle)
 	}
 }
 
-func fixThen(o state.Obstacle, command string) string {
-	if o.Fix == "" {
-		return "mend the cause, then: " + command
+func (d *Doctor) reportPassObstacle(obstacle state.Obstacle) {
+	switch obstacle.Reach {
+	case state.WholePass:
+		// Other checks look at the config and at what is in use as they are now.
+		if obstacle.Code == "config" || obstacle.Code == inuse.Unknown {
+			return
+		}
+		fix := fixAndRetry(obstacle, text.Command("clean", "--auto"))
+		d.report("passes", Problem, fix, "automatic passes stop%s: %s", firstSeen(obstacle), obstacle.Detail)
+	case state.SideWork:
+		fix := fixAndRetry(obstacle, text.Command("clean", "--all"))
+		d.report("passes", Advice, fix, "the last automatic pass met trouble: %s", obstacle.Detail)
 	}
-	return string(o.Fix) + "; to try now: " + command
 }
 
-func since(o state.Obstacle) string {
-	if o.Since.IsZero() {
+func (d *Doctor) reportWorktreeObstacle(obstacle state.Obstacle) {
+	path := string(obstacle.Path)
+	level := Problem
+	if obstacle.Code == string(policy.Undeletable) {
+		level = Advice
+	}
+	fix := string(obstacle.Fix)
+	// An obstacle that a pass has noted is reported until an attempt succeeds.
+	if fix == "" || !obstacle.Since.IsZero() {
+		fix = fixAndRetry(obstacle, text.Command("clean", path))
+	}
+	d.report("worktrees", level, fix, "passes leave %s (%s)%s: %s",
+		text.Tilde(path), obstacle.Code, firstSeen(obstacle), obstacle.Detail)
+}
+
+func fixAndRetry(obstacle state.Obstacle, retry string) string {
+	if obstacle.Fix == "" {
+		return "mend the cause, then: " + retry
+	}
+	return string(obstacle.Fix) + "; to try now: " + retry
+}
+
+// firstSeen returns a clause for a message, or "" if no pass has met the obstacle.
+func firstSeen(obstacle state.Obstacle) string {
+	if obstacle.Since.IsZero() {
 		return ""
 	}
-	return ", first " + text.FormatDuration(time.Since(o.Since)) + " ago"
+	return ", first " + ago(obstacle.Since)
+}
+
+func ago(moment time.Time) string {
+	return text.FormatDuration(time.Since(moment)) + " ago"
 }

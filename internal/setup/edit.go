@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
@@ -15,13 +14,13 @@ import (
 	"worktree-care/internal/text"
 )
 
-// syntax is how our part of a file is told from the user's.
+// syntax is how our part of a file is told from the user's. The ledger stores these values.
 type syntax string
 
 const (
 	wholeFile   syntax = "whole" // all of it is ours
-	markedLines syntax = "lines"
-	jsonHooks   syntax = "json"
+	markedLines syntax = "lines" // our lines end with the marker, as a comment
+	jsonHooks   syntax = "json"  // our entries call the "session" script
 )
 
 // marker is in every line and entry that we add to a user's file.
@@ -29,134 +28,181 @@ const marker = state.Program
 
 var errNotOurs = errors.New("someone else wrote or changed it")
 
-// strip takes our part out of a file that the ledger does not vouch for.
-func (e edit) strip(content []byte) ([]byte, error) {
-	switch {
-	case e.syntax == markedLines:
-		return stripLines(content), nil
-	case e.syntax == jsonHooks:
-		return stripJSON(content)
-	case len(content) == 0:
-		return nil, nil
-	case e.add != nil:
-		if ours, err := e.add(nil); err != nil || bytes.Equal(ours, content) {
-			return nil, err
-		}
-	}
-	return nil, errNotOurs
-}
-
-// edit is our addition to one file.
+// edit is our addition to one file. A file's "original" is its content without that addition.
 type edit struct {
 	path   string
-	what   string
+	what   string // for messages
 	syntax syntax
 	mode   fs.FileMode // of a new file
-	add    func(theirs []byte) ([]byte, error)
+	// add returns the original with our part in it. An edit that is only reverted may lack it.
+	add func(original []byte) ([]byte, error)
 }
 
-func leftAlone(path string, cause error) error {
+// strip works out the original from the content alone.
+func (e edit) strip(content []byte) ([]byte, error) {
+	switch e.syntax {
+	case markedLines:
+		return stripLines(content), nil
+	case jsonHooks:
+		return stripJSONHooks(content)
+	}
+	// A whole file is ours only if it is just what we would write.
+	if len(content) == 0 {
+		return nil, nil
+	}
+	if e.add == nil {
+		return nil, errNotOurs
+	}
+	ours, err := e.add(nil)
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.Equal(ours, content) {
+		return nil, errNotOurs
+	}
+	return nil, nil
+}
+
+func leftAloneError(path string, cause error) error {
 	next := "mend that file"
 	if errors.Is(cause, errNotOurs) {
 		next = "move that file away"
 	}
-	return fault.Failed("settings", "%s was left alone: %w", text.Tilde(path), cause).Next("%s, then run the command again", next)
+	return fault.Failed("settings", "%s was left alone: %w", text.Tilde(path), cause).
+		Next("%s, then run the command again", next)
 }
 
-// theirs returns the file as it would be without us, and the ledger's entry for it.
-func (in *Installer) theirs(e edit, f file) (content []byte, known entry, err error) {
-	known, err = ledgerFormat.Read(in.ledgerFile(e.path))
-	switch {
-	case fault.Is(err, state.NewerFormat):
-		return nil, known, err
-	case err == nil && known.Written == state.Key(string(f.content)):
-		return []byte(known.Before), known, nil
+// findOriginal returns the file's original, and the ledger's entry for the file, which may be empty.
+func (in *Installer) findOriginal(e edit, current file) ([]byte, ledgerEntry, error) {
+	entry, err := ledgerFormat.Read(ledgerFile(in.Dirs, e.path))
+	if fault.Is(err, state.NewerFormat) {
+		return nil, entry, err
 	}
-	// The user has edited it since, or the ledger is lost.
-	if content, err = e.strip(f.content); err != nil {
-		return nil, known, leftAlone(e.path, err)
+	if err == nil && entry.Written == digest(current.content) {
+		return []byte(entry.Before), entry, nil
 	}
-	known.Existed = f.exists && (bytes.Equal(content, f.content) || !slices.Contains([]string{"", "#!/bin/sh"}, string(bytes.TrimSpace(content))))
-	return content, known, nil
-}
-
-func (in *Installer) apply(e edit) error {
-	f, err := readFile(e.path)
+	// We never edited the file, or the user has edited it since, or the ledger is lost.
+	original, err := e.strip(current.content)
 	if err != nil {
-		return leftAlone(e.path, err)
+		return nil, entry, leftAloneError(e.path, err)
 	}
-	before, known, err := in.theirs(e, f)
+	entry.Existed = belongsToUser(current, original)
+	return original, entry, nil
+}
+
+// belongsToUser is false of a file in which nothing of substance is left once our part is out.
+func belongsToUser(current file, original []byte) bool {
+	if !current.exists {
+		return false
+	}
+	if bytes.Equal(original, current.content) {
+		return true
+	}
+	rest := string(bytes.TrimSpace(original))
+	return rest != "" && rest != "#!/bin/sh"
+}
+
+// apply makes the edit, in place of any earlier one of ours.
+func (in *Installer) apply(e edit) error {
+	current, err := readFile(e.path)
+	if err != nil {
+		return leftAloneError(e.path, err)
+	}
+	original, entry, err := in.findOriginal(e, current)
 	if err != nil {
 		return err
 	}
-	after, err := e.add(before)
+	content, err := e.add(original)
 	if err != nil {
-		return leftAlone(e.path, err)
+		return leftAloneError(e.path, err)
 	}
+
+	edited := file{path: current.path, mode: current.mode, content: content}
 	action := Edit
 	switch {
-	case !f.exists:
-		action, f.mode = Create, e.mode
-	case bytes.Equal(after, f.content):
+	case !current.exists:
+		action = Create
+		edited.mode = e.mode
+	case bytes.Equal(content, current.content):
 		action = Unchanged
-	case f.mode&0o200 == 0:
-		return leftAlone(e.path, errors.New("it is read-only"))
+	case current.mode&ownerWrite == 0:
+		return leftAloneError(e.path, errors.New("it is read-only"))
 	}
 	if action != Unchanged && !in.DryRun {
-		known.Path, known.What, known.Syntax, known.Before, known.Written = text.Raw(e.path), e.what, e.syntax, text.Raw(before), state.Key(string(after))
-		for dir := filepath.Dir(f.path); !fileio.Exists(dir); dir = filepath.Dir(dir) {
-			known.MadeDirs = append(known.MadeDirs, text.Raw(dir))
-		}
-		if err := ledgerFormat.Write(in.ledgerFile(e.path), known); err != nil {
+		entry.Before = text.Raw(original)
+		if err := in.writeEdit(e, entry, edited); err != nil {
 			return err
 		}
-		if err := errors.Join(os.MkdirAll(filepath.Dir(f.path), 0o777), replaceFile(f.path, after, f.mode)); err != nil {
-			return fmt.Errorf("write %s: %w", e.path, err)
-		}
 	}
-	in.record(e.path, action, e.what)
+	in.addChange(e.path, action, e.what)
 	return nil
 }
 
-func (in *Installer) revert(e edit) error {
-	f, err := readFile(e.path)
-	if err != nil && fileio.Exists(in.ledgerFile(e.path)) {
-		return leftAlone(e.path, err)
+// writeEdit writes the ledger before the file, so that an uninstall after a crash still finds the file.
+func (in *Installer) writeEdit(e edit, entry ledgerEntry, edited file) error {
+	entry.Path = text.Raw(e.path)
+	entry.What = e.what
+	entry.Syntax = e.syntax
+	entry.Written = digest(edited.content)
+	for dir := filepath.Dir(edited.path); !fileio.Exists(dir); dir = filepath.Dir(dir) {
+		entry.MadeDirs = append(entry.MadeDirs, text.Raw(dir))
 	}
-	before, known, err := in.theirs(e, f)
-	switch mentionsUs := bytes.Contains(f.content, []byte(marker)); {
+	if err := ledgerFormat.Write(ledgerFile(in.Dirs, e.path), entry); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(edited.path), 0o777); err != nil {
+		return fmt.Errorf("write %s: %w", e.path, err)
+	}
+	if err := replaceFile(edited.path, edited.content, edited.mode); err != nil {
+		return fmt.Errorf("write %s: %w", e.path, err)
+	}
+	return nil
+}
+
+// revert takes the edit out, and forgets it. Trouble with a file is an error only if we have a part in that file.
+func (in *Installer) revert(e edit) error {
+	listed := inLedger(in.Dirs, e.path)
+	current, err := readFile(e.path)
+	if err != nil && listed {
+		return leftAloneError(e.path, err)
+	}
+	mentionsUs := bytes.Contains(current.content, []byte(marker))
+	original, entry, err := in.findOriginal(e, current)
+	switch {
 	case errors.Is(err, errNotOurs):
-		if fileio.Exists(in.ledgerFile(e.path)) {
-			in.recordOnce(e.path, ByHand, "you have changed this "+e.what+", so delete it yourself")
+		if listed {
+			in.addChangeOnce(e.path, ByHand, "you have changed this "+e.what+", so delete it yourself")
 		}
 	case err != nil && mentionsUs:
 		return err
-	case mentionsUs && !bytes.Equal(before, f.content):
-		if err := in.giveBack(e, f, before, known.Existed); err != nil {
+	case fault.Is(err, state.NewerFormat):
+		return nil // the entry is a newer version's to delete
+	case mentionsUs && !bytes.Equal(original, current.content):
+		if err := in.restoreOriginal(e, current, original, entry.Existed); err != nil {
 			return err
 		}
 	}
-	if in.DryRun || fault.Is(err, state.NewerFormat) {
+	if in.DryRun {
 		return nil
 	}
-	for _, dir := range known.MadeDirs {
+	for _, dir := range entry.MadeDirs {
 		_ = os.Remove(string(dir)) // only if it is empty
 	}
-	_ = os.Remove(filepath.Join(filepath.Dir(f.path), "."+marker+"-draft")) // left by an install that was killed
-	return fileio.Remove(in.ledgerFile(e.path))
+	_ = os.Remove(draftPath(current.path)) // there is one only if an install was killed
+	return fileio.Remove(ledgerFile(in.Dirs, e.path))
 }
 
-func (in *Installer) giveBack(e edit, f file, before []byte, existed bool) error {
-	action := Edit
-	if !existed {
-		action = Delete
+func (in *Installer) restoreOriginal(e edit, current file, original []byte, existed bool) error {
+	action := Delete
+	if existed {
+		action = Edit
 	}
-	in.recordOnce(e.path, action, e.what)
-	switch {
-	case in.DryRun:
+	in.addChangeOnce(e.path, action, e.what)
+	if in.DryRun {
 		return nil
-	case existed:
-		return replaceFile(f.path, before, f.mode)
 	}
-	return fileio.Remove(f.path)
+	if existed {
+		return replaceFile(current.path, original, current.mode)
+	}
+	return fileio.Remove(current.path)
 }

@@ -14,9 +14,16 @@ import (
 	"worktree-care/internal/pathname"
 )
 
-// maxSettings is the largest file of a user's that is edited.
-const maxSettings = 2 << 20
+// maxFileSize is the largest file of a user's that is edited.
+const maxFileSize = 2 << 20
 
+// Bits of a file's mode.
+const (
+	ownerWrite   fs.FileMode = 0o200
+	ownerExecute fs.FileMode = 0o100
+)
+
+// file is what is at a path, or what is to be put there.
 type file struct {
 	path    string // behind any symlink, which must stay one
 	exists  bool
@@ -24,44 +31,67 @@ type file struct {
 	content []byte
 }
 
-func readFile(path string) (f file, err error) {
-	f.path = pathname.Real(path)
-	if target, err := os.Readlink(f.path); err == nil { // a link to a file that is not there yet
-		if !filepath.IsAbs(target) {
-			target = filepath.Dir(f.path) + "/" + target
-		}
-		f.path = pathname.Real(target)
-	}
+// readFile takes a file that is not there for an empty one. With an error, it returns as much as it found out.
+func readFile(path string) (file, error) {
+	f := file{path: followLinks(path)}
 	info, err := os.Stat(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, nil
 	}
-	if err == nil {
-		f.exists, f.mode = true, info.Mode()
-		f.content, err = fileio.ReadFile(f.path, maxSettings)
+	if err != nil {
+		return f, err
 	}
+	f.exists = true
+	f.mode = info.Mode()
+	f.content, err = fileio.ReadFile(f.path, maxFileSize)
 	return f, err
 }
 
-// replaceFile puts a whole file in place with its mode. A hook that was not yet executable would make git complain.
+// followLinks also follows a link to a file that is not there yet.
+func followLinks(path string) string {
+	path = pathname.Real(path)
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Dir(path) + "/" + target
+	}
+	return pathname.Real(target)
+}
+
+// draftPath is where replaceFile prepares a file. The name is fixed, so that a killed run's draft can be found.
+func draftPath(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+marker+"-draft")
+}
+
+// replaceFile puts a file in place all at once, with its mode and its former owner. atomic.WriteFile cannot
+// serve: it gives a new file no mode of our choice, and git complains of a hook that is not yet executable.
 func replaceFile(path string, content []byte, mode fs.FileMode) error {
 	failpoint.Reached("install")
-	draft := filepath.Join(filepath.Dir(path), "."+marker+"-draft")
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
+	draft := draftPath(path)
+	defer func() { _ = os.Remove(draft) }() // it is still there only after a failure
+
+	if err := os.WriteFile(draft, content, 0o600); err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); err == nil {
-		if owner, ok := info.Sys().(*syscall.Stat_t); ok {
-			_ = f.Chown(int(owner.Uid), int(owner.Gid)) // matters only to root
-		}
+	if err := fileio.Sync(draft); err != nil {
+		return err
 	}
-	_, err = f.Write(content)
-	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err == nil {
-		err = atomic.ReplaceFile(draft, path)
+	copyOwner(path, draft)
+	if err := os.Chmod(draft, mode); err != nil {
+		return err
 	}
+	return atomic.ReplaceFile(draft, path)
+}
+
+// copyOwner keeps root from taking over a user's file. For anybody else it may fail, to no harm.
+func copyOwner(from, to string) {
+	info, err := os.Stat(from)
 	if err != nil {
-		_ = os.Remove(draft)
+		return
 	}
-	return err
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		_ = os.Chown(to, int(stat.Uid), int(stat.Gid))
+	}
 }

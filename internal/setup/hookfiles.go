@@ -3,93 +3,126 @@ package setup
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
-	"worktree-care/internal/failpoint"
-	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
-	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/text"
 )
 
+// shebang is the first line of a hook file that we make.
+const shebang = "#!/bin/sh\n"
+
 // setFileHooks makes the repository's hook files call us for just those events.
 func (in *Installer) setFileHooks(ctx context.Context, repo *git.Repo, events []string) {
-	dirs, perWorktree := repo.HookDirs()
-	for _, dir := range dirs {
-		if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+	hookDirs, perWorktree := repo.HookDirs()
+	for _, dir := range hookDirs {
+		info, err := os.Stat(dir)
+		if err == nil && !info.IsDir() { // such as /dev/null
 			if len(events) > 0 {
-				in.record(dir, ByHand, "core.hooksPath turns hooks off in "+text.Tilde(repo.Path)+"; unset it, or use install --timer")
+				problem := "core.hooksPath turns hooks off in " + text.Tilde(repo.Path)
+				in.addChange(dir, ByHand, problem+"; unset it, or use install --timer")
 			}
 			continue
 		}
 		for _, event := range allEvents {
-			path, wanted := filepath.Join(dir, event), slices.Contains(events, event)
-			if !wanted && !fileio.Exists(path) && !fileio.Exists(keptHook(path)) && !fileio.Exists(in.ledgerFile(path)) {
-				continue
-			}
-			switch versioned, err := git.Versioned(ctx, path); {
-			case err != nil:
-				in.check(err)
-			case versioned && wanted && !callsUs(path):
-				in.record(path, ByHand, "it is in a tracked folder, so add this line to it yourself: "+hookLine(in.Dirs, event))
-			case versioned && !fileio.Exists(in.ledgerFile(path)):
-			case !wanted:
-				in.check(in.removeFileHook(path))
-			default:
-				if in.check(in.addFileHook(path)); perWorktree {
-					in.note("The tool that manages core.hooksPath may write its hooks anew; `doctor` notices, and `install` mends it.")
-				}
+			path := filepath.Join(dir, event)
+			if slices.Contains(events, event) {
+				in.keepGoing(in.installFileHook(ctx, path, perWorktree))
+			} else {
+				in.keepGoing(in.uninstallFileHook(ctx, path))
 			}
 		}
 	}
 }
 
-func callsUs(hook string) bool {
-	f, _ := readFile(hook)
-	return f.mode&0o100 != 0 && bytes.Contains(f.content, []byte(marker+"/hooks/"))
+// installFileHook adds our line to a hook file, unless that would change what the repository tracks.
+// Hooks that are perWorktree come from a hook manager.
+func (in *Installer) installFileHook(ctx context.Context, path string, perWorktree bool) error {
+	tracked, err := git.Versioned(ctx, path)
+	if err != nil {
+		return err
+	}
+	if tracked && !hookFileCallsUs(path) {
+		line := hookLine(in.Dirs, filepath.Base(path))
+		in.addChange(path, ByHand, "it is in a tracked folder, so add this line to it yourself: "+line)
+		return nil
+	}
+	if tracked && !inLedger(in.Dirs, path) { // the user added the line
+		return nil
+	}
+	if perWorktree {
+		in.addNote("The tool that manages core.hooksPath may write its hooks anew; " +
+			"`doctor` notices, and `install` mends it.")
+	}
+	return in.addFileHook(path)
+}
+
+// uninstallFileHook takes our line out of a hook file, unless the user added it to a tracked one.
+func (in *Installer) uninstallFileHook(ctx context.Context, path string) error {
+	listed := inLedger(in.Dirs, path)
+	if !listed && !fileio.Exists(path) && !fileio.Exists(movedHookPath(path)) {
+		return nil
+	}
+	tracked, err := git.Versioned(ctx, path)
+	if err != nil {
+		return err
+	}
+	if tracked && !listed {
+		return nil
+	}
+	return in.removeFileHook(path)
+}
+
+func hookFileCallsUs(path string) bool {
+	hook, _ := readFile(path) // one that cannot be read calls nobody
+	return hook.mode&ownerExecute != 0 && mentionsScripts(hook.content)
+}
+
+func (in *Installer) hookFileEdit(path string) edit {
+	return edit{
+		path:   path,
+		what:   "git hook",
+		syntax: markedLines,
+		mode:   0o755,
+		add: func(original []byte) ([]byte, error) {
+			return addHookLine(path, original, hookLine(in.Dirs, filepath.Base(path))), nil
+		},
+	}
 }
 
 func (in *Installer) addFileHook(path string) error {
-	line, kept := hookLine(in.Dirs, filepath.Base(path)), keptHook(path)
-	e := edit{path: path, what: hookWhat, syntax: markedLines, mode: 0o755}
-	if fileio.Exists(path) && !isShellScript(path) {
-		if !in.DryRun {
-			dropTwin(path)
-		}
-		if fileio.Exists(kept) {
-			return fault.Failed("settings", "%s was left alone: an earlier hook of that name is kept at %s", text.Tilde(path), text.Tilde(kept)).
-				Next("merge that one into it or delete it, then run the command again")
-		}
-		if in.record(path, Edit, "your hook now runs from "+text.Tilde(kept)); in.DryRun {
-			return nil
-		}
-		if err := keepHook(path); err != nil {
+	if fileio.Exists(path) && !isEditableShellScript(path) {
+		if err := in.wrapHook(path); err != nil {
 			return err
 		}
-	}
-	e.add = func(theirs []byte) ([]byte, error) {
-		first, rest, _ := bytes.Cut(theirs, []byte("\n"))
-		switch {
-		case len(bytes.TrimSpace(rest)) == 0 && fileio.Exists(kept):
-			return wrapper(line, path), nil
-		case len(theirs) == 0:
-			return appendLines([]byte("#!/bin/sh\n"), line), nil
-		case isLFSHook(theirs):
-			// `git lfs install` fails unless the first 1024 bytes are its own hook and white space.
-			return appendLines(theirs, strings.Repeat(" ", 1024)+"lfs_status=$?; "+line+`; exit "$lfs_status"`), nil
+		if in.DryRun { // there is no wrapper to look at
+			return nil
 		}
-		// Before anything that could exit.
-		return append(appendLines(first, line), rest...), nil
 	}
-	return in.apply(e)
+	return in.apply(in.hookFileEdit(path))
+}
+
+// addHookLine returns the hook at path with our line in it.
+func addHookLine(path string, original []byte, line string) []byte {
+	firstLine, body, _ := bytes.Cut(original, []byte("\n"))
+	switch {
+	case len(bytes.TrimSpace(body)) == 0 && fileio.Exists(movedHookPath(path)):
+		return wrapperHook(path, line)
+	case len(original) == 0:
+		return appendLines([]byte(shebang), line)
+	case isLFSHook(original):
+		// `git lfs install` fails unless the first 1024 bytes are its own hook and white space.
+		padding := strings.Repeat(" ", 1024)
+		return appendLines(original, padding+"lfs_status=$?; "+line+`; exit "$lfs_status"`)
+	default:
+		// Our line goes before anything that could exit.
+		return append(appendLines(firstLine, line), body...)
+	}
 }
 
 func isLFSHook(content []byte) bool {
@@ -97,92 +130,39 @@ func isLFSHook(content []byte) bool {
 	return len(lines) == 3 && strings.HasPrefix(lines[2], "git lfs ")
 }
 
-// isShellScript reports whether a line of ours can go into the hook, which leaves it its own name and place.
-func isShellScript(path string) bool {
+// isEditableShellScript reports whether a line of ours can go into the hook, so that it need not be wrapped.
+func isEditableShellScript(path string) bool {
 	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o300 != 0o300 {
+	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	f, _ := readFile(path)
-	shell := regexp.MustCompile(`^#! ?\S*/(env )?(sh|ash|dash|bash|ksh|zsh)( [^\r\n]*)?\n`)
+	if info.Mode()&ownerWrite == 0 || info.Mode()&ownerExecute == 0 {
+		return false
+	}
+	hook, _ := readFile(path) // one that cannot be read has no first line to match
+	shellShebang := regexp.MustCompile(`^#! ?\S*/(env )?(sh|ash|dash|bash|ksh|zsh)( [^\r\n]*)?\n`)
 	// Some scripts start as shell only to hand themselves to another language.
 	polyglot := regexp.MustCompile(`(?m)^['"]|exec .*\$0`)
-	return shell.Match(f.content) && !polyglot.Match(f.content[:min(len(f.content), 256)])
-}
-
-// keptHook is where any other hook is moved to. The folder is as deep as the one it came from and
-// has links to that one's other entries, so the hook keeps its name and finds what is around it.
-func keptHook(path string) string {
-	return filepath.Join(filepath.Dir(path)+".worktree-care", filepath.Base(path))
-}
-
-func wrapper(line, path string) []byte {
-	kept := `"${0%/*}/../"` + text.ScriptQuote(filepath.Base(filepath.Dir(keptHook(path)))+"/"+filepath.Base(path))
-	return appendLines([]byte("#!/bin/sh\n"), line, "[ ! -x "+kept+" ] || exec "+kept+` "$@"`)
-}
-
-func keepHook(path string) error {
-	dir, mirror := filepath.Dir(path), filepath.Dir(keptHook(path))
-	entries, err := os.ReadDir(dir)
-	if err = errors.Join(err, os.MkdirAll(mirror, 0o777)); err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if !slices.Contains(allEvents, entry.Name()) {
-			_ = os.Symlink("../"+filepath.Base(dir)+"/"+entry.Name(), filepath.Join(mirror, entry.Name())) // it may be there already
-		}
-	}
-	if !fileio.Exists(mirror + "/.gitignore") {
-		if err := os.WriteFile(mirror+"/.gitignore", []byte("*\n"), 0o666); err != nil {
-			return err
-		}
-	}
-	// A second link first, and then the wrapper over the first, so that git never finds no hook.
-	failpoint.Reached("keep hook")
-	if err := unix.Linkat(unix.AT_FDCWD, path, unix.AT_FDCWD, keptHook(path), 0); err != nil {
-		return err
-	}
-	return replaceFile(path, wrapper("true", path), 0o755)
+	beginning := hook.content[:min(len(hook.content), 256)]
+	return shellShebang.Match(hook.content) && !polyglot.Match(beginning)
 }
 
 func (in *Installer) removeFileHook(path string) error {
-	kept := keptHook(path)
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() { // we never write through a link
-		return in.tidyMirror(path)
-	}
-	if f, _ := readFile(path); fileio.Exists(kept) && (!f.exists || string(stripLines(f.content)) == "#!/bin/sh\n") {
-		if in.record(path, Edit, "your own hook is back in its place"); in.DryRun {
-			return nil
-		}
-		if err := errors.Join(os.Rename(kept, path), fileio.Remove(in.ledgerFile(path))); err != nil {
+	info, err := os.Lstat(path)
+	switch {
+	case err == nil && !info.Mode().IsRegular():
+		// We never write through a link, so nothing of ours is behind it.
+	case canUnwrap(path):
+		if err := in.unwrapHook(path); err != nil {
 			return err
 		}
-	} else if err := in.revert(edit{path: path, what: hookWhat, syntax: markedLines}); err != nil {
-		return err
+	default:
+		if err := in.revert(in.hookFileEdit(path)); err != nil {
+			return err
+		}
 	}
-	return in.tidyMirror(path)
-}
-
-// dropTwin deletes the second link that an install left when it was killed.
-func dropTwin(path string) {
-	here, _ := os.Lstat(path)
-	if there, err := os.Lstat(keptHook(path)); err == nil && os.SameFile(here, there) {
-		_ = os.Remove(keptHook(path))
-	}
-}
-
-// tidyMirror deletes the folder of kept hooks once it holds only what we put there.
-func (in *Installer) tidyMirror(path string) error {
-	mirror := filepath.Dir(keptHook(path))
-	if in.DryRun || !fileio.Exists(mirror) {
+	if in.DryRun {
 		return nil
 	}
-	dropTwin(path)
-	seen, err := folder.Walk(context.Background(), mirror)
-	if err != nil || slices.ContainsFunc(seen.Children, func(n folder.Node) bool {
-		return slices.Contains(allEvents, n.Name) || (!n.IsSymlink() && n.Name != ".gitignore")
-	}) {
-		return err
-	}
-	return folder.Delete(mirror, seen)
+	return removeUnusedMirror(path)
 }

@@ -9,41 +9,59 @@ import (
 	"worktree-care/internal/text"
 )
 
-// entry is the ledger's memory of a file, by which uninstall gives it back byte for byte.
-type entry struct {
+// ledgerEntry remembers a file that we edited, so that uninstall can give it back byte for byte.
+type ledgerEntry struct {
 	Path     text.Raw   `toml:"path"`
 	What     string     `toml:"what"`
 	Syntax   syntax     `toml:"syntax"`
-	Existed  bool       `toml:"existed"`
-	Before   text.Raw   `toml:"before"`
-	Written  string     `toml:"written"` // a digest of what we left there
-	MadeDirs []text.Raw `toml:"made_dirs"`
+	Existed  bool       `toml:"existed"`   // false if we made the file
+	Before   text.Raw   `toml:"before"`    // its original
+	Written  string     `toml:"written"`   // the digest of what we left there
+	MadeDirs []text.Raw `toml:"made_dirs"` // the folders that we made for it, the deepest first
 }
 
-var ledgerFormat = state.Format[entry]{Name: "install record", Version: 1}
+var ledgerFormat = state.Format[ledgerEntry]{Name: "install record", Version: 1}
 
-func (in *Installer) ledgerDir() string { return filepath.Join(in.Dirs.State, "installed") }
+func digest(content []byte) string {
+	return state.Key(string(content))
+}
 
-func (in *Installer) ledgerFile(path string) string {
-	return filepath.Join(in.ledgerDir(), state.Key(path)+".toml")
+func ledgerDir(dirs state.Dirs) string {
+	return filepath.Join(dirs.State, "installed")
+}
+
+// ledgerFile is where the entry for the file at path is kept.
+func ledgerFile(dirs state.Dirs, path string) string {
+	return filepath.Join(ledgerDir(dirs), state.Key(path)+".toml")
+}
+
+func inLedger(dirs state.Dirs, path string) bool {
+	return fileio.Exists(ledgerFile(dirs, path))
 }
 
 // revertLedger gives back every file that is still in the ledger, such as one under an earlier core.hooksPath.
 func (in *Installer) revertLedger() {
-	files, err := fileio.List(in.ledgerDir(), ".toml")
-	in.check(err)
-	var entries []entry
-	for _, path := range files {
-		known, err := ledgerFormat.Read(path)
-		if in.check(err); err == nil {
-			entries = append(entries, known)
-		}
-	}
-	for _, known := range entries {
-		if slices.Contains(allEvents, filepath.Base(string(known.Path))) {
-			in.check(in.removeFileHook(string(known.Path)))
+	for _, entry := range in.readLedger() {
+		path := string(entry.Path)
+		if slices.Contains(allEvents, filepath.Base(path)) {
+			in.keepGoing(in.removeFileHook(path))
 		} else {
-			in.check(in.revert(edit{path: string(known.Path), what: known.What, syntax: known.Syntax}))
+			in.keepGoing(in.revert(edit{path: path, what: entry.What, syntax: entry.Syntax}))
 		}
 	}
+}
+
+func (in *Installer) readLedger() []ledgerEntry {
+	paths, err := fileio.List(ledgerDir(in.Dirs), ".toml")
+	in.keepGoing(err)
+	var entries []ledgerEntry
+	for _, path := range paths {
+		entry, err := ledgerFormat.Read(path)
+		if err != nil {
+			in.keepGoing(err)
+			continue
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }

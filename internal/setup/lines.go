@@ -6,7 +6,8 @@ import (
 )
 
 // stripLines takes out the lines that end with our marker as a comment.
-func stripLines(content []byte) (kept []byte) {
+func stripLines(content []byte) []byte {
+	var kept []byte
 	for line := range bytes.Lines(content) {
 		if !bytes.HasSuffix(bytes.TrimSpace(line), []byte("# "+marker)) {
 			kept = append(kept, line...)

@@ -3,8 +3,6 @@ package setup
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,123 +11,113 @@ import (
 	"worktree-care/hooks"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
-	"worktree-care/internal/inuse"
-	"worktree-care/internal/pathname"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
-// shims are the scripts that everything else calls, each before those that call it.
-var shims = []string{"run", "claim", "pass", "session", "post-checkout", "reference-transaction"}
+// scriptNames is in the order of writing: each script comes before those that call it.
+var scriptNames = []string{"run", "claim", "pass", "session", "post-checkout", "reference-transaction"}
 
-// fill reads an embedded file, and replaces each of the given @NAME@s with its value.
-func fill(files fs.FS, name string, pairs ...string) []byte {
-	data, err := fs.ReadFile(files, name)
-	if err != nil {
-		panic(err) // the file is part of the program
-	}
-	return []byte(strings.NewReplacer(pairs...).Replace(string(data)))
+const scriptsDetail = "the scripts that hooks call"
+
+// scriptDir is where the scripts of package hooks are installed.
+func scriptDir(dirs state.Dirs) string {
+	return filepath.Join(dirs.Data, "hooks")
 }
 
-func shimText(d state.Dirs, name string) []byte {
-	values := []string{
-		"@HOME@", os.Getenv("HOME"), "@STATE@", d.State, "@HOOKS@", scriptDir(d), "@GIT_CONFIG_GLOBAL@", os.Getenv("GIT_CONFIG_GLOBAL"),
-		"@XDG_DATA_HOME@", filepath.Dir(d.Data), "@XDG_STATE_HOME@", filepath.Dir(d.State),
-		"@XDG_CACHE_HOME@", filepath.Dir(d.Cache), "@XDG_CONFIG_HOME@", d.Config, "@PATH@", installPath(),
-	}
-	for i := 1; i < len(values); i += 2 {
-		values[i] = text.ScriptQuote(values[i])
-	}
-	var variables []string
+func scriptPath(dirs state.Dirs, name string) string {
+	return filepath.Join(scriptDir(dirs), name)
+}
+
+func scriptsInstalled(dirs state.Dirs) bool {
+	return fileio.Exists(scriptPath(dirs, "run"))
+}
+
+// mentionsScripts reports whether a file has the path of one of our scripts in it.
+func mentionsScripts(content []byte) bool {
+	return bytes.Contains(content, []byte(marker+"/hooks/"))
+}
+
+// scriptContent fills a script with the folders and environment of this command.
+func scriptContent(dirs state.Dirs, name string) []byte {
+	return hooks.Fill(name,
+		"@HOME@", text.ScriptQuote(os.Getenv("HOME")),
+		"@STATE@", text.ScriptQuote(dirs.State),
+		"@HOOKS@", text.ScriptQuote(scriptDir(dirs)),
+		"@GIT_CONFIG_GLOBAL@", text.ScriptQuote(os.Getenv("GIT_CONFIG_GLOBAL")),
+		"@XDG_DATA_HOME@", text.ScriptQuote(filepath.Dir(dirs.Data)),
+		"@XDG_STATE_HOME@", text.ScriptQuote(filepath.Dir(dirs.State)),
+		"@XDG_CACHE_HOME@", text.ScriptQuote(filepath.Dir(dirs.Cache)),
+		"@XDG_CONFIG_HOME@", text.ScriptQuote(dirs.Config),
+		"@PATH@", text.ScriptQuote(searchPathForPasses()),
+		"@CONFIG_VARIABLES@", gitConfigAssignments(),
+	)
+}
+
+// gitConfigAssignments returns shell that sets the variables which choose git's config files, as they are now.
+func gitConfigAssignments() string {
+	var assignments []string
 	for _, variable := range []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"} {
-		if value, set := os.LookupEnv(variable); set {
-			variables = append(variables, variable+"="+text.ScriptQuote(value))
+		if value, isSet := os.LookupEnv(variable); isSet {
+			assignments = append(assignments, variable+"="+text.ScriptQuote(value))
 		}
 	}
-	return hooks.Fill(name, append(values, "@CONFIG_VARIABLES@", strings.Join(variables, " "))...)
+	return strings.Join(assignments, " ")
 }
 
-// programNote is the file that tells the shims where the program is.
-func programNote(d state.Dirs) string { return filepath.Join(scriptDir(d), "program") }
-
-func newProgramNote(d state.Dirs) file {
-	return file{path: programNote(d), mode: 0o644, content: []byte(programPath() + "\n")}
-}
-
-// programPath prefers our name on PATH, which package managers keep the same across upgrades.
-func programPath() string {
-	self, _ := os.Executable()
-	if named := proc.Find(state.Program); filepath.IsAbs(named) && pathname.Real(named) == pathname.Real(self) {
-		return named
+func (in *Installer) writeScripts() error {
+	files := []file{newProgramPointer(in.Dirs)}
+	for _, name := range scriptNames {
+		files = append(files, file{path: scriptPath(in.Dirs, name), mode: 0o755, content: scriptContent(in.Dirs, name)})
 	}
-	return self
-}
-
-func (in *Installer) writeShims() error {
 	action := Unchanged
-	files := []file{newProgramNote(in.Dirs)}
-	for _, name := range shims {
-		files = append(files, file{path: filepath.Join(scriptDir(in.Dirs), name), mode: 0o755, content: shimText(in.Dirs, name)})
-	}
-	for _, f := range files {
-		old, err := readFile(f.path)
-		if err == nil && bytes.Equal(old.content, f.content) && old.mode == f.mode {
+	for _, wanted := range files {
+		current, err := readFile(wanted.path)
+		if err == nil && bytes.Equal(current.content, wanted.content) && current.mode == wanted.mode {
 			continue
 		}
-		if action = Edit; !old.exists {
-			action = Create
+		action = Create
+		if current.exists {
+			action = Edit
 		}
-		if !in.DryRun {
-			if err := errors.Join(fileio.MakeDir(scriptDir(in.Dirs)), replaceFile(f.path, f.content, f.mode)); err != nil {
-				return err
-			}
+		if in.DryRun {
+			continue
 		}
-	}
-	in.record(scriptDir(in.Dirs), action, "the scripts that hooks call")
-	return nil
-}
-
-func (in *Installer) removeShims() {
-	if !fileio.Exists(scriptDir(in.Dirs)) {
-		return
-	}
-	if in.record(scriptDir(in.Dirs), Delete, "the scripts that hooks call"); !in.DryRun {
-		in.check(folder.Discard(context.Background(), scriptDir(in.Dirs)))
-	}
-}
-
-func shimsInstalled(d state.Dirs) bool { return fileio.Exists(filepath.Join(scriptDir(d), "run")) }
-
-// programGone reports whether the shims name a program that is no longer there.
-func programGone(d state.Dirs) bool {
-	path, _ := os.ReadFile(programNote(d))
-	_, err := os.Stat(strings.TrimSuffix(string(path), "\n"))
-	return shimsInstalled(d) && err != nil
-}
-
-// Refresh notes that the installed program runs outside any sandbox, and points the shims at this program if an upgrade took away the one that they name.
-func Refresh(d state.Dirs) error {
-	if shimsInstalled(d) {
-		if err := inuse.RememberHost(d); err != nil {
+		if err := fileio.MakeDir(scriptDir(in.Dirs)); err != nil {
+			return err
+		}
+		if err := replaceFile(wanted.path, wanted.content, wanted.mode); err != nil {
 			return err
 		}
 	}
-	if !programGone(d) {
-		return nil
-	}
-	note := newProgramNote(d)
-	return replaceFile(note.path, note.content, note.mode)
+	in.addChange(scriptDir(in.Dirs), action, scriptsDetail)
+	return nil
 }
 
-// AskForPass does what a hook does. Where nothing is installed, nothing runs by itself.
-func AskForPass(ctx context.Context, d state.Dirs, trigger string) error {
-	shim := filepath.Join(scriptDir(d), "pass")
-	if !fileio.Exists(shim) {
+func (in *Installer) removeScripts() {
+	dir := scriptDir(in.Dirs)
+	if !fileio.Exists(dir) {
+		return
+	}
+	in.addChange(dir, Delete, scriptsDetail)
+	if !in.DryRun {
+		in.keepGoing(folder.Discard(context.Background(), dir))
+	}
+}
+
+// AskForPass does what a hook does: it starts a pass if one is due. If nothing is installed, it does nothing.
+func AskForPass(ctx context.Context, dirs state.Dirs, trigger string) error {
+	script := scriptPath(dirs, "pass")
+	if !fileio.Exists(script) {
 		return nil
 	}
-	return proc.Job{
-		Name: shim, Args: []string{"/bin/sh", shim}, Dir: "/",
-		Env: append(os.Environ(), "worktree_care_trigger="+trigger), Timeout: 10 * time.Second,
-	}.Run(ctx)
+	job := proc.Job{
+		Name:    script,
+		Args:    []string{"/bin/sh", script},
+		Dir:     "/",
+		Env:     append(os.Environ(), "worktree_care_trigger="+trigger),
+		Timeout: 10 * time.Second,
+	}
+	return job.Run(ctx)
 }

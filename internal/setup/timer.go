@@ -1,8 +1,11 @@
 package setup
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"html"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,7 +15,6 @@ import (
 	"time"
 
 	"worktree-care/install/timer"
-	"worktree-care/internal/fileio"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -20,68 +22,107 @@ import (
 
 // scheduler is the system's way of running something every few minutes.
 type scheduler struct {
-	units       []edit
-	start, stop [][]string
+	units         []edit // the files that define the timer
+	startCommands [][]string
+	stopCommands  [][]string
 }
 
-func schedulerFor(d state.Dirs) scheduler {
-	run := filepath.Join(scriptDir(d), "run")
-	unit := func(dir, suffix, quotedRun string) edit {
-		return edit{
-			path: filepath.Join(dir, marker+suffix), what: "timer", syntax: wholeFile, mode: 0o644,
-			add: func([]byte) ([]byte, error) {
-				return fill(timer.Files, marker+suffix, "@RUN@", quotedRun), nil
-			},
-		}
-	}
+func systemScheduler(dirs state.Dirs) scheduler {
 	if runtime.GOOS == "darwin" {
-		plist, domain := unit(d.Home+"/Library/LaunchAgents", ".plist", html.EscapeString(run)), "gui/"+strconv.Itoa(os.Getuid())
-		return scheduler{
-			units: []edit{plist},
-			start: [][]string{{"launchctl", "bootstrap", domain, plist.path}},
-			stop:  [][]string{{"launchctl", "bootout", domain, plist.path}},
-		}
+		return launchd(dirs)
 	}
-	dir := d.Config + "/systemd/user"
-	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "$", "$$", "\n", `\n`).Replace(run) + `"`
+	return systemd(dirs)
+}
+
+func launchd(dirs state.Dirs) scheduler {
+	plist := unitEdit(dirs.Home+"/Library/LaunchAgents", ".plist", html.EscapeString(scriptPath(dirs, "run")))
+	domain := "gui/" + strconv.Itoa(os.Getuid())
 	return scheduler{
-		units: []edit{unit(dir, ".service", quoted), unit(dir, ".timer", "")},
-		start: [][]string{{"systemctl", "--user", "daemon-reload"}, {"systemctl", "--user", "enable", "--now", marker + ".timer"}},
-		stop:  [][]string{{"systemctl", "--user", "disable", "--now", marker + ".timer"}},
+		units:         []edit{plist},
+		startCommands: [][]string{{"launchctl", "bootstrap", domain, plist.path}},
+		stopCommands:  [][]string{{"launchctl", "bootout", domain, plist.path}},
+	}
+}
+
+func systemd(dirs state.Dirs) scheduler {
+	unitDir := dirs.Config + "/systemd/user"
+	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "$", "$$", "\n", `\n`)
+	quotedScript := `"` + escaper.Replace(scriptPath(dirs, "run")) + `"`
+	timerName := state.Program + ".timer"
+	return scheduler{
+		units: []edit{
+			unitEdit(unitDir, ".service", quotedScript),
+			unitEdit(unitDir, ".timer", quotedScript),
+		},
+		startCommands: [][]string{
+			{"systemctl", "--user", "daemon-reload"},
+			{"systemctl", "--user", "enable", "--now", timerName},
+		},
+		stopCommands: [][]string{{"systemctl", "--user", "disable", "--now", timerName}},
+	}
+}
+
+// unitEdit writes the template with that extension into dir. The "run" script is quoted for that kind of file.
+func unitEdit(dir, extension, quotedScript string) edit {
+	name := state.Program + extension
+	return edit{
+		path:   filepath.Join(dir, name),
+		what:   "timer",
+		syntax: wholeFile,
+		mode:   0o644,
+		add: func([]byte) ([]byte, error) {
+			template, err := fs.ReadFile(timer.Files, name)
+			if err != nil {
+				return nil, err
+			}
+			return bytes.ReplaceAll(template, []byte("@RUN@"), []byte(quotedScript)), nil
+		},
 	}
 }
 
 func (in *Installer) installTimer(ctx context.Context) {
-	s := schedulerFor(in.Dirs)
+	s := systemScheduler(in.Dirs)
 	for _, unit := range s.units {
 		if err := in.apply(unit); err != nil {
-			in.check(err)
+			in.keepGoing(err)
 			return
 		}
 	}
-	if err := in.tell(ctx, s.start); err != nil {
-		in.note("The timer is written, but could not be started (%v). In a login session, run: %s", err, text.ShellJoin(s.start[len(s.start)-1]...))
+	if err := in.runCommands(ctx, s.startCommands); err != nil {
+		const format = "The timer is written, but could not be started (%v). In a login session, run: %s"
+		lastCommand := s.startCommands[len(s.startCommands)-1]
+		in.addNote(fmt.Sprintf(format, err, text.ShellJoin(lastCommand...)))
 	}
 }
 
 func (in *Installer) uninstallTimer(ctx context.Context) {
-	s := schedulerFor(in.Dirs)
-	f, _ := readFile(s.units[0].path)
-	if _, err := s.units[0].strip(f.content); !fileio.Exists(in.ledgerFile(s.units[0].path)) && (!f.exists || err != nil) {
+	s := systemScheduler(in.Dirs)
+	if !in.wroteUnit(s.units[0]) {
 		return
 	}
-	_ = in.tell(ctx, s.stop) // it may never have been started
+	_ = in.runCommands(ctx, s.stopCommands) // it may never have been started
 	for _, unit := range slices.Backward(s.units) {
-		in.check(in.revert(unit))
+		in.keepGoing(in.revert(unit))
 	}
 }
 
-func (in *Installer) tell(ctx context.Context, commands [][]string) error {
+// wroteUnit asks the ledger or, in case that is lost, whether the file is what we would write.
+func (in *Installer) wroteUnit(unit edit) bool {
+	if inLedger(in.Dirs, unit.path) {
+		return true
+	}
+	current, _ := readFile(unit.path) // revert decides about one that cannot be read
+	_, err := unit.strip(current.content)
+	return current.exists && err == nil
+}
+
+func (in *Installer) runCommands(ctx context.Context, commands [][]string) error {
+	if in.DryRun {
+		return nil
+	}
 	for _, args := range commands {
-		if in.DryRun {
-			break
-		}
-		if err := (proc.Job{Name: args[0], Args: args, Timeout: 20 * time.Second}).Run(ctx); err != nil {
+		job := proc.Job{Name: args[0], Args: args, Timeout: 20 * time.Second}
+		if err := job.Run(ctx); err != nil {
 			return err
 		}
 	}
