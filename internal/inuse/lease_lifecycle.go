@@ -3,11 +3,11 @@ package inuse
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
-	"worktree-care/internal/config"
+	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
@@ -16,112 +16,122 @@ import (
 	"worktree-care/internal/text"
 )
 
-// Renew takes a lease, or extends the one with its id and folder.
-func (s Leases) Renew(l Lease) error {
-	if old, err := s.Get(l); err == nil && l.PID == 0 && old.Open() {
-		l.PID, l.Start = old.PID, old.Start
-	}
-	l.LastEvent = time.Now().UTC()
-	return s.Put(l)
+// ScratchVariable is the environment variable that tells a command where its scratch folder is.
+const ScratchVariable = "WORKTREE_CARE_SCRATCH"
+
+// scratchRoot holds the scratch folders of all leases.
+func (s Leases) scratchRoot() string {
+	return filepath.Join(s.Dirs.State, "scratch")
 }
 
-// Leave ends a session's leases: everywhere, or in the checkout that l's folder is in.
-func (s Leases) Leave(ctx context.Context, l Lease, everywhere bool) error {
-	leases, err := s.List()
+// Renew takes a lease, or extends the one with its id and folder. An open one stays tied to its process.
+func (s Leases) Renew(lease Lease) error {
+	stored, err := s.Get(lease)
+	if err == nil && lease.PID == 0 && stored.Open() {
+		lease.PID = stored.PID
+		lease.Start = stored.Start
+	}
+	lease.LastEvent = time.Now().UTC()
+	return s.Put(lease)
+}
+
+// Acquire takes a lease, with a scratch folder, for a command that is to run in a managed worktree.
+// An exclusive one is refused while another command holds the worktree exclusively.
+func (s Leases) Acquire(ctx context.Context, lease Lease, warn func(error)) (Lease, error) {
+	lock, err := s.Dirs.Lock(ctx, "leases")
+	if err != nil {
+		return lease, err
+	}
+	defer lock.Release()
+
+	s.Sweep(ctx, warn)
+	if lease.Exclusive {
+		if err := s.RefuseSecondWriter(string(lease.Dir)); err != nil {
+			return lease, err
+		}
+	}
+	// The lease first: a folder that no lease names would never be swept.
+	lease.Scratch = text.Raw(filepath.Join(s.scratchRoot(), state.RandomHex(16)))
+	if err := s.Renew(lease); err != nil {
+		return lease, err
+	}
+	err = fileio.MakeDir(string(lease.Scratch))
+	return lease, err
+}
+
+// RefuseSecondWriter returns an error if a command other than the one we run under holds the worktree exclusively.
+func (s Leases) RefuseSecondWriter(path string) error {
+	leases, listErr := s.List()
 	for _, lease := range leases {
-		if lease.ID != l.ID || (!everywhere && !pathname.Same(git.CheckoutOf(string(lease.Dir)), git.CheckoutOf(string(l.Dir)))) {
+		// We inherit the variable from the command that we run under, if there is one.
+		isOurs := string(lease.Scratch) == os.Getenv(ScratchVariable)
+		if lease.Exclusive && !isOurs && pathname.Same(string(lease.Dir), path) && lease.Open() {
+			return fault.Refused("leased", "%s is held by another command (pid %d)", text.Tilde(path), lease.PID).
+				Next("wait for it to end, or make another worktree: %s", text.Command("new"))
+		}
+	}
+	return listErr
+}
+
+// Leave ends the leases with the id of the given one: everywhere, or in the checkout that its folder is in.
+func (s Leases) Leave(ctx context.Context, session Lease, everywhere bool) error {
+	leases, err := s.List()
+	failures := []error{err}
+	for _, lease := range leases {
+		if lease.ID != session.ID {
+			continue
+		}
+		if !everywhere && !inSameCheckout(lease, session) {
+			continue
+		}
+		if lease.Ended && lease.Scratch == "" {
 			continue
 		}
 		if !lease.Ended {
 			lease.LastEvent = time.Now().UTC()
 		}
-		if !lease.Ended || lease.Scratch != "" {
-			err = errors.Join(err, s.end(ctx, lease))
+		if err := s.end(ctx, lease); err != nil {
+			failures = append(failures, err)
 		}
 	}
-	return err
+	return errors.Join(failures...)
 }
 
-func (s Leases) end(ctx context.Context, l Lease) error {
-	if scratch := string(l.Scratch); filepath.Dir(scratch) == s.scratchDir() {
+func inSameCheckout(a, b Lease) bool {
+	return pathname.Same(git.CheckoutOf(string(a.Dir)), git.CheckoutOf(string(b.Dir)))
+}
+
+// end deletes the lease's scratch folder, and stores it as ended.
+func (s Leases) end(ctx context.Context, lease Lease) error {
+	scratch := string(lease.Scratch)
+	if filepath.Dir(scratch) == s.scratchRoot() { // a damaged lease must not delete anything else
 		if err := folder.Discard(ctx, scratch); err != nil {
 			return err
 		}
 	}
-	l.Ended, l.Scratch = true, ""
-	return s.Put(l)
+	lease.Ended = true
+	lease.Scratch = ""
+	return s.Put(lease)
 }
 
-func (s Leases) scratchDir() string { return filepath.Join(s.Dirs.State, "scratch") }
-
-// Release ends the leases in a worktree that are the caller's own or have no live process. That is
-// no sign of life, and a command that is still running keeps its scratch folder.
+// Release ends the leases in a worktree that are the caller's own or have no live process. It does not
+// count as a use of the worktree. Scratch folders are left to Sweep, since their commands may still run.
 func (s Leases) Release(path string) error {
-	hidden := Hidden(s.Dirs) != nil
+	inSandbox := Hidden(s.Dirs) != nil
 	leases, err := s.List()
-	for _, l := range leases {
-		if l.Ended || !pathname.Reaches(string(l.Dir), path) || l.HeldByAnother() || (hidden && l.PID != 0) {
+	failures := []error{err}
+	for _, lease := range leases {
+		if lease.Ended || !pathname.Reaches(string(lease.Dir), path) {
 			continue
 		}
-		l.Ended = true
-		err = errors.Join(err, s.Put(l))
-	}
-	return err
-}
-
-// Sweep sees to what dead holders left, and keeps of the closed leases only the newest for each folder that is there.
-func (s Leases) Sweep(ctx context.Context, warn func(error)) {
-	if Hidden(s.Dirs) != nil { // every holder would look dead
-		return
-	}
-	leases, _ := s.List() // the pass reports one that cannot be read
-	slices.SortFunc(leases, func(a, b Lease) int { return b.LastEvent.Compare(a.LastEvent) })
-	dated := map[text.Raw]bool{}
-	for _, l := range leases {
-		if time.Until(l.LastEvent) > config.ClockSkew { // or one with no process would last until then
-			l.LastEvent = time.Now().UTC()
-			if err := s.Put(l); err != nil {
-				warn(err)
-			}
-		}
-		holder := l
-		holder.Ended = false
-		if l.Open() || (l.Scratch != "" && holder.Open()) {
+		holderMayBeHidden := inSandbox && lease.PID != 0
+		if holderMayBeHidden || lease.HeldByAnother() {
 			continue
 		}
-		var err error
-		if l.Scratch != "" {
-			err = s.end(ctx, l)
-		}
-		// The delay leaves alone a lease that its session is taking again just now.
-		if needless := dated[l.Dir] || !fileio.Exists(string(l.Dir)); err == nil && needless && time.Since(l.LastEvent) > LeaseTerm {
-			err = s.Delete(l)
-		}
-		dated[l.Dir] = true
-		if err != nil {
-			warn(err)
+		lease.Ended = true
+		if err := s.Put(lease); err != nil {
+			failures = append(failures, err)
 		}
 	}
-}
-
-// Acquire takes a lease, with a scratch folder, for a command that is to run in a managed worktree.
-// An exclusive one is refused while another's holder lives.
-func (s Leases) Acquire(ctx context.Context, l Lease, warn func(error)) (Lease, error) {
-	lock, err := s.Dirs.Lock(ctx, "leases")
-	if err != nil {
-		return l, err
-	}
-	defer lock.Release()
-	s.Sweep(ctx, warn)
-	if l.Exclusive {
-		if err := s.RefuseSecondWriter(string(l.Dir)); err != nil {
-			return l, err
-		}
-	}
-	// The lease first: a folder that no lease names would never be swept.
-	l.Scratch = text.Raw(filepath.Join(s.scratchDir(), state.RandomHex(16)))
-	if err := s.Renew(l); err != nil {
-		return l, err
-	}
-	return l, fileio.MakeDir(string(l.Scratch))
+	return errors.Join(failures...)
 }

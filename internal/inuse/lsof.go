@@ -14,26 +14,37 @@ import (
 
 // lsofProcesses asks lsof, where there is no /proc.
 func lsofProcesses(ctx context.Context, timeout time.Duration) ([]process, error) {
-	program := "lsof"
-	if _, err := os.Stat("/usr/sbin/lsof"); err == nil && proc.Find(program) == "" {
-		program = "/usr/sbin/lsof" // where macOS has it, off the PATH of many background jobs
+	job := proc.Job{
+		Name:    "lsof",
+		Args:    []string{lsofProgram(), "-n", "-P", "-w", "-F", "pRcfn0"},
+		Dir:     "/",
+		Env:     append(os.Environ(), "LC_ALL=C"),
+		Timeout: timeout,
 	}
-	out, err := proc.Job{
-		Name: "lsof", Args: []string{program, "-n", "-P", "-w", "-F", "pRcfn0"},
-		Dir: "/", Env: append(os.Environ(), "LC_ALL=C"), Timeout: timeout,
-	}.Output(ctx)
+	out, err := job.Output(ctx)
 	// It exits 1 whenever some process is hidden from it.
 	if err != nil && !proc.ExitedWith(err, 1) {
 		return nil, err
 	}
 	processes := parseLsof(string(out))
-	if !slices.ContainsFunc(processes, func(p process) bool { return p.pid == os.Getpid() }) {
+	if _, found := findProcess(processes, os.Getpid()); !found {
 		return nil, errors.Join(errors.New("lsof does not even show this process"), err)
 	}
 	for i := range processes {
 		processes[i].args = argumentsOf(processes[i].pid)
 	}
 	return processes, nil
+}
+
+func lsofProgram() string {
+	const onMacOS = "/usr/sbin/lsof" // which is off the PATH of many background jobs
+	if proc.Find("lsof") != "" {
+		return "lsof"
+	}
+	if _, err := os.Stat(onMacOS); err == nil {
+		return onMacOS
+	}
+	return "lsof"
 }
 
 // parseLsof reads fields that each start with a letter and end with NUL:
@@ -61,33 +72,47 @@ func parseLsof(out string) []process {
 		case 'f':
 			descriptor = value
 		case 'n':
-			if !strings.HasPrefix(value, "/") {
-				continue
-			}
-			if descriptor == "cwd" {
-				p.cwd = unescapeLsof(value, false)
-			}
-			// A name may hold what looks like an escape, so each reading counts.
-			readings := []string{value, unescapeLsof(value, false), unescapeLsof(value, true)}
-			p.held = append(p.held, slices.Compact(readings)...)
+			p.addLsofFile(descriptor, value)
 		}
 	}
 	return processes
 }
 
-// unescapeLsof undoes \n and \xHH, and with carets also ^X, which lsof prints for unprintable bytes.
-func unescapeLsof(s string, carets bool) string {
-	var out []byte
-	for s != "" {
-		b, rest := s[0], s[1:]
-		if b == '\\' {
-			if c, multibyte, tail, err := strconv.UnquoteChar(s, 0); err == nil && !multibyte {
-				b, rest = byte(c), tail
-			}
-		} else if carets && b == '^' && rest != "" && rest[0] >= '?' && rest[0] <= '_' {
-			b, rest = rest[0]^0x40, rest[1:]
-		}
-		out, s = append(out, b), rest
+func (p *process) addLsofFile(descriptor, name string) {
+	if !strings.HasPrefix(name, "/") {
+		return
 	}
-	return string(out)
+	unescaped := unescapeLsof(name, false)
+	if descriptor == "cwd" {
+		p.cwd = unescaped
+	}
+	// A name may hold what looks like an escape, so each reading counts.
+	readings := []string{name, unescaped, unescapeLsof(name, true)}
+	p.held = append(p.held, slices.Compact(readings)...)
+}
+
+// unescapeLsof undoes \n and \xHH, and with carets also ^X, which lsof prints for unprintable bytes.
+func unescapeLsof(name string, carets bool) string {
+	var unescaped []byte
+	for name != "" {
+		var b byte
+		b, name = nextLsofByte(name, carets)
+		unescaped = append(unescaped, b)
+	}
+	return string(unescaped)
+}
+
+// nextLsofByte returns the byte that s begins with or begins by spelling, and the rest of s.
+func nextLsofByte(s string, carets bool) (b byte, rest string) {
+	if s[0] == '\\' {
+		char, multibyte, tail, err := strconv.UnquoteChar(s, 0)
+		if err == nil && !multibyte {
+			return byte(char), tail
+		}
+	}
+	if carets && len(s) > 1 && s[0] == '^' && s[1] >= '?' && s[1] <= '_' {
+		const controlBit = 0x40 // ^A is 0x01, and ^? is 0x7f
+		return s[1] ^ controlBit, s[2:]
+	}
+	return s[0], s[1:]
 }

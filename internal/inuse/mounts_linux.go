@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"worktree-care/internal/pathname"
@@ -14,9 +13,14 @@ import (
 	"github.com/prometheus/procfs"
 )
 
-// mount shows the folder root of a file system at point.
+// One folder can have several paths: through a bind mount, or inside a container. To compare them, a path
+// is turned into a file system and a place within it, and that into each path that leads there for us.
+
+// mount makes a folder of a file system appear at a path.
 type mount struct {
-	device, root, point string
+	device string // names the file system
+	root   string // the folder, as a path within the file system
+	point  string // where it appears
 }
 
 // mountTable is the mounts of one namespace, in the order in which they were made.
@@ -25,14 +29,18 @@ type mountTable []mount
 func mountTableOf(infos []*procfs.MountInfo) mountTable {
 	table := make(mountTable, len(infos))
 	for i, info := range infos {
-		table[i] = mount{device: info.MajorMinorVer, root: pathname.FromMountTable(info.Root), point: pathname.FromMountTable(info.MountPoint)}
+		table[i] = mount{
+			device: info.MajorMinorVer,
+			root:   pathname.FromMountTable(info.Root),
+			point:  pathname.FromMountTable(info.MountPoint),
+		}
 	}
 	return table
 }
 
 // locate returns the file system that a path is on, and its path there.
 func (t mountTable) locate(path string) (device, inside string) {
-	var nearest mount
+	var nearest mount // of several at one point, the last one hides the others
 	for _, m := range t {
 		if pathname.Within(path, m.point) && len(m.point) >= len(nearest.point) {
 			nearest = m
@@ -52,6 +60,11 @@ func (t mountTable) pathsOf(device, inside string) []string {
 	return paths
 }
 
+// hasMountOf reports whether the table mounts the same folder, at any point.
+func (t mountTable) hasMountOf(other mount) bool {
+	return slices.ContainsFunc(t, func(m mount) bool { return m.device == other.device && m.root == other.root })
+}
+
 // namespaces translates the paths of other processes, which may be in containers, into ours.
 type namespaces struct {
 	ours   mountTable
@@ -60,14 +73,14 @@ type namespaces struct {
 
 func readNamespaces() namespaces {
 	infos, _ := procfs.GetMounts() // with no table, each path is taken as it is spelt
-	own, _ := os.Readlink("/proc/self/ns/mnt")
+	ourName, _ := os.Readlink("/proc/self/ns/mnt")
 	ours := mountTableOf(infos)
-	return namespaces{ours: ours, tables: map[string]mountTable{own: ours}}
+	return namespaces{ours: ours, tables: map[string]mountTable{ourName: ours}}
 }
 
 // tableOf returns the mounts that a process sees, and whether it is the first to be seen with them.
 func (n namespaces) tableOf(p procfs.Proc) (table mountTable, first bool) {
-	name, err := os.Readlink("/proc/" + strconv.Itoa(p.PID) + "/ns/mnt")
+	name, err := os.Readlink(procPath(p.PID, "ns/mnt"))
 	// Another user's namespace has no readable name, but its mounts can still be read.
 	nameless := errors.Is(err, fs.ErrPermission)
 	if known, ok := n.tables[name]; ok && !nameless {
@@ -83,16 +96,16 @@ func (n namespaces) tableOf(p procfs.Proc) (table mountTable, first bool) {
 
 // aliases returns our other paths for a path in the namespace with the given mounts.
 func (n namespaces) aliases(theirs mountTable, path string) []string {
-	paths := n.ours.pathsOf(theirs.locate(path))
+	device, inside := theirs.locate(path)
+	paths := n.ours.pathsOf(device, inside)
 	return slices.DeleteFunc(paths, func(alias string) bool { return alias == path })
 }
 
-// mountedBy returns our paths for the folders that a container has mounted.
+// mountedBy returns our paths for the folders that a container has mounted and we have not.
 func (n namespaces) mountedBy(theirs mountTable) []string {
 	var paths []string
 	for _, m := range theirs {
-		inherited := slices.ContainsFunc(n.ours, func(own mount) bool { return own.device == m.device && own.root == m.root })
-		if !inherited {
+		if !n.ours.hasMountOf(m) {
 			paths = append(paths, n.ours.pathsOf(m.device, m.root)...)
 		}
 	}

@@ -13,7 +13,8 @@ func listProcesses(ctx context.Context, timeout time.Duration) ([]process, error
 	return lsofProcesses(ctx, timeout)
 }
 
-// argumentsOf reads kern.procargs2: the count, the program's path, some NULs, and the arguments, each with a NUL.
+// argumentsOf reads kern.procargs2, which holds the count of arguments, the program's path, some NULs,
+// and then the arguments, each ended by a NUL.
 func argumentsOf(pid int) []string {
 	const countSize = 4
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)

@@ -22,12 +22,18 @@ func sleeper(t *testing.T, dir string, files ...*os.File) *exec.Cmd {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
 	return cmd
 }
 
 func TestOddNamesAreSeenInUse(t *testing.T) {
-	names := []string{"plain", "two  spaces ", "new\nline", "tab\t", "bell\a", "del\x7f", `back\slash`, `not\n`, `\x41`, "^A", "é日本", "x (deleted)", "a\\n\n"}
+	names := []string{
+		"plain", "two  spaces ", "new\nline", "tab\t", "bell\a", "del\x7f", `back\slash`, `not\n`, `\x41`, "^A",
+		"é日本", "x (deleted)", "a\\n\n",
+	}
 	if runtime.GOOS == "linux" {
 		names = append(names, "latin\xe9", "high\xff")
 	}
@@ -44,8 +50,13 @@ func TestOddNamesAreSeenInUse(t *testing.T) {
 		defer f.Close()
 		files = append(files, f)
 	}
-	holder, stander := sleeper(t, "/", files...).Process.Pid, sleeper(t, root+"/new\nline").Process.Pid
-	for way, look := range map[string]func(context.Context, time.Duration) ([]process, error){"native": listProcesses, "lsof": lsofProcesses} {
+	holder := sleeper(t, "/", files...).Process.Pid
+	stander := sleeper(t, root+"/new\nline").Process.Pid
+	ways := map[string]func(context.Context, time.Duration) ([]process, error){
+		"native": listProcesses,
+		"lsof":   lsofProcesses,
+	}
+	for way, look := range ways {
 		t.Run(way, func(t *testing.T) {
 			if _, err := exec.LookPath("lsof"); err != nil && way == "lsof" && os.Getenv("CI") == "" {
 				t.Skip(err)
@@ -87,7 +98,8 @@ func TestLsofThatShowsNothingIsAFailure(t *testing.T) {
 
 func TestAlive(t *testing.T) {
 	pid := sleeper(t, "/").Process.Pid
-	for pid, want := range map[int]bool{pid: true, 1: true, 0: false, -1: false, math.MaxInt32: false, math.MaxInt: false} {
+	alive := map[int]bool{pid: true, 1: true, 0: false, -1: false, math.MaxInt32: false, math.MaxInt: false}
+	for pid, want := range alive {
 		if got := proc.Alive(pid); got != want {
 			t.Errorf("pid %d: got %v", pid, got)
 		}

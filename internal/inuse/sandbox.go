@@ -10,8 +10,8 @@ import (
 // InSandbox is the code of the error that Hidden returns.
 const InSandbox = "sandbox"
 
-// Hidden returns an error if this command runs in a sandbox that hides other processes, where seeing
-// nobody proves nothing. A machine that is a container throughout hides nothing of its own.
+// Hidden returns an error if this command runs in a sandbox that hides other processes, so that a worktree
+// may be in use though we see nobody. A container in which the user does all their work is no such sandbox.
 func Hidden(dirs state.Dirs) error {
 	sign := signOfSandbox(dirs.InstalledOnHost().IsSet())
 	if sign == "" {

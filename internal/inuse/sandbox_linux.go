@@ -7,18 +7,21 @@ import (
 	"strconv"
 )
 
-// firstPIDNamespace is the same on every kernel: PROC_PID_INIT_INO.
-const firstPIDNamespace = "pid:[4026531836]"
+// hostPIDNamespace is the same on every kernel: PROC_PID_INIT_INO.
+const hostPIDNamespace = "pid:[4026531836]"
 
-// launchers are the programs that stay as process 1 of a sandbox that they made.
-var launchers = []string{"bwrap", "firejail", "nsjail", "minijail0", "codex-linux-sandbox", "apply-seccomp"}
+// sandboxLaunchers are the programs that stay as process 1 of a sandbox that they made.
+var sandboxLaunchers = []string{"bwrap", "firejail", "nsjail", "minijail0", "codex-linux-sandbox", "apply-seccomp"}
 
 func pidNamespace() string {
 	name, _ := os.Readlink("/proc/self/ns/pid") // a kernel may have no namespaces
 	return name
 }
 
-func onHost() bool { return pidNamespace() == firstPIDNamespace }
+// onHost reports whether we are in the pid namespace from which every process can be seen.
+func onHost() bool {
+	return pidNamespace() == hostPIDNamespace
+}
 
 // signOfSandbox returns what shows that processes are hidden, or "".
 func signOfSandbox(installedOnHost bool) string {
@@ -28,15 +31,21 @@ func signOfSandbox(installedOnHost bool) string {
 	if installedOnHost {
 		return "`install` ran outside it"
 	}
-	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(os.Getpid()) {
+	pidInProc, _ := os.Readlink("/proc/self")
+	if pidInProc != strconv.Itoa(os.Getpid()) {
 		return "its process ids are not those of /proc"
 	}
 	first := process{args: argumentsOf(1)}
-	if os.Getpid() == 1 || (os.Getppid() == 1 && first.runsThisProgram() && endsWith(first.args, os.Args[1:])) {
+	firstIsOurGit := os.Getppid() == 1 && first.runsThisProgram() && endsWith(first.args, os.Args[1:])
+	if os.Getpid() == 1 || firstIsOurGit {
 		return "this command is process 1"
 	}
-	if len(first.args) > 0 && slices.Contains(launchers, filepath.Base(first.args[0])) {
-		return "process 1 is " + filepath.Base(first.args[0])
+	if len(first.args) == 0 {
+		return ""
+	}
+	program := filepath.Base(first.args[0])
+	if slices.Contains(sandboxLaunchers, program) {
+		return "process 1 is " + program
 	}
 	return ""
 }
