@@ -25,7 +25,7 @@ func newActivity() *activity {
 	return &activity{horizon: time.Now().Add(config.ClockSkew)}
 }
 
-// matters saves wording a source that see would not keep.
+// matters reports whether see could keep that time, so that callers need not describe the others.
 func (a *activity) matters(when time.Time) bool { return when.After(a.last) }
 
 func (a *activity) see(when time.Time, source string) {
@@ -66,17 +66,22 @@ func (a *activity) seeTree(w *Worktree, rel string, dir *folder.Node) {
 	}
 }
 
-// holdsSibling reports whether a folder in the worktree is another worktree of its repository, which is judged by itself.
+// holdsSibling reports whether a folder in the worktree is another worktree of its repository,
+// which is judged by itself.
 func (w *Worktree) holdsSibling(rel string, dir *folder.Node) bool {
 	if link := dir.Child(".git"); link == nil || !link.IsFile() {
 		return false
 	}
 	gitDir, err := git.DirOf(w.Path + "/" + rel)
-	return err == nil && pathname.Within(gitDir, w.Repo.GitDir+"/worktrees") && !pathname.Within(gitDir, w.Admin)
+	if err != nil {
+		return false
+	}
+	return pathname.Within(gitDir, w.Repo.GitDir+"/"+git.WorktreesName) && !pathname.Within(gitDir, w.Admin)
 }
 
-// finish counts a time in the future from when it was first seen, or one bad date would keep a worktree for decades.
-func (a *activity) finish(dirs state.Dirs, admin string) (byFutureTime bool) {
+// resolveFutureTimes counts a time in the future from when it was first seen. Otherwise one bad
+// date would keep a worktree for decades. It reports whether such a time is now the last activity.
+func (a *activity) resolveFutureTimes(dirs state.Dirs, admin string) bool {
 	if a.futureSource == "" {
 		return false
 	}

@@ -11,7 +11,8 @@ import (
 func (s *classifier) allIgnored(rel string, dir *folder.Node) bool {
 	some, all := false, true
 	dir.Visit(rel, func(path string, n *folder.Node) bool {
-		some, all = some || s.ignored[path], all && (s.ignored[path] || n.IsDir() || IsDesktopLitter(n.Name))
+		some = some || s.ignored[path]
+		all = all && (s.ignored[path] || n.IsDir() || IsDesktopLitter(n.Name))
 		return all && !s.ignored[path]
 	})
 	return some && all
@@ -30,8 +31,8 @@ func (s *classifier) disposable(parent, n *folder.Node) bool {
 	return true
 }
 
-// sortBuild splits a build folder into its key files, with the folders above them, and the rest.
-func (s *classifier) sortBuild(top string, dir *folder.Node) {
+// classifyBuild splits a build folder into its key files, with the folders above them, and the rest.
+func (s *classifier) classifyBuild(top string, dir *folder.Node) {
 	stays := map[string]bool{}
 	dir.Visit(top, func(rel string, n *folder.Node) bool {
 		if s.isKey(top, rel, n) {
@@ -52,9 +53,9 @@ func (s *classifier) sortBuild(top string, dir *folder.Node) {
 			s.total.Add(n)
 		default:
 			if !n.Readable() {
-				s.find(policy.Undeletable, rel)
+				s.addFinding(policy.Undeletable, rel)
 			}
-			s.sortFile(n, place{})
+			s.classifyFile(n, place{})
 		}
 		return stays[rel]
 	})

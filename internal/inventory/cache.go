@@ -24,24 +24,26 @@ import (
 	"worktree-care/internal/state"
 )
 
-// settled is how old a change must be before its result is kept. Within a tick of the file
+// minCacheAge is how old a change must be before its result is kept. Within a tick of the file
 // system's clock, a second change could leave the fingerprint as it is.
-const settled = 2 * time.Second
+const minCacheAge = 2 * time.Second
 
 // cache holds git's last answers about one repository, each with a key made of all that it
 // depends on. It serves reports and plans only: Inspect has none. A nil cache always misses.
 type cache struct {
-	dirs    state.Dirs
-	file    string
-	start   time.Time
-	lock    sync.Mutex
+	dirs  state.Dirs
+	file  string
+	start time.Time
+	// repoRulesHash is the ignoreRulesHash of every worktree that has no rules of its own.
+	repoRulesHash func() uint64
+
+	lock    sync.Mutex // guards changed and stored.Contents; only mergeStatuses uses the rest of stored
 	changed bool
-	stored  answers
-	// surroundings covers what decides how git sees a worktree's files, from outside them.
-	surroundings func() uint64
+	stored  cacheData
 }
 
-type answers struct {
+// cacheData is what a cache file holds.
+type cacheData struct {
 	Contents      map[string]keyedContents // by admin folder
 	History       uint64                   // the key of MergeStatuses
 	MergeStatuses map[git.OID]MergeStatus
@@ -60,8 +62,8 @@ func keyOf(values ...any) uint64 {
 	return h.Sum64()
 }
 
-// build tells this program, as run by this user, from any other, whose answers might differ.
-var build = sync.OnceValue(func() uint64 {
+// programHash tells this program, as run by this user, from any other, whose answers might differ.
+var programHash = sync.OnceValue(func() uint64 {
 	groups, _ := os.Getgroups()
 	key := []any{os.Geteuid(), groups}
 	self, _ := os.Executable()
@@ -74,22 +76,35 @@ var build = sync.OnceValue(func() uint64 {
 })
 
 func checksum(data []byte) []byte {
-	return binary.LittleEndian.AppendUint64(nil, xxhash.Sum64(data)^build())
+	return binary.LittleEndian.AppendUint64(nil, xxhash.Sum64(data)^programHash())
 }
 
-// openCache reads what is there. A file that is damaged or another build's is an empty cache.
 func openCache(dirs state.Dirs, r *Repository) *cache {
 	c := &cache{dirs: dirs, file: filepath.Join(dirs.Cache, state.Key(r.GitDir)), start: time.Now()}
-	c.surroundings = sync.OnceValue(func() uint64 { return surroundings(r.Client, r.GitDir) })
-	const limit, sum = 256 << 20, 8
-	data, _ := fileio.ReadFile(c.file, limit)
-	if len(data) < sum || !bytes.Equal(data[:sum], checksum(data[sum:])) || gob.NewDecoder(bytes.NewReader(data[sum:])).Decode(&c.stored) != nil {
-		c.stored = answers{}
-	}
+	c.repoRulesHash = sync.OnceValue(func() uint64 { return ignoreRulesHash(r.Client, r.GitDir) })
+	c.stored = readCacheFile(c.file)
 	if c.stored.Contents == nil {
 		c.stored.Contents = map[string]keyedContents{}
 	}
 	return c
+}
+
+// readCacheFile returns nothing for a file that is missing, damaged or another build's.
+func readCacheFile(file string) cacheData {
+	const maxSize, checksumSize = 256 << 20, 8
+	data, _ := fileio.ReadFile(file, maxSize)
+	if len(data) < checksumSize {
+		return cacheData{}
+	}
+	body := data[checksumSize:]
+	if !bytes.Equal(data[:checksumSize], checksum(body)) {
+		return cacheData{}
+	}
+	var stored cacheData
+	if err := gob.NewDecoder(bytes.NewReader(body)).Decode(&stored); err != nil {
+		return cacheData{}
+	}
+	return stored
 }
 
 // save is best effort: a full disk or a read-only home only makes the next run slower.
@@ -99,18 +114,20 @@ func (c *cache) save() {
 	}
 	maps.DeleteFunc(c.stored.Contents, func(admin string, _ keyedContents) bool { return !fileio.Exists(admin) })
 	var body bytes.Buffer
-	if gob.NewEncoder(&body).Encode(c.stored) == nil && os.MkdirAll(filepath.Dir(c.file), 0o700) == nil {
-		_ = atomic.WriteFile(c.file, bytes.NewReader(append(checksum(body.Bytes()), body.Bytes()...)))
+	if err := gob.NewEncoder(&body).Encode(c.stored); err != nil {
+		return
 	}
+	if err := os.MkdirAll(filepath.Dir(c.file), 0o700); err != nil {
+		return
+	}
+	_ = atomic.WriteFile(c.file, bytes.NewReader(append(checksum(body.Bytes()), body.Bytes()...)))
 }
 
-func ruleFiles(c git.Client) []string {
-	return []string{c.Config.UserFile("core.excludesFile", "ignore"), c.Config.UserFile("core.attributesFile", "attributes")}
-}
-
-func surroundings(c git.Client, common string) uint64 {
+// ignoreRulesHash covers what decides, from outside a worktree, how git sees its files: the
+// config, and the files of ignore rules and attributes.
+func ignoreRulesHash(c git.Client, commonDir string) uint64 {
 	key := []any{c.Config}
-	for _, file := range append(ruleFiles(c), common+"/info/exclude", common+"/info/attributes", "/etc/gitattributes") {
+	for _, file := range slices.Concat(git.UserRulePaths(c.Config), git.SharedRulePaths(commonDir)) {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(c.WorkTree, file)
 		}
@@ -120,23 +137,31 @@ func surroundings(c git.Client, common string) uint64 {
 	return keyOf(key...)
 }
 
-// contents returns what read gives, or what it gave when all was as it is now.
+func (c *cache) rulesHashOf(w *Worktree) uint64 {
+	isRelative := func(file string) bool { return !filepath.IsAbs(file) }
+	if !slices.Equal(w.Git.Config, w.Repo.Config) || slices.ContainsFunc(git.UserRulePaths(w.Git.Config), isRelative) {
+		return ignoreRulesHash(w.Git, w.Repo.GitDir)
+	}
+	return c.repoRulesHash()
+}
+
+// contents returns the cached Contents if nothing that they depend on has changed, and otherwise calls read.
 func (c *cache) contents(w *Worktree, root, admin *folder.Node, read func() (Contents, error)) (Contents, error) {
-	// A submodule has config and rule files of its own, anywhere.
-	if c == nil || admin.Child("modules") != nil {
+	// The key cannot cover a submodule, which has config and rule files of its own, anywhere.
+	if c == nil || admin.Child(git.ModulesName) != nil {
 		return read()
 	}
-	around := c.surroundings()
-	if !slices.Equal(w.Git.Config, w.Repo.Config) || slices.ContainsFunc(ruleFiles(w.Git), func(f string) bool { return !filepath.IsAbs(f) }) {
-		around = surroundings(w.Git, w.Repo.GitDir)
-	}
-	files, newestFile := root.Fingerprint()
+	rulesHash := c.rulesHashOf(w)
+	filesHash, filesChanged := root.Fingerprint()
 	// Merely reading a split index touches its shared part, which is named by its content anyway.
-	admin = admin.Filter("", func(_ string, n *folder.Node) bool { return !strings.HasPrefix(n.Name, "sharedindex.") })
+	admin = admin.Filter("", func(_ string, n *folder.Node) bool { return !git.IsSharedIndex(n.Name) })
 	// And every `git status` makes and deletes a lock, which moves only the folder's own times.
-	admin.Changed, admin.Modified.Sec, admin.Modified.Nsec = 0, 0, 0
-	own, newestOwn := admin.Fingerprint()
-	key := keyOf(files, own, around, w.Path, w.Head.Commit, admin.UID, admin.GID, admin.Pinned)
+	admin.Changed = 0
+	admin.Modified.Sec = 0
+	admin.Modified.Nsec = 0
+	adminHash, adminChanged := admin.Fingerprint()
+	key := keyOf(filesHash, adminHash, rulesHash, w.Path, w.Head.Commit, admin.UID, admin.GID, admin.Pinned)
+
 	c.lock.Lock()
 	known, found := c.stored.Contents[w.Admin]
 	c.lock.Unlock()
@@ -144,37 +169,47 @@ func (c *cache) contents(w *Worktree, root, admin *folder.Node, read func() (Con
 		return known.Contents, nil
 	}
 	contents, err := read()
-	if err == nil && c.start.Sub(newestFile) > settled && c.start.Sub(newestOwn) > settled {
+	if err == nil && c.start.Sub(filesChanged) > minCacheAge && c.start.Sub(adminChanged) > minCacheAge {
 		c.lock.Lock()
 		defer c.lock.Unlock()
-		c.stored.Contents[w.Admin], c.changed = keyedContents{key, contents}, true
+		c.stored.Contents[w.Admin] = keyedContents{Key: key, Contents: contents}
+		c.changed = true
 	}
 	return contents, err
 }
 
-// standings asks git only about the heads that it has not judged against these bases and remotes.
-func (c *cache) standings(ctx context.Context, r *Repository, b Branches, heads []git.OID) (map[git.OID]MergeStatus, map[git.OID]error) {
+// mergeStatuses asks git only about the heads that have no cached status for these bases and remotes.
+func (c *cache) mergeStatuses(ctx context.Context, r *Repository, b Branches, heads []git.OID) mergeResults {
 	if c == nil {
-		return r.standings(ctx, b, heads)
+		return r.mergeStatuses(ctx, b, heads)
 	}
 	remotes := maps.Clone(b.Refs)
 	maps.DeleteFunc(remotes, func(name string, _ git.Ref) bool { return !strings.HasPrefix(name, git.RemotePrefix) })
-	shallow, _ := os.ReadFile(r.GitDir + "/shallow")
-	if key := keyOf(b.Bases, remotes, shallow); key != c.stored.History || c.stored.MergeStatuses == nil {
-		c.stored.History, c.stored.MergeStatuses = key, map[git.OID]MergeStatus{}
+	shallow, _ := os.ReadFile(git.ShallowPath(r.GitDir))
+	key := keyOf(b.Bases, remotes, shallow)
+	if key != c.stored.History || c.stored.MergeStatuses == nil {
+		c.stored.History = key
+		c.stored.MergeStatuses = map[git.OID]MergeStatus{}
 	}
 	all := maps.Clone(c.stored.MergeStatuses)
-	unknown := slices.DeleteFunc(slices.Clone(heads), func(head git.OID) bool { _, known := all[head]; return known })
-	if len(unknown) == 0 {
-		return all, nil
-	}
-	found, failures := r.standings(ctx, b, unknown)
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	for head, standing := range found {
-		if all[head] = standing; failures[head] == nil && !standing.unsure {
-			c.stored.MergeStatuses[head], c.changed = standing, true
+	var unknown []git.OID
+	for _, head := range heads {
+		if _, known := all[head]; !known {
+			unknown = append(unknown, head)
 		}
 	}
-	return all, failures
+	if len(unknown) == 0 {
+		return mergeResults{statuses: all}
+	}
+	fresh := r.mergeStatuses(ctx, b, unknown)
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	for head, status := range fresh.statuses {
+		all[head] = status
+		if fresh.failures[head] == nil && !status.unsure {
+			c.stored.MergeStatuses[head] = status
+			c.changed = true
+		}
+	}
+	return mergeResults{statuses: all, failures: fresh.failures}
 }

@@ -27,14 +27,17 @@ func readCheckout(ctx context.Context, c git.Client, root *folder.Node) (co chec
 	if co.status, err = c.Status(ctx); err != nil {
 		return co, err
 	}
-	co.status.Untracked = slices.DeleteFunc(co.status.Untracked, func(rel string) bool { return IsDesktopLitter(path.Base(rel)) })
+	co.status.Untracked = slices.DeleteFunc(co.status.Untracked, func(rel string) bool {
+		return IsDesktopLitter(path.Base(rel))
+	})
 	if co.index, err = c.Index(ctx); err != nil {
 		return co, err
 	}
 	if err = co.dropFilterEffects(ctx); err != nil {
 		return co, err
 	}
-	return co, co.addHiddenEdits(ctx)
+	err = co.addHiddenEdits(ctx)
+	return co, err
 }
 
 // addHiddenEdits finds the edits that assume-unchanged and skip-worktree hide from status.
@@ -46,20 +49,24 @@ func (co *checkout) addHiddenEdits(ctx context.Context) error {
 		if (!e.AssumeUnchanged && !e.SkipWorktree) || e.Mode == git.ModeSubmodule {
 			continue
 		}
-		switch n := co.root.Find(strings.TrimSuffix(e.Path, "/")); {
-		case e.Mode == git.ModeTree: // a sparse index stands for a whole folder with one entry, and git may not look inside
+		n := co.root.Find(strings.TrimSuffix(e.Path, "/"))
+		switch {
+		case e.Mode == git.ModeTree:
+			// A sparse index stands for a whole folder with one entry, and git may not look inside.
 			if n != nil && len(n.Children) > 0 {
 				edited = append(edited, e.Path)
 			}
-		case n == nil && e.SkipWorktree && sparse:
+		case n == nil && e.SkipWorktree && sparse: // left out on purpose
 		case n == nil || DiskMode(co.git, n, e.Mode) != e.Mode || !n.Readable():
 			edited = append(edited, e.Path)
 		case n.IsSymlink():
-			if target, _ := os.Readlink(co.git.WorkTree + "/" + e.Path); co.git.ObjectFormat().BlobID(target) != e.ID {
+			target, _ := os.Readlink(co.git.WorkTree + "/" + e.Path)
+			if co.git.ObjectFormat().BlobID(target) != e.ID {
 				edited = append(edited, e.Path)
 			}
 		default:
-			files, wanted = append(files, e.Path), append(wanted, e.ID)
+			files = append(files, e.Path)
+			wanted = append(wanted, e.ID)
 		}
 	}
 	ids, err := co.git.HashFiles(ctx, files, false)
@@ -134,26 +141,32 @@ func (co *checkout) onlyFiltered(ctx context.Context, paths []string) (map[strin
 	var touched []string
 	var pointers []git.OID
 	for _, e := range co.index {
-		n, stamp := co.root.Find(e.Path), stamps[e.Path]
-		switch {
-		case !filtered[e.Path] || n == nil || !n.IsFile():
-		case stamp.Size == uint32(n.Size) && stamp.Modified.Equal(n.ModTime()) && stamp.Changed.UnixNano() == n.Changed:
+		n := co.root.Find(e.Path)
+		if !filtered[e.Path] || n == nil || !n.IsFile() {
+			continue
+		}
+		stamp := stamps[e.Path]
+		if stamp.Size == uint32(n.Size) && stamp.Modified.Equal(n.ModTime()) && stamp.Changed.UnixNano() == n.Changed {
 			unedited[e.Path] = true
-		default:
-			touched, pointers = append(touched, e.Path), append(pointers, e.ID)
+		} else {
+			touched = append(touched, e.Path)
+			pointers = append(pointers, e.ID)
 		}
 	}
 	// A pointer that cannot be read leaves its file counted as edited.
 	_ = co.git.ReadBlobs(ctx, pointers, func(i int, _ int64, blob io.Reader) error {
 		pointer, err := io.ReadAll(io.LimitReader(blob, 1024))
-		unedited[touched[i]] = matchesPointer(string(pointer), co.git.WorkTree+"/"+touched[i], co.root.Find(touched[i]).Size)
+		rel := touched[i]
+		unedited[rel] = matchesPointer(string(pointer), co.git.WorkTree+"/"+rel, co.root.Find(rel).Size)
 		return err
 	})
 	return unedited, ctx.Err()
 }
 
+// matchesPointer reports whether the file at path is the one that an LFS pointer describes.
 func matchesPointer(pointer, path string, size int64) bool {
-	if !strings.HasPrefix(pointer, "version https://git-lfs") || !strings.Contains(pointer, fmt.Sprintf("\nsize %d\n", size)) {
+	sizeLine := fmt.Sprintf("\nsize %d\n", size)
+	if !strings.HasPrefix(pointer, "version https://git-lfs") || !strings.Contains(pointer, sizeLine) {
 		return false
 	}
 	f, err := os.Open(path)

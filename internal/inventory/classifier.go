@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
 )
 
@@ -26,28 +27,28 @@ type place struct {
 	foreign   bool // nothing here may be trimmed
 }
 
-func (s *classifier) sort(rel string, dir *folder.Node, at place) {
+func (s *classifier) classifyChildren(rel string, dir *folder.Node, at place) {
 	for i := range dir.Children {
 		n := &dir.Children[i]
 		switch {
 		case n.Mount:
-			s.find(policy.Mount, folder.Join(rel, n.Name))
+			s.addFinding(policy.Mount, folder.Join(rel, n.Name))
 			continue
 		case !dir.CanDelete(n) || !n.Readable():
-			s.find(policy.Undeletable, folder.Join(rel, n.Name))
+			s.addFinding(policy.Undeletable, folder.Join(rel, n.Name))
 		}
 		switch {
 		case n.IsDir():
-			s.sortFolder(folder.Join(rel, n.Name), dir, n, at)
+			s.classifyFolder(folder.Join(rel, n.Name), dir, n, at)
 		case n.Name == ".git" && !at.foreign && n.Size > 0: // the link of the worktree or of a submodule
 			s.total.Add(n)
 		default:
-			s.sortFile(n, at)
+			s.classifyFile(n, at)
 		}
 	}
 }
 
-func (s *classifier) sortFile(n *folder.Node, at place) {
+func (s *classifier) classifyFile(n *folder.Node, at place) {
 	s.total.Add(n)
 	if !s.tracked[n] {
 		s.data.Add(n)
@@ -60,14 +61,15 @@ func (s *classifier) sortFile(n *folder.Node, at place) {
 	}
 }
 
-func (s *classifier) sortFolder(rel string, parent, dir *folder.Node, at place) {
+func (s *classifier) classifyFolder(rel string, parent, dir *folder.Node, at place) {
 	at.ignored = at.ignored || s.ignored[rel]
 	switch {
 	case slices.ContainsFunc(s.Submodules, func(m Submodule) bool { return m.Path == rel }):
-		at.submodule, at.ignored = true, false
+		at.submodule = true
+		at.ignored = false
 	case s.isRepository(dir):
 		if !at.foreign || dir.Name != ".git" {
-			s.find(policy.Nested, rel)
+			s.addFinding(policy.Nested, rel)
 		}
 		if s.w.holdsSibling(rel, dir) {
 			return
@@ -75,23 +77,24 @@ func (s *classifier) sortFolder(rel string, parent, dir *folder.Node, at place) 
 		at.foreign = true
 	case !at.foreign && s.proven(rel, dir) && (at.ignored || s.allIgnored(rel, dir)):
 		if s.disposable(parent, dir) {
-			s.sortBuild(rel, dir)
+			s.classifyBuild(rel, dir)
 			return
 		}
 		at.foreign = true
 	}
 	s.total.Add(dir)
-	s.sort(rel, dir, at)
+	s.classifyChildren(rel, dir, at)
 }
 
 // isRepository passes over an empty .git, which some caches hold, and a bare repository that is tracked as test data.
 func (s *classifier) isRepository(dir *folder.Node) bool {
-	if dotGit := dir.Child(".git"); dotGit != nil && (len(dotGit.Children) > 0 || (!dotGit.IsDir() && dotGit.Size > 0)) {
+	dotGit := dir.Child(".git")
+	if dotGit != nil && (len(dotGit.Children) > 0 || (!dotGit.IsDir() && dotGit.Size > 0)) {
 		return true
 	}
-	return isGitDir(dir) && !s.tracked[dir.Child("HEAD")]
+	return isGitDir(dir) && !s.tracked[dir.Child(git.HeadName)]
 }
 
 func isGitDir(dir *folder.Node) bool {
-	return dir.Child("HEAD") != nil && dir.Child("objects") != nil && dir.Child("refs") != nil
+	return git.HasGitDirEntries(func(name string) bool { return dir.Child(name) != nil })
 }

@@ -46,29 +46,33 @@ type Files struct {
 // readContents joins a walk with git's answers.
 func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (Contents, *Files, error) {
 	s := &classifier{
-		Contents: Contents{FileFindings: policy.Findings{}},
-		prover:   prover{dir: w.Path, root: root, extra: w.Settings.BuildOutput},
-		w:        w, tracked: map[*folder.Node]bool{}, ignored: map[string]bool{}, droppable: map[string]*folder.Node{},
+		Contents:  Contents{FileFindings: policy.Findings{}},
+		prover:    prover{dir: w.Path, root: root, extra: w.Settings.BuildOutput},
+		w:         w,
+		tracked:   map[*folder.Node]bool{},
+		ignored:   map[string]bool{},
+		droppable: map[string]*folder.Node{},
 	}
 	top, err := readCheckout(ctx, w.Git, root)
 	if err != nil {
 		return Contents{}, nil, err
 	}
-	changed, err := s.absorb(ctx, "", top)
+	changed, err := s.addCheckout(ctx, "", top)
 	if err != nil {
 		return Contents{}, nil, err
 	}
-	s.Changed, s.Untracked = len(changed), len(top.status.Untracked)
+	s.Changed = len(changed)
+	s.Untracked = len(top.status.Untracked)
 	s.notePaths(changed...)
 	s.notePaths(top.status.Untracked...)
 	if err := s.readAdmin(ctx, admin); err != nil {
 		return Contents{}, nil, err
 	}
 	if root.Mount {
-		s.find(policy.Mount, ".")
+		s.addFinding(policy.Mount, ".")
 	}
 	s.total.Add(root)
-	s.sort("", root, place{})
+	s.classifyChildren("", root, place{})
 	s.Bytes = Bytes{
 		Total: s.total.Bytes, BuildOutput: s.build.Bytes, Data: s.data.Bytes,
 		FreedByTrim: s.build.Freed, FreedByRemoval: s.total.Freed,
@@ -76,7 +80,8 @@ func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (
 	if err := s.checkArchiveSize(ctx, top, changed); err != nil {
 		return Contents{}, nil, err
 	}
-	return s.Contents, &Files{Root: root, Admin: admin, Index: top.index, Changes: top.status.Changes, Droppable: s.droppable}, nil
+	files := &Files{Root: root, Admin: admin, Index: top.index, Changes: top.status.Changes, Droppable: s.droppable}
+	return s.Contents, files, nil
 }
 
 func (s *classifier) notePaths(paths ...string) {

@@ -64,6 +64,6 @@ func isClosedGitDir(dir string) bool {
 	if err != nil || !info.IsDir() || filepath.Base(dir) != ".git" {
 		return false
 	}
-	_, err = os.Stat(dir + "/HEAD")
+	_, err = os.Stat(filepath.Join(dir, git.HeadName))
 	return errors.Is(err, fs.ErrPermission)
 }

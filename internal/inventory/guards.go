@@ -27,13 +27,18 @@ func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
 	if !locked {
 		return finding, false, false
 	}
-	finding = policy.Finding{Detail: strings.TrimSuffix("locked: "+reason, ": "), Next: "git worktree unlock " + text.ShellQuote(w.Path)}
+	finding = policy.Finding{
+		Detail: strings.TrimSuffix("locked: "+reason, ": "),
+		Next:   "git worktree unlock " + text.ShellQuote(w.Path),
+	}
 	if strings.HasPrefix(reason, OwnLock) {
 		finding.Next = "if that was interrupted, this settles it: " + text.Command("clean")
 	}
 	if match := regexp.MustCompile(`\(pid (\d+)`).FindStringSubmatch(reason); match != nil {
-		if pid, _ := strconv.Atoi(match[1]); !proc.Alive(pid) {
-			finding.Detail, stale = fmt.Sprintf("stale lock: its process (pid %d) is gone", pid), true
+		pid, _ := strconv.Atoi(match[1])
+		if !proc.Alive(pid) {
+			finding.Detail = fmt.Sprintf("stale lock: its process (pid %d) is gone", pid)
+			stale = true
 		}
 	}
 	return finding, true, stale
@@ -43,7 +48,10 @@ func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
 func (w *Worktree) findGuards(ctx context.Context) error {
 	findings := w.Facts.Findings
 	if glob, kept := w.Settings.Kept(w.Head.Branch, w.Path); kept {
-		findings[policy.Kept] = policy.Finding{Detail: "matches worktreeCare.keep " + string(glob), Next: "take that value out of worktreeCare.keep"}
+		findings[policy.Kept] = policy.Finding{
+			Detail: "matches worktreeCare.keep " + string(glob),
+			Next:   "take that value out of worktreeCare.keep",
+		}
 	}
 	if w.Branches.IsBase(w.Head.Branch) {
 		findings[policy.Base] = policy.Finding{
@@ -52,7 +60,10 @@ func (w *Worktree) findGuards(ctx context.Context) error {
 		}
 	}
 	if w.Head.Commit == "" {
-		findings[policy.Unborn] = policy.Finding{Detail: "its branch has no commit yet", Next: "make a first commit there"}
+		findings[policy.Unborn] = policy.Finding{
+			Detail: "its branch has no commit yet",
+			Next:   "make a first commit there",
+		}
 	}
 	operation, err := w.Git.Operation(ctx)
 	abort := "finish it, or: git -C " + text.ShellQuote(w.Path) + " " + operation
@@ -71,7 +82,7 @@ func (w *Worktree) findGuards(ctx context.Context) error {
 func (w *Worktree) findGitLocks(admin *folder.Node) {
 	var locks []string
 	admin.Visit("", func(rel string, n *folder.Node) bool {
-		if n.IsFile() && strings.HasSuffix(n.Name, ".lock") {
+		if n.IsFile() && git.IsWriteLock(n.Name) {
 			locks = append(locks, rel)
 		}
 		return true
@@ -84,7 +95,7 @@ func (w *Worktree) findGitLocks(admin *folder.Node) {
 		command = append(command, w.Admin+"/"+rel)
 	}
 	w.Facts.Findings[policy.Operation] = policy.Finding{
-		Detail: "git is writing its " + strings.TrimSuffix(locks[0], ".lock"),
+		Detail: "git is writing its " + strings.TrimSuffix(locks[0], git.LockSuffix),
 		Next:   "if no git is running there: " + text.ShellJoin(command...),
 	}
 }
@@ -117,13 +128,19 @@ func UseFindings(users *inuse.Snapshot, dirs ...string) policy.Findings {
 		findings[policy.Session] = finding
 	}
 	if uses := users.Processes(dirs...); len(uses) > 0 {
-		finding := policy.Finding{Detail: "in use by " + uses[0].String(), Next: "end those processes, or cd out of the worktree in them"}
+		finding := policy.Finding{
+			Detail: "in use by " + uses[0].String(),
+			Next:   "end those processes, or cd out of the worktree in them",
+		}
 		for _, use := range uses {
 			finding.Items = append(finding.Items, use.String()+": "+use.Path)
 		}
 		findings[policy.Process] = finding
 	} else if users.Hidden != nil {
-		findings[policy.Process] = policy.Finding{Detail: "it may be in use: " + users.Hidden.Error(), Next: fault.From(users.Hidden).Hint}
+		findings[policy.Process] = policy.Finding{
+			Detail: "it may be in use: " + users.Hidden.Error(),
+			Next:   fault.From(users.Hidden).Hint,
+		}
 	}
 	return findings
 }

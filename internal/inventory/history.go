@@ -37,26 +37,36 @@ type topic struct {
 	forks   []git.OID // where it leaves the bases
 }
 
-// standings asks git once for all heads, and only if that fails for each, so that one
-// damaged commit does not hide the others.
-func (r *Repository) standings(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]MergeStatus, map[git.OID]error) {
-	found, err := r.judge(ctx, b, heads)
-	if err == nil {
-		return found, nil
-	}
-	found, failures := map[git.OID]MergeStatus{}, map[git.OID]error{}
-	_, exited := errors.AsType[*proc.ExitError](err)
-	for _, head := range heads {
-		if failures[head] = err; exited && len(heads) > 1 {
-			var one map[git.OID]MergeStatus
-			one, failures[head] = r.judge(ctx, b, []git.OID{head})
-			found[head] = one[head]
-		}
-	}
-	return found, failures
+// mergeResults has, by head, its status or why that is unknown.
+type mergeResults struct {
+	statuses map[git.OID]MergeStatus
+	failures map[git.OID]error
 }
 
-func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]MergeStatus, error) {
+// mergeStatuses asks git about all heads at once. If git fails, it asks about each alone, so that
+// one damaged commit does not hide the others.
+func (r *Repository) mergeStatuses(ctx context.Context, b Branches, heads []git.OID) mergeResults {
+	statuses, err := r.compareWithBases(ctx, b, heads)
+	if err == nil {
+		return mergeResults{statuses: statuses}
+	}
+	_, gitFailed := errors.AsType[*proc.ExitError](err) // and did not time out, which it would do again
+	results := mergeResults{statuses: map[git.OID]MergeStatus{}, failures: map[git.OID]error{}}
+	for _, head := range heads {
+		if !gitFailed || len(heads) == 1 {
+			results.failures[head] = err
+			continue
+		}
+		alone, err := r.compareWithBases(ctx, b, []git.OID{head})
+		results.statuses[head] = alone[head]
+		results.failures[head] = err
+	}
+	return results
+}
+
+func (r *Repository) compareWithBases(
+	ctx context.Context, b Branches, heads []git.OID,
+) (map[git.OID]MergeStatus, error) {
 	tips := b.Tips(AnyBase)
 	outside, err := r.Commits(ctx, git.Range{From: heads, Not: tips})
 	if err != nil {
@@ -74,7 +84,7 @@ func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (ma
 			inside = append(inside, head)
 		}
 	}
-	found, err := r.judgeMerged(ctx, b, inside)
+	found, err := r.statusesOfMerged(ctx, b, inside)
 	if err != nil {
 		return nil, err
 	}
@@ -85,13 +95,15 @@ func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (ma
 	isUnpushed := setOf(unpushed)
 	var topics []topic
 	for _, head := range ahead {
-		t, s := topicOf(graph, head), MergeStatus{}
+		t := topicOf(graph, head)
+		var s MergeStatus
 		for _, commit := range t.commits {
 			if isUnpushed[commit.ID] {
 				s.Unpushed++
 			}
 		}
-		if found[head] = s; len(t.forks) > 0 {
+		found[head] = s
+		if len(t.forks) > 0 {
 			topics = append(topics, t)
 		}
 	}
@@ -101,7 +113,8 @@ func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (ma
 	for _, t := range topics {
 		s := found[t.head.ID]
 		if l, ok := landed[t.head.ID]; ok {
-			s.Landed, s.Into = l.how, b.nameOf(l.base)
+			s.Landed = l.how
+			s.Into = b.nameOf(l.base)
 		}
 		s.unsure = err != nil
 		found[t.head.ID] = s
@@ -109,18 +122,20 @@ func (r *Repository) judge(ctx context.Context, b Branches, heads []git.OID) (ma
 	return found, ctx.Err()
 }
 
-// judgeMerged is for heads that some base contains.
-func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OID) (map[git.OID]MergeStatus, error) {
-	found, tips := map[git.OID]MergeStatus{}, b.Tips(AnyBase)
+// statusesOfMerged is for heads that some base contains.
+func (r *Repository) statusesOfMerged(
+	ctx context.Context, b Branches, heads []git.OID,
+) (map[git.OID]MergeStatus, error) {
+	found := map[git.OID]MergeStatus{}
 	if len(heads) == 0 {
 		return found, nil
 	}
-	line := git.Range{From: tips}
-	if oldest, err := r.CommonAncestor(ctx, heads); err != nil {
+	oldest, err := r.CommonAncestor(ctx, heads)
+	if err != nil {
 		return nil, err
-	} else if oldest != "" {
-		line.NotBefore = oldest
 	}
+	tips := b.Tips(AnyBase)
+	line := git.Range{From: tips, NotBefore: oldest}
 	mainline, err := r.FirstParents(ctx, line)
 	if err != nil {
 		return nil, err
@@ -130,6 +145,7 @@ func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OI
 	if err != nil {
 		return nil, err
 	}
+	// Each head counts as merged into the first base that has it.
 	for i, tip := range tips {
 		var lacking []git.OID
 		if i < len(tips)-1 { // the last base must hold all that the others lack
@@ -138,14 +154,15 @@ func (r *Repository) judgeMerged(ctx context.Context, b Branches, heads []git.OI
 			}
 		}
 		lacks := setOf(lacking)
-		heads = slices.DeleteFunc(heads, func(head git.OID) bool {
+		for _, head := range heads {
 			found[head] = MergeStatus{Landed: Merged, Into: b.nameOf(tip), Mainline: onMainline[head], Reverts: reverts}
-			return !lacks[head]
-		})
+		}
+		heads = slices.DeleteFunc(heads, func(head git.OID) bool { return !lacks[head] })
 	}
 	return found, nil
 }
 
+// topicOf walks back from head through graph, which holds the commits that are in no base.
 func topicOf(graph map[git.OID]git.Commit, head git.OID) topic {
 	t := topic{head: graph[head]}
 	seen := map[git.OID]bool{head: true}
@@ -158,7 +175,8 @@ func topicOf(graph map[git.OID]git.Commit, head git.OID) topic {
 		t.commits = append(t.commits, commit)
 		for _, parent := range commit.Parents {
 			if !seen[parent] {
-				seen[parent], queue = true, append(queue, parent)
+				seen[parent] = true
+				queue = append(queue, parent)
 			}
 		}
 	}

@@ -25,27 +25,35 @@ type search struct {
 
 // findLanded returns what it found even when part of the search failed.
 func (r *Repository) findLanded(ctx context.Context, tips []git.OID, topics []topic) (map[git.OID]landing, error) {
-	s := search{tips: tips, landed: map[git.OID]landing{}}
 	if len(topics) == 0 {
 		return nil, nil
 	}
-	return s.landed, folder.WithTemp(ctx, func(dir string) (err error) {
-		if s.git, err = r.Scratch(dir); err != nil {
+	landed := map[git.OID]landing{}
+	err := folder.WithTemp(ctx, func(dir string) error {
+		scratch, err := r.Scratch(dir)
+		if err != nil {
 			return err
 		}
-		if topics, err = s.withChanges(ctx, topics); err != nil {
-			return err
-		}
-		err = s.byMerging(ctx, topics)
-		topics = slices.DeleteFunc(topics, func(t topic) bool { return s.landed[t.head.ID].how != "" })
-		if patchErr := s.byPatch(ctx, topics); patchErr != nil {
-			err = patchErr
-		}
-		if revertErr := s.dropReverted(ctx, topics); revertErr != nil {
-			err = revertErr
-		}
-		return err
+		return search{git: scratch, tips: tips, landed: landed}.run(ctx, topics)
 	})
+	return landed, err
+}
+
+// run tries each way of finding work even if the one before failed, and returns the last failure.
+func (s search) run(ctx context.Context, topics []topic) error {
+	topics, err := s.withChanges(ctx, topics)
+	if err != nil {
+		return err
+	}
+	err = s.byMerging(ctx, topics)
+	topics = slices.DeleteFunc(topics, func(t topic) bool { return s.landed[t.head.ID].how != "" })
+	if patchErr := s.byPatch(ctx, topics); patchErr != nil {
+		err = patchErr
+	}
+	if revertErr := s.dropReverted(ctx, topics); revertErr != nil {
+		err = revertErr
+	}
+	return err
 }
 
 func (s search) trees(ctx context.Context, commits []git.OID) ([]git.Object, error) {
@@ -61,7 +69,8 @@ func (s search) trees(ctx context.Context, commits []git.OID) ([]git.Object, err
 func (s search) withChanges(ctx context.Context, topics []topic) (changing []topic, err error) {
 	forks := make([]git.OID, len(topics))
 	for i, t := range topics {
-		if forks[i] = t.forks[0]; len(t.forks) > 1 {
+		forks[i] = t.forks[0]
+		if len(t.forks) > 1 {
 			if forks[i], err = s.git.ForkPoint(ctx, t.head.ID, s.tips...); err != nil {
 				return nil, err
 			}
@@ -69,7 +78,8 @@ func (s search) withChanges(ctx context.Context, topics []topic) (changing []top
 	}
 	trees, err := s.trees(ctx, forks)
 	for i, tree := range trees {
-		if t := topics[i]; tree.ID != "" && tree.ID != t.head.Tree {
+		t := topics[i]
+		if tree.ID != "" && tree.ID != t.head.Tree {
 			t.forks = forks[i : i+1]
 			changing = append(changing, t)
 		}
@@ -89,55 +99,62 @@ func (s search) byMerging(ctx context.Context, topics []topic) error {
 			pairs = append(pairs, [2]git.OID{tip, t.head.ID})
 		}
 	}
-	merges, failure := s.git.MergeTrees(ctx, pairs)
-	var fits []fit
+	merges, mergeErr := s.git.MergeTrees(ctx, pairs)
+	var noops []noopMerge
 	for i, merge := range merges {
-		if tree := trees[i%len(s.tips)].ID; merge.Clean && merge.Tree == tree {
-			fits = append(fits, fit{topics[i/len(s.tips)], pairs[i][0], tree})
+		t := topics[i/len(s.tips)]
+		base := i % len(s.tips)
+		if merge.Clean && merge.Tree == trees[base].ID {
+			noops = append(noops, noopMerge{topic: t, tip: s.tips[base], tree: merge.Tree})
 		}
 	}
-	fits, err = s.withNothingPending(ctx, fits)
-	for _, f := range slices.Backward(fits) { // the first base wins
-		s.landed[f.head.ID] = landing{Squashed, f.tip}
+	noops, err = s.withNothingPending(ctx, noops)
+	for _, noop := range slices.Backward(noops) { // the first base wins
+		s.landed[noop.head.ID] = landing{how: Squashed, base: noop.tip}
 	}
-	return errors.Join(failure, err)
+	return errors.Join(mergeErr, err)
 }
 
-// fit is a topic that adds nothing to a base.
-type fit struct {
+// noopMerge is a topic whose merge into the base at tip leaves that base's tree as it is.
+type noopMerge struct {
 	topic
 	tip, tree git.OID
 }
 
+func (m noopMerge) key() [2]git.OID { return [2]git.OID{m.head.ID, m.tip} }
+
 // withNothingPending drops a topic whose last commits, made after the squash, take part of the work
 // back. The whole topic then merges as no change, yet those commits alone would change the base.
-func (s search) withNothingPending(ctx context.Context, fits []fit) ([]fit, error) {
-	var doubted []fit
-	var onParents []git.Draft
+func (s search) withNothingPending(ctx context.Context, noops []noopMerge) ([]noopMerge, error) {
+	var owners []noopMerge // of each pick
+	var drafts []git.Draft
 	var picks [][2]git.OID
-	for _, f := range fits {
-		for _, start := range f.lastStarts() {
-			onParent := git.DraftCommit(f.tree, []git.OID{start}, time.Time{}, "base")
-			doubted, onParents = append(doubted, f), append(onParents, onParent)
-			picks = append(picks, [2]git.OID{onParent.ID(s.git.ObjectFormat()), f.head.ID})
+	for _, noop := range noops {
+		for _, start := range noop.recentAncestors() {
+			// With the base's tree on top of start, a merge picks only the commits after start.
+			draft := git.DraftCommit(noop.tree, []git.OID{start}, time.Time{}, "base")
+			owners = append(owners, noop)
+			drafts = append(drafts, draft)
+			picks = append(picks, [2]git.OID{draft.ID(s.git.ObjectFormat()), noop.head.ID})
 		}
 	}
-	if err := s.git.WriteCommits(ctx, s.git.GitDir, onParents); err != nil {
+	if err := s.git.WriteCommits(ctx, s.git.GitDir, drafts); err != nil {
 		return nil, err
 	}
 	merges, err := s.git.MergeTrees(ctx, picks)
 	pending := map[[2]git.OID]bool{}
 	for i, pick := range merges {
-		if f := doubted[i]; pick.Tree == "" || (pick.Clean && pick.Tree != f.tree) {
-			pending[[2]git.OID{f.head.ID, f.tip}] = true
+		if pick.Tree == "" || (pick.Clean && pick.Tree != owners[i].tree) {
+			pending[owners[i].key()] = true
 		}
 	}
-	return slices.DeleteFunc(fits, func(f fit) bool { return pending[[2]git.OID{f.head.ID, f.tip}] }), err
+	return slices.DeleteFunc(noops, func(noop noopMerge) bool { return pending[noop.key()] }), err
 }
 
-// lastStarts returns the topic's own commits before its head, back to a merge, and at most ten.
-func (t topic) lastStarts() (starts []git.OID) {
-	for commit := t.head; len(commit.Parents) == 1 && len(starts) < 10; {
+// recentAncestors returns the topic's own commits before its head, back to a merge, and at most ten.
+func (t topic) recentAncestors() (starts []git.OID) {
+	commit := t.head
+	for len(commit.Parents) == 1 && len(starts) < 10 {
 		i := slices.IndexFunc(t.commits, func(c git.Commit) bool { return c.ID == commit.Parents[0] })
 		if i < 0 {
 			break
@@ -157,7 +174,9 @@ func (s search) byPatch(ctx context.Context, topics []topic) error {
 	var forks []git.OID
 	var wanted []git.Span
 	for _, t := range topics {
-		forks, wanted = append(forks, t.forks[0]), append(append(wanted, t.whole()), t.steps()...)
+		forks = append(forks, t.forks[0])
+		wanted = append(wanted, t.whole())
+		wanted = append(wanted, t.commitSpans()...)
 	}
 	oldest, err := s.git.CommonAncestor(ctx, forks)
 	if err != nil {
@@ -171,16 +190,19 @@ func (s search) byPatch(ctx context.Context, topics []topic) error {
 	for _, id := range later {
 		offered = append(offered, git.Span{To: id})
 	}
-	var twins map[git.Span][]git.Span
-	for _, digest := range []func(context.Context, []git.Span) ([]git.Digest, error){s.git.PathDigests, s.git.PatchDigests} {
-		digests, err := digest(ctx, slices.Concat(wanted, offered))
-		if err != nil {
-			return err
-		}
-		twins, wanted, offered = pairUp(wanted, offered, digests)
+	// Comparing paths is cheap, and leaves few spans whose patches must be compared.
+	digests, err := s.git.PathDigests(ctx, slices.Concat(wanted, offered))
+	if err != nil {
+		return err
 	}
+	_, wanted, offered = pairUp(wanted, offered, digests)
+	digests, err = s.git.PatchDigests(ctx, slices.Concat(wanted, offered))
+	if err != nil {
+		return err
+	}
+	twins, _, _ := pairUp(wanted, offered, digests)
 	for _, t := range topics {
-		for how, spans := range map[Landing][]git.Span{Squashed: {t.whole()}, Rebased: t.steps()} {
+		for how, spans := range map[Landing][]git.Span{Squashed: {t.whole()}, Rebased: t.commitSpans()} {
 			base, err := s.baseWithAll(ctx, t, spans, twins)
 			if err != nil {
 				return err
@@ -193,31 +215,40 @@ func (s search) byPatch(ctx context.Context, topics []topic) error {
 	return nil
 }
 
+// whole is the change that the topic makes overall.
 func (t topic) whole() git.Span { return git.Span{From: t.forks[0], To: t.head.ID} }
 
-// steps is nil for a topic with a merge, which may hold changes of its own.
-func (t topic) steps() (spans []git.Span) {
+// commitSpans returns the change of each commit. It is nil for a topic with a merge, which may hold changes of its own.
+func (t topic) commitSpans() (spans []git.Span) {
 	for _, commit := range t.commits {
 		if len(commit.Parents) != 1 {
 			return nil
 		}
-		// The parent is named, because git goes on taking the fork for the head's parent once it has seen the whole span.
+		// The parent is named, because git goes on taking the fork for the head's parent once it has
+		// seen the whole span.
 		spans = append(spans, git.Span{From: commit.Parents[0], To: commit.ID})
 	}
 	return spans
 }
 
+// twinSpans has, for a span of a topic, the commits of the bases that make the same change.
+type twinSpans map[git.Span][]git.Span
+
 // pairUp matches spans by digest, given those of wanted and then offered, and returns the ones that found a match.
-func pairUp(wanted, offered []git.Span, digests []git.Digest) (twins map[git.Span][]git.Span, stillWanted, stillOffered []git.Span) {
-	sought, byDigest := setOf(digests[:len(wanted)]), map[git.Digest][]git.Span{}
+func pairUp(wanted, offered []git.Span, digests []git.Digest) (twins twinSpans, stillWanted, stillOffered []git.Span) {
+	sought := setOf(digests[:len(wanted)])
+	byDigest := map[git.Digest][]git.Span{}
 	for i, span := range offered {
-		if digest := digests[len(wanted)+i]; sought[digest] && digest != (git.Digest{}) {
-			byDigest[digest], stillOffered = append(byDigest[digest], span), append(stillOffered, span)
+		digest := digests[len(wanted)+i]
+		if sought[digest] && digest != (git.Digest{}) {
+			byDigest[digest] = append(byDigest[digest], span)
+			stillOffered = append(stillOffered, span)
 		}
 	}
-	twins = map[git.Span][]git.Span{}
+	twins = twinSpans{}
 	for i, span := range wanted {
-		if twins[span] = byDigest[digests[i]]; len(twins[span]) > 0 {
+		twins[span] = byDigest[digests[i]]
+		if len(twins[span]) > 0 {
 			stillWanted = append(stillWanted, span)
 		}
 	}
@@ -226,7 +257,7 @@ func pairUp(wanted, offered []git.Span, digests []git.Digest) (twins map[git.Spa
 
 // baseWithAll returns a base that has a separate twin of every span. A twin from before the
 // fork does not count: the topic is then doing again what was once undone.
-func (s search) baseWithAll(ctx context.Context, t topic, spans []git.Span, twins map[git.Span][]git.Span) (git.OID, error) {
+func (s search) baseWithAll(ctx context.Context, t topic, spans []git.Span, twins twinSpans) (git.OID, error) {
 	if len(spans) == 0 || slices.ContainsFunc(spans, func(span git.Span) bool { return len(twins[span]) == 0 }) {
 		return "", nil
 	}
@@ -235,15 +266,22 @@ func (s search) baseWithAll(ctx context.Context, t topic, spans []git.Span, twin
 		if err != nil {
 			return "", err
 		}
-		unused := setOf(since)
-		claim := func(twin git.Span) bool {
-			free := unused[twin.To]
-			unused[twin.To] = false
-			return free
-		}
-		if !slices.ContainsFunc(spans, func(span git.Span) bool { return !slices.ContainsFunc(twins[span], claim) }) {
+		if twins.allAmong(spans, since) {
 			return tip, nil
 		}
 	}
 	return "", nil
+}
+
+// allAmong reports whether each span has a twin among the commits. No commit stands for two spans.
+func (twins twinSpans) allAmong(spans []git.Span, commits []git.OID) bool {
+	unused := setOf(commits)
+	for _, span := range spans {
+		i := slices.IndexFunc(twins[span], func(twin git.Span) bool { return unused[twin.To] })
+		if i < 0 {
+			return false
+		}
+		delete(unused, twins[span][i].To)
+	}
+	return true
 }

@@ -52,10 +52,12 @@ func (r *Repository) Branches(ctx context.Context) (Branches, error) {
 		return Branches{}, err
 	}
 	remotes := r.Config.Subsections("remote")
-	usual, defaults := []string{"main", "master"}, map[string]bool{}
+	usual := []string{"main", "master"}
+	defaults := map[string]bool{} // each remote's default branch, and the local one of that name
 	for name, ref := range refs {
 		if strings.HasPrefix(name, git.RemotePrefix) && strings.HasSuffix(name, "/HEAD") && ref.Target != "" {
-			defaults[ref.Target], defaults[git.BranchPrefix+branchOf(ref.Target, remotes)] = true, true
+			defaults[ref.Target] = true
+			defaults[git.BranchPrefix+branchOf(ref.Target, remotes)] = true
 		}
 	}
 	if r.Bare() {
@@ -69,7 +71,8 @@ func (r *Repository) Branches(ctx context.Context) (Branches, error) {
 	for _, name := range slices.Sorted(maps.Keys(refs)) {
 		short, remote := strings.CutPrefix(strings.TrimPrefix(name, git.BranchPrefix), git.RemotePrefix)
 		branch := branchOf(name, remotes)
-		if branch != "HEAD" && (defaults[name] || slices.Contains(usual, branch) || r.Settings.Base.Match(name, short, branch)) {
+		isBase := defaults[name] || slices.Contains(usual, branch) || r.Settings.Base.Match(name, short, branch)
+		if isBase && branch != "HEAD" {
 			b.Bases = append(b.Bases, Base{Name: short, Commit: refs[name].Commit, Remote: remote})
 		}
 	}

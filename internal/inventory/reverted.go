@@ -31,8 +31,8 @@ func (s search) dropReverted(ctx context.Context, topics []topic) error {
 }
 
 func (s search) isReverted(ctx context.Context, t topic, base git.OID) (bool, error) {
-	steps := t.steps()
-	spans := append([]git.Span{t.whole()}, steps[:min(len(steps), maxRevertChecks)]...)
+	commitSpans := t.commitSpans()
+	spans := append([]git.Span{t.whole()}, commitSpans[:min(len(commitSpans), maxRevertChecks)]...)
 	lackedByBase, err := s.lacking(ctx, base, spans)
 	if err != nil {
 		return false, err

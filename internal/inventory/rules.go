@@ -13,7 +13,6 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"worktree-care/internal/config"
-	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 )
 
@@ -48,11 +47,14 @@ type prover struct {
 }
 
 func (p prover) proven(rel string, dir *folder.Node) bool {
-	if p.extra.Match(dir.Name, rel) || slices.ContainsFunc(builtIn().Rule, func(r rule) bool { return p.fits(r, rel, dir) }) {
+	fits := func(r rule) bool { return p.fits(r, rel, dir) }
+	if p.extra.Match(dir.Name, rel) || slices.ContainsFunc(builtIn().Rule, fits) {
 		return true
 	}
 	// A tool may tag a folder that it was only pointed at, so the tag does not outrank a rule that knows the folder.
-	known := slices.ContainsFunc(builtIn().Rule, func(r rule) bool { return r.Inside != "" && dir.Child(r.Inside) != nil })
+	known := slices.ContainsFunc(builtIn().Rule, func(r rule) bool {
+		return r.Inside != "" && dir.Child(r.Inside) != nil
+	})
 	return !known && p.tagged(rel, dir)
 }
 
@@ -60,7 +62,8 @@ func (p prover) fits(r rule, rel string, dir *folder.Node) bool {
 	if (r.Inside != "" && dir.Child(r.Inside) == nil) || (r.Without != "" && dir.Child(r.Without) != nil) {
 		return false
 	}
-	if len(r.Only) > 0 && slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !slices.Contains(r.Only, n.Name) && !IsDesktopLitter(n.Name) }) {
+	unexpected := func(n folder.Node) bool { return !slices.Contains(r.Only, n.Name) && !IsDesktopLitter(n.Name) }
+	if len(r.Only) > 0 && slices.ContainsFunc(dir.Children, unexpected) {
 		return false
 	}
 	for _, pattern := range r.Folders {
@@ -108,7 +111,7 @@ func hasMarker(dir *folder.Node, patterns []string) bool {
 func (p prover) tagged(rel string, dir *folder.Node) bool {
 	const signature = "Signature: 8a477f597d28d172789f06886806bc55"
 	tag := dir.Child("CACHEDIR.TAG")
-	return tag != nil && tag.IsFile() && bytes.HasPrefix(fileio.DecodeText(p.read(rel+"/"+tag.Name, 256)), []byte(signature))
+	return tag != nil && tag.IsFile() && bytes.HasPrefix(p.read(rel+"/"+tag.Name, 256), []byte(signature))
 }
 
 func (p prover) read(rel string, limit int64) []byte {

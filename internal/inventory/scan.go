@@ -10,7 +10,6 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
-	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 )
 
@@ -40,16 +39,30 @@ type Group struct {
 // Scan gathers the facts of many worktrees in parallel, for a report or a plan. A worktree
 // whose probe fails comes back as unreadable.
 func (s Scanner) Scan(ctx context.Context, groups []Group) []*Worktree {
-	// A scan keeps little and drops much. This block, never touched and so never paid for, spaces out the collections.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
+	// A scan keeps little memory and drops much. This block makes the heap look larger, so that the
+	// garbage collector runs less often. It is never touched, and so takes no real memory.
+	ballast := make([]byte, 16<<20)
+	defer runtime.KeepAlive(ballast)
 	return s.scan(ctx, groups, false)
 }
 
 // Inspect gathers the facts of one worktree with no cache, with all its entries, for acting on it.
 func (s Scanner) Inspect(ctx context.Context, r *Repository, linked git.Worktree) *Worktree {
-	return s.scan(ctx, []Group{{r, []git.Worktree{linked}}}, true)[0]
+	group := Group{Repo: r, Worktrees: []git.Worktree{linked}}
+	return s.scan(ctx, []Group{group}, true)[0]
 }
 
+// scan runs three kinds of slow work side by side:
+//
+//   - finding out who uses what, once for the whole scan;
+//   - comparing the heads with the bases, once for each repository;
+//   - reading files, once for each worktree.
+//
+// The first two start at once, in the background, and whoever calls their function again waits for
+// the one result. Each worktree has one goroutine, which alone writes to it, and never to the Head
+// and Branches that the comparison reads. That goroutine holds a slot while it reads files, which
+// bounds the walks in memory and the git processes. It gives the slot back before it waits for the
+// shared results, so that a slow comparison does not hold up the reading of other worktrees.
 func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all []*Worktree) {
 	groups = slices.DeleteFunc(slices.Clone(groups), func(g Group) bool { return len(g.Worktrees) == 0 })
 	if len(groups) == 0 {
@@ -59,68 +72,82 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 	for _, g := range groups {
 		repos = append(repos, g.Repo)
 	}
-	whoUses := sync.OnceValues(func() (*inuse.Snapshot, error) { return s.Probe(repos...).Take(ctx) })
-	var pool errgroup.Group
-	pool.SetLimit(runtime.GOMAXPROCS(0) + 1)
-	var finishing sync.WaitGroup
-	finishing.Go(func() { _, _ = whoUses() })
+	var running sync.WaitGroup
+	slots := make(chan struct{}, runtime.GOMAXPROCS(0)+1)
+
+	awaitUsers := sync.OnceValues(func() (*inuse.Snapshot, error) { return s.Probe(repos...).Take(ctx) })
+	running.Go(func() { _, _ = awaitUsers() })
+
 	for _, g := range groups {
-		var answers *cache
+		var repoCache *cache
 		if !withFiles {
-			answers = openCache(s.Dirs, g.Repo)
-			defer answers.save()
+			repoCache = openCache(s.Dirs, g.Repo)
+			defer repoCache.save() // once every goroutine has ended
 		}
-		worktrees := g.start(ctx)
+		worktrees := g.readBasics(ctx)
 		all = append(all, worktrees...)
-		history := sync.OnceValues(func() (map[git.OID]MergeStatus, map[git.OID]error) {
-			return answers.standings(ctx, g.Repo, worktrees[0].Branches, headsOf(worktrees))
+
+		awaitMerges := sync.OnceValue(func() mergeResults {
+			return repoCache.mergeStatuses(ctx, g.Repo, worktrees[0].Branches, headsOf(worktrees))
 		})
-		finishing.Go(func() { history() })
+		running.Go(func() { awaitMerges() })
+
 		for _, w := range worktrees {
-			pool.Go(func() error {
-				if w.Err == nil && !w.Has(policy.Broken) {
-					w.unreadable(s.readFiles(ctx, w, answers))
+			slots <- struct{}{}
+			running.Go(func() {
+				if w.isReadable() {
+					w.recordError(s.readFiles(ctx, w, repoCache))
 				}
 				if !withFiles {
 					w.Files = nil
 				}
-				finishing.Go(func() {
-					standings, failures := history()
-					users, usersErr := whoUses()
-					w.MergeStatus = standings[w.Head.Commit]
-					if w.unreadable(failures[w.Head.Commit]); w.Err == nil && !w.Has(policy.Broken) {
-						w.unreadable(w.finish(ctx, s.Dirs, users))
-					}
-					if w.unreadable(usersErr); s.Done != nil {
-						s.Done(w)
-					}
-				})
-				return nil
+				<-slots
+
+				merges := awaitMerges()
+				users, usersErr := awaitUsers()
+				s.complete(ctx, w, merges, users, usersErr)
 			})
 		}
 	}
-	_ = pool.Wait() // failures are in the worktrees
-	finishing.Wait()
+	running.Wait()
 	return all
 }
 
-func (g Group) start(ctx context.Context) []*Worktree {
-	branches, err := g.Repo.Branches(ctx)
+// complete adds to a worktree the results that it shares with others.
+func (s Scanner) complete(
+	ctx context.Context, w *Worktree, merges mergeResults, users *inuse.Snapshot, usersErr error,
+) {
+	w.MergeStatus = merges.statuses[w.Head.Commit]
+	w.recordError(merges.failures[w.Head.Commit])
+	if w.isReadable() {
+		w.recordError(w.readUseAndWork(ctx, s.Dirs, users))
+	}
+	w.recordError(usersErr)
+	if s.Done != nil {
+		s.Done(w)
+	}
+}
+
+// readBasics reads, in parallel, what takes no walk of each worktree.
+func (g Group) readBasics(ctx context.Context) []*Worktree {
 	worktrees := make([]*Worktree, len(g.Worktrees))
+	branches, err := g.Repo.Branches(ctx)
+	if err != nil {
+		for i, linked := range g.Worktrees {
+			worktrees[i] = g.Repo.newWorktree(linked)
+			worktrees[i].recordError(err)
+		}
+		return worktrees
+	}
 	var pool errgroup.Group
 	pool.SetLimit(runtime.GOMAXPROCS(0))
 	for i, linked := range g.Worktrees {
 		pool.Go(func() error {
-			if err != nil {
-				worktrees[i] = &Worktree{Worktree: linked, Repo: g.Repo, Settings: g.Repo.Settings, Facts: policy.Facts{Findings: policy.Findings{}}}
-				worktrees[i].unreadable(err)
-			} else {
-				worktrees[i] = g.Repo.start(ctx, linked, branches)
-			}
+			worktrees[i] = g.Repo.readBasics(ctx, linked, branches)
 			return nil
 		})
 	}
-	_ = pool.Wait()
+	_ = pool.Wait() // failures are in the worktrees
 	return worktrees
 }
 

@@ -39,6 +39,7 @@ func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed
 func TooLarge(path string, size, limit int64) policy.Finding {
 	return policy.Finding{
 		Detail: fmt.Sprintf("%s of data, over the archive limit of %s", text.Size(size), text.Size(limit)),
-		Next:   "raise worktreeCare.maxArchiveSize, or archive it all the same: " + text.Command("remove", "--force", path),
+		Next: "raise worktreeCare.maxArchiveSize, or archive it all the same: " +
+			text.Command("remove", "--force", path),
 	}
 }

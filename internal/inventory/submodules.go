@@ -3,6 +3,7 @@ package inventory
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,8 +19,8 @@ type Submodule struct {
 	GitDir string // in the admin folder
 }
 
-// absorb takes in what git says of the checkout at prefix and of its submodules, and returns its changed paths.
-func (s *classifier) absorb(ctx context.Context, prefix string, co checkout) (changed []string, err error) {
+// addCheckout takes in what git says of the checkout at prefix and of its submodules, and returns its changed paths.
+func (s *classifier) addCheckout(ctx context.Context, prefix string, co checkout) (changed []string, err error) {
 	for _, change := range co.status.Changes {
 		changed = append(changed, change.Path)
 	}
@@ -35,7 +36,7 @@ func (s *classifier) absorb(ctx context.Context, prefix string, co checkout) (ch
 		if e.Mode != git.ModeSubmodule {
 			continue
 		}
-		dirty, err := s.absorbSubmodule(ctx, folder.Join(prefix, e.Path), n)
+		dirty, err := s.addSubmodule(ctx, folder.Join(prefix, e.Path), n)
 		if err != nil {
 			return nil, fmt.Errorf("submodule %s: %w", e.Path, err)
 		}
@@ -46,7 +47,7 @@ func (s *classifier) absorb(ctx context.Context, prefix string, co checkout) (ch
 	return changed, nil
 }
 
-func (s *classifier) absorbSubmodule(ctx context.Context, rel string, dir *folder.Node) (dirty bool, err error) {
+func (s *classifier) addSubmodule(ctx context.Context, rel string, dir *folder.Node) (dirty bool, err error) {
 	if dir.Child(".git") == nil {
 		// Git shows nothing of files in one that is not checked out.
 		return slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !IsDesktopLitter(n.Name) }), nil
@@ -65,7 +66,7 @@ func (s *classifier) absorbSubmodule(ctx context.Context, rel string, dir *folde
 		return false, err
 	}
 	s.Submodules = append(s.Submodules, Submodule{Path: rel, GitDir: inAdmin})
-	changed, err := s.absorb(ctx, rel, co)
+	changed, err := s.addCheckout(ctx, rel, co)
 	return len(changed)+len(co.status.Untracked) > 0, err
 }
 
@@ -74,13 +75,14 @@ func (s *classifier) absorbSubmodule(ctx context.Context, rel string, dir *folde
 func (s *classifier) readAdmin(ctx context.Context, admin *folder.Node) (err error) {
 	admin.Visit("", func(rel string, n *folder.Node) bool {
 		for i := range n.Children {
-			if child := &n.Children[i]; child.Mount {
-				s.find(policy.Mount, s.w.Admin+"/"+folder.Join(rel, child.Name))
+			child := &n.Children[i]
+			if child.Mount {
+				s.addFinding(policy.Mount, s.w.Admin+"/"+folder.Join(rel, child.Name))
 			} else if !n.CanDelete(child) || !child.Readable() {
-				s.find(policy.Undeletable, s.w.Admin+"/"+folder.Join(rel, child.Name))
+				s.addFinding(policy.Undeletable, s.w.Admin+"/"+folder.Join(rel, child.Name))
 			}
 		}
-		name, inModules := strings.CutPrefix(rel, "modules/")
+		name, inModules := strings.CutPrefix(rel, git.ModulesName+"/")
 		if inModules && n.IsFile() {
 			s.ArchiveSize += n.Size
 		}
@@ -93,9 +95,11 @@ func (s *classifier) readAdmin(ctx context.Context, admin *folder.Node) (err err
 }
 
 func (s *classifier) readModule(ctx context.Context, name string, dir *folder.Node) error {
-	c := git.Client{GitDir: s.w.Admin + "/modules/" + name, Timeout: s.w.Git.Timeout}.WithoutFiles()
-	if worktrees := dir.Child("worktrees"); (worktrees != nil && len(worktrees.Children) > 0) || git.OperationIn(c.GitDir) != "" {
-		s.find(policy.Submodule, name)
+	gitDir := filepath.Join(s.w.Admin, git.ModulesName, name)
+	c := git.Client{GitDir: gitDir, Timeout: s.w.Git.Timeout}.WithoutFiles()
+	worktrees := dir.Child(git.WorktreesName)
+	if (worktrees != nil && len(worktrees.Children) > 0) || git.OperationIn(gitDir) != "" {
+		s.addFinding(policy.Submodule, name)
 	}
 	unpublished, err := c.HasUnpublished(ctx)
 	if unpublished {

@@ -10,8 +10,19 @@ import (
 	"worktree-care/internal/text"
 )
 
-// classify sets the state of the work, from the files and the standing of HEAD.
-func (w *Worktree) classify(ctx context.Context, headLog []git.LogEntry) error {
+// readWork sets the state of the work, from the files and the merge status of HEAD.
+func (w *Worktree) readWork(ctx context.Context, headLog []git.LogEntry) error {
+	work, detail, err := w.describeWork(ctx, headLog)
+	if err != nil {
+		return err
+	}
+	w.Facts.Work = work
+	w.Facts.WorkDetail = detail
+	w.Facts.LocalItems = w.LocalPaths
+	return ctx.Err()
+}
+
+func (w *Worktree) describeWork(ctx context.Context, headLog []git.LogEntry) (policy.Work, string, error) {
 	var local []string
 	add := func(n int, noun string) {
 		if n > 0 {
@@ -24,32 +35,33 @@ func (w *Worktree) classify(ctx context.Context, headLog []git.LogEntry) error {
 	if w.Landed == "" {
 		add(w.Unpushed, "unpushed commit")
 	}
-	work, detail := policy.Finished, string(w.Landed)+" into "+w.Into
+	landed := string(w.Landed) + " into " + w.Into
 	switch {
 	case len(local) > 0:
-		work, detail = policy.Local, strings.Join(local, ", ")
+		return policy.Local, strings.Join(local, ", "), nil
 	case w.Head.Commit == "":
-		work, detail = policy.Empty, "no commits"
+		return policy.Empty, "no commits", nil
 	case w.Landed == "":
-		work, detail = policy.Pushed, "all pushed"
-	case w.Landed == Merged:
-		branchLog, headLog, err := w.logsOfBranch(ctx, headLog)
-		if err != nil {
-			return err
-		}
-		switch {
-		case !w.hadOwnCommits(ctx, branchLog, headLog):
-			work, detail = policy.Empty, "no commits of its own"
-		case revertsAny(w.Reverts, w.ownCommits(branchLog, headLog)):
-			work, detail = policy.Local, detail+", and reverted there"
-		}
+		return policy.Pushed, "all pushed", nil
+	case w.Landed != Merged:
+		return policy.Finished, landed, nil
 	}
-	w.Facts.Work, w.Facts.WorkDetail, w.Facts.LocalItems = work, detail, w.LocalPaths
-	return ctx.Err()
+	branchLog, headLog, err := w.logsOfBranch(ctx, headLog)
+	switch {
+	case err != nil:
+		return "", "", err
+	case !w.hadOwnCommits(ctx, branchLog, headLog):
+		return policy.Empty, "no commits of its own", nil
+	case revertsAny(w.Reverts, w.ownCommits(branchLog, headLog)):
+		return policy.Local, landed + ", and reverted there", nil
+	}
+	return policy.Finished, landed, nil
 }
 
 // logsOfBranch returns the branch's reflog, and the part of HEAD's that is about the branch.
-func (w *Worktree) logsOfBranch(ctx context.Context, wholeHeadLog []git.LogEntry) (branchLog, headLog []git.LogEntry, err error) {
+func (w *Worktree) logsOfBranch(
+	ctx context.Context, wholeHeadLog []git.LogEntry,
+) (branchLog, headLog []git.LogEntry, err error) {
 	headLog = wholeHeadLog
 	// What HEAD did before the last checkout was for another branch.
 	for i, entry := range wholeHeadLog {
@@ -92,7 +104,8 @@ func (w *Worktree) hadOwnCommits(ctx context.Context, branchLog, headLog []git.L
 	if w.Mainline || (w.Head.Branch == "" && len(headLog) > 0) {
 		return false
 	}
-	// It came into the base through a merge. So does the base's own past after a `git pull`.
+	// HEAD came into the base through a merge. But so does the base's own past after a `git pull`,
+	// so a branch that was made from the base and never moved has no commits of its own.
 	if len(branchLog) > 0 && branchLog[0].Commit == w.Head.Commit {
 		start := strings.TrimPrefix(branchLog[0].Message, "branch: Created from ")
 		start = strings.TrimPrefix(strings.TrimPrefix(start, git.BranchPrefix), git.RemotePrefix)

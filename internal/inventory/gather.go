@@ -1,0 +1,173 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"worktree-care/internal/config"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// The facts of a worktree are gathered in three stages: readBasics, readFiles and readUseAndWork.
+
+func (r *Repository) newWorktree(linked git.Worktree) *Worktree {
+	return &Worktree{
+		Worktree: linked,
+		Repo:     r,
+		Settings: r.Settings,
+		Facts:    policy.Facts{Findings: policy.Findings{}},
+		activity: newActivity(),
+	}
+}
+
+// readBasics reads what takes no walk: the lock, the links, the disk, the config and HEAD.
+func (r *Repository) readBasics(ctx context.Context, linked git.Worktree, branches Branches) *Worktree {
+	w := r.newWorktree(linked)
+	w.Branches = branches
+	if finding, locked, _ := LockFinding(linked); locked {
+		w.Facts.Findings[policy.Locked] = finding
+	}
+	w.checkLinks()
+	var err error
+	w.Disk, err = folder.DiskOf(w.Path)
+	w.recordError(err)
+	w.recordError(w.readGitState(ctx))
+	return w
+}
+
+// checkLinks finds a folder that is gone, or that no longer points at its repository.
+func (w *Worktree) checkLinks() {
+	repair := "git -C " + text.ShellQuote(w.Repo.Path) + " worktree repair "
+	if !fileio.Exists(w.Path) {
+		w.Facts.Findings[policy.Missing] = policy.Finding{
+			Detail: "its folder is gone",
+			Next: "if it was moved: " + repair +
+				"NEW-PATH; if not, it is archived and forgotten after gc.worktreePruneExpire",
+		}
+		return
+	}
+	err := w.Repo.CheckLinks(w.Worktree)
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		w.recordError(err)
+	case err != nil:
+		w.Facts.Findings[policy.Broken] = policy.Finding{
+			Detail: "not linked to its repository: " + err.Error(),
+			Next:   repair + text.ShellQuote(w.Path),
+		}
+	}
+}
+
+func (w *Worktree) readGitState(ctx context.Context) (err error) {
+	if w.Git, err = w.Repo.In(ctx, w.Worktree); err != nil {
+		return err
+	}
+	if !slices.Equal(w.Git.Config, w.Repo.Config) {
+		if w.Settings, err = config.Parse(w.Git.Config); err != nil {
+			return err
+		}
+	}
+	if w.Head, err = w.Git.Head(ctx, w.Branches.Refs); err != nil {
+		return err
+	}
+	w.SparsePatterns, w.Sparse = w.Git.SparsePatterns()
+	return w.findGuards(ctx)
+}
+
+// walk reads the worktree's folder and its admin folder, within the time of a probe.
+// The root is nil if the folder is gone.
+func (w *Worktree) walk(ctx context.Context) (root, admin *folder.Node, err error) {
+	type trees struct{ root, admin *folder.Node }
+	missing := w.Has(policy.Missing)
+	walked, err := proc.Bounded(ctx, w.Settings.ProbeTimeout, func(ctx context.Context) (t trees, err error) {
+		t.admin, err = folder.Walk(ctx, w.Admin)
+		if err != nil || missing {
+			return t, err
+		}
+		t.root, err = folder.Walk(ctx, w.Path)
+		return t, err
+	})
+	return walked.root, walked.admin, err
+}
+
+// readMissing is readFiles for a worktree of which only the admin folder is left.
+func (w *Worktree) readMissing(ctx context.Context, admin *folder.Node) error {
+	w.Files = &Files{Admin: admin}
+	if admin.Child(git.IndexName) != nil {
+		w.Facts.PruneBefore, _ = w.Repo.PruneBefore(ctx) // if git cannot say, it is never forgotten
+	}
+	left := &classifier{w: w, Contents: Contents{FileFindings: w.Facts.Findings}}
+	err := left.readAdmin(ctx, admin)
+	w.UnpushedSubmodules = left.UnpushedSubmodules
+	return err
+}
+
+// readFiles fills in what the walk and git's answers give.
+func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) error {
+	root, admin, err := w.walk(ctx)
+	if err != nil {
+		return err
+	}
+	w.activity.seeFile(admin.Child(git.IndexName), "its index")
+	w.activity.seeFile(admin.Child(RestoredFile), "a restore")
+	w.findGitLocks(admin)
+	w.findOtherUser(root, admin)
+	if root == nil {
+		return w.readMissing(ctx, admin)
+	}
+	w.Contents, err = repoCache.contents(w, root, admin, func() (contents Contents, err error) {
+		contents, w.Files, err = w.readContents(ctx, root, admin)
+		return contents, err
+	})
+	if err != nil {
+		return err
+	}
+	w.activity.seeTree(w, "", root)
+	w.Facts.HasBuildOutput = len(w.BuildFolders) > 0
+	maps.Copy(w.Facts.Findings, w.FileFindings)
+	if !folder.CanMove(w.Path, root) || !folder.CanMove(w.Admin, admin) {
+		addFinding(w.Facts.Findings, policy.Undeletable, w.Path)
+	}
+	// What a restore needs must not be inside what is removed.
+	for _, own := range []string{w.Repo.GitDir, s.Dirs.Archives(w.Settings.ArchiveDir), s.Dirs.State} {
+		if pathname.Reaches(own, w.Path) {
+			w.Facts.Findings[policy.Nested] = policy.Finding{
+				Detail: "holds " + own + ", which a restore needs",
+				Next:   "move that folder out",
+			}
+			w.Facts.HasBuildOutput = false
+		}
+	}
+	return nil
+}
+
+// readUseAndWork adds who is using the worktree, when it was last active, and where its work stands.
+func (w *Worktree) readUseAndWork(ctx context.Context, dirs state.Dirs, users *inuse.Snapshot) error {
+	if users != nil {
+		maps.Copy(w.Facts.Findings, UseFindings(users, w.Path, w.Admin))
+		_, lastEvent := users.Sessions(w.Path)
+		w.activity.see(lastEvent, "a session")
+	}
+	headLog, err := w.Git.HeadLog(ctx)
+	if err != nil {
+		return err
+	}
+	if len(headLog) > 0 {
+		w.activity.see(headLog[len(headLog)-1].Time, "a move of HEAD")
+	}
+	w.Facts.FutureTime = w.activity.resolveFutureTimes(dirs, w.Admin)
+	w.Facts.LastActivity = w.activity.last
+	w.ActivitySource = w.activity.source
+	return w.readWork(ctx, headLog)
+}
