@@ -24,18 +24,22 @@ type Approval struct {
 // Approval approves this plan.
 func (p *Plan) Approval() Approval { return Approval{p.SHA256, string(p.TargetRevision)} }
 
-// check refuses unless the plan is the approved one, and the candidate is fit to be moved.
+// check refuses unless the plan is the approved one, and the worktree may be integrated or rebased.
 func (p *Plan) check(a Approval) error {
 	again := "review it again: " + p.command("compare")
 	switch {
 	case p.Record.Inconsistent():
 		return p.Record.Unusable()
 	case p.readOnly():
-		return fault.Refused("read-only", "%s is read-only, and is never integrated or rebased", p.name()).Next("do the work in another: %s", text.Command("new"))
+		return fault.Refused("read-only", "%s is read-only, and is never integrated or rebased", p.name()).
+			Next("do the work in another: %s", text.Command("new"))
 	case p.Head.Branch == p.Target:
-		return fault.Refused("same-branch", "%s has the target branch %s itself checked out", p.name(), p.Target).Next("name another with --target")
+		return fault.Refused("same-branch", "%s has the target branch %s itself checked out", p.name(), p.Target).
+			Next("name another with --target")
 	case len(a.TargetRevision) < 4 || !strings.HasPrefix(string(p.TargetRevision), strings.ToLower(a.TargetRevision)):
-		return fault.Refused("target-moved", "%s is at %s, not at %s", p.Target, p.TargetRevision.Short(), a.TargetRevision).Next("%s", again)
+		now := p.TargetRevision.Short()
+		return fault.Refused("target-moved", "%s is at %s, not at %s", p.Target, now, a.TargetRevision).
+			Next("%s", again)
 	case p.Dirty():
 		return p.dirtyError()
 	case !strings.EqualFold(a.PlanSHA256, p.SHA256):
@@ -48,15 +52,16 @@ func (p *Plan) dirtyError() error {
 	if finding, found := p.Facts.Findings[policy.Operation]; found {
 		return fault.Refused("operation", "%s: %s", text.Tilde(p.Path), finding.Detail).Next("%s", finding.Next)
 	}
-	return fault.Refused("dirty", "%s has work that is not committed", text.Tilde(p.Path)).Naming(p.LocalPaths).Next("commit or stash it, then: %s", p.command("compare"))
+	return fault.Refused("dirty", "%s has work that is not committed", text.Tilde(p.Path)).
+		Naming(p.LocalPaths).Next("commit or stash it, then: %s", p.command("compare"))
 }
 
 func (p *Plan) refuseSecondWriter(path string) error {
 	return inuse.Leases{Dirs: p.dirs}.RefuseSecondWriter(path)
 }
 
-// refuseOverwrite looks in a checkout for anything that going from one commit to
-// another would overwrite and git does not hold. Git itself would not spare an ignored file.
+// refuseOverwrite refuses if going from one commit to the others would overwrite a file that git
+// does not track. Git's own check would not spare an ignored file.
 func refuseOverwrite(ctx context.Context, c git.Client, from git.OID, to ...git.OID) error {
 	dir := c.WorkTree
 	var inTheWay []string
@@ -87,21 +92,26 @@ func refuseOverwrite(ctx context.Context, c git.Client, from git.OID, to ...git.
 		tracked[entry.Path] = true
 	}
 	inTheWay = slices.DeleteFunc(inTheWay, func(path string) bool { return tracked[path] })
-	if slices.Sort(inTheWay); len(inTheWay) > 0 {
-		return fault.Refused("would-overwrite", "files in %s that git does not track would be overwritten", text.Tilde(dir)).
+	slices.Sort(inTheWay)
+	if len(inTheWay) > 0 {
+		const message = "files in %s that git does not track would be overwritten"
+		return fault.Refused("would-overwrite", message, text.Tilde(dir)).
 			Naming(slices.Compact(inTheWay)).Next("move them away, and run the command again")
 	}
 	return nil
 }
 
-// obstacles returns what stands at rel, in place of a folder above it, or in a folder of that name.
+// obstacles returns the files that block a new file at rel: one at that path, one in place of a
+// folder above it, or those in a folder of that name. Files that are going anyway do not count.
 func obstacles(ctx context.Context, dir, rel string, going map[string]bool) (found []string) {
 	path := ""
 	for name := range strings.SplitSeq(rel, "/") {
 		path = folder.Join(path, name)
-		if info, err := os.Lstat(filepath.Join(dir, path)); err != nil || (!info.IsDir() && going[path]) {
+		info, err := os.Lstat(filepath.Join(dir, path))
+		if err != nil || (!info.IsDir() && going[path]) {
 			return nil
-		} else if !info.IsDir() {
+		}
+		if !info.IsDir() {
 			return []string{path}
 		}
 	}

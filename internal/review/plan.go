@@ -79,10 +79,13 @@ func (s Subject) Compare(ctx context.Context) (*Plan, error) {
 	}
 	if p.Base, err = p.Repo.ForkPoint(ctx, p.Candidate, p.TargetRevision); err != nil {
 		return nil, err
-	} else if p.Base == "" {
-		return nil, fault.Refused("unrelated", "%s shares no history with %s", text.Tilde(p.Path), p.Target).Next("name another branch with --target")
 	}
-	if p.Commits, err = p.Repo.Commits(ctx, git.Range{From: []git.OID{p.Candidate}, Not: []git.OID{p.TargetRevision}}); err != nil {
+	if p.Base == "" {
+		return nil, fault.Refused("unrelated", "%s shares no history with %s", text.Tilde(p.Path), p.Target).
+			Next("name another branch with --target")
+	}
+	own := git.Range{From: []git.OID{p.Candidate}, Not: []git.OID{p.TargetRevision}}
+	if p.Commits, err = p.Repo.Commits(ctx, own); err != nil {
 		return nil, err
 	}
 	if p.Changes, err = p.Repo.ChangedFiles(ctx, p.Base, p.Candidate); err != nil {
@@ -95,9 +98,8 @@ func (s Subject) Compare(ctx context.Context) (*Plan, error) {
 	}
 	p.Fingerprint = digest(p.Changes)
 	p.SHA256 = digest(p.Path, p.Base, p.Candidate, p.Target, p.TargetRevision, p.Fingerprint, p.Dirty(), p.Conflicts)
-	evidence := p.evidence()
-	p.Evidence = evidence
-	p.Validated = evidence != nil && evidence.Passed && evidence.Candidate == p.Candidate && evidence.Fingerprint == p.Fingerprint && !p.Dirty()
+	p.Evidence = p.readEvidence()
+	p.Validated = p.evidenceHolds()
 	return p, nil
 }
 
@@ -128,65 +130,24 @@ func (p *Plan) findTarget(ctx context.Context, asked string) error {
 	if p.Target == "" {
 		p.Target = p.Repo.BranchOf(ctx, git.Worktree{Admin: p.Repo.GitDir})
 	}
-	if i := slices.IndexFunc(p.Branches.Bases, func(b inventory.Base) bool { return !b.Remote }); p.Target == "" && i >= 0 {
-		p.Target = p.Branches.Bases[i].Name
+	firstLocal := slices.IndexFunc(p.Branches.Bases, func(b inventory.Base) bool { return !b.Remote })
+	if p.Target == "" && firstLocal >= 0 {
+		p.Target = p.Branches.Bases[firstLocal].Name
 	}
-	if p.TargetRevision = p.Branches.Refs[git.BranchPrefix+p.Target].Commit; p.TargetRevision == "" {
-		return fault.Usage("no-target", "there is no local branch %q for the work to go into", p.Target).Next("name one with --target BRANCH")
+	p.TargetRevision = p.Branches.Refs[git.BranchPrefix+p.Target].Commit
+	if p.TargetRevision == "" {
+		return fault.Usage("no-target", "there is no local branch %q for the work to go into", p.Target).
+			Next("name one with --target BRANCH")
 	}
 	return nil
 }
 
-// name is what the commands that we suggest call the worktree.
-func (p *Plan) name() string {
-	if p.Record != nil && p.Record.Err == nil {
-		return p.Record.ID
-	}
-	return p.Path
-}
-
-func (p *Plan) command(verb string, args ...string) string {
-	args = append([]string{verb, p.name()}, args...)
-	if p.Target != "" && (p.Record == nil || string(p.Record.Target) != p.Target) {
-		args = append(args, "--target", p.Target)
-	}
-	return text.Command(args...)
-}
-
-// Approved spells a command with the flags that approve this very plan.
-func (p *Plan) Approved(verb, how string) string {
-	return p.command(verb, how, "--plan-sha256", p.SHA256, "--target-revision", string(p.TargetRevision), "--approve")
-}
-
-// Next is the exact command to run next, or "" if there is nothing to bring in.
-func (p *Plan) Next() string {
-	switch {
-	case p.Record.Inconsistent():
-		return text.Command("recover", p.Record.ID)
-	case p.readOnly():
-		return ""
-	case git.OperationIn(p.Admin) == "rebase":
-		return text.Command("rebase", p.name(), "continue")
-	case p.Dirty():
-		return "git -C " + text.ShellQuote(p.Path) + " status"
-	case len(p.Commits) == 0 || (p.Record != nil && p.Record.State == task.Integrated):
-		return ""
-	case len(p.Conflicts) > 0:
-		return p.Approved("rebase", "start")
-	case !p.Validated:
-		return p.validation()
-	case p.Drift():
-		return p.Approved("integrate", string(Merge))
-	}
-	return p.Approved("integrate", string(Adopt))
-}
-
-func (p *Plan) readOnly() bool { return p.Record != nil && p.Record.Mode == task.ReadOnly }
-
-// update changes the record, if there is a sound one.
-func (p *Plan) update(ctx context.Context, change func(*task.Record)) error {
+// updateRecord changes the record, if there is a sound one.
+func (p *Plan) updateRecord(ctx context.Context, change func(*task.Record)) error {
 	if p.Record == nil || p.Record.Err != nil {
 		return nil
 	}
 	return task.Store{GitDir: p.Repo.GitDir}.Update(context.WithoutCancel(ctx), p.dirs, p.Record.ID, change)
 }
+
+func (p *Plan) readOnly() bool { return p.Record != nil && p.Record.Mode == task.ReadOnly }

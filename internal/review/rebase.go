@@ -1,9 +1,9 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"worktree-care/internal/failpoint"
@@ -32,18 +32,25 @@ type Rebased struct {
 
 // CheckRebase gives the refusals that need no more than the plan.
 func (p *Plan) CheckRebase(ctx context.Context, approval Approval) error {
-	if err := cmp.Or(p.check(approval), p.refuseSecondWriter(p.Path)); err != nil {
+	if err := p.check(approval); err != nil {
+		return err
+	}
+	if err := p.refuseSecondWriter(p.Path); err != nil {
 		return err
 	}
 	for _, commit := range p.Commits {
 		if len(commit.Parents) < 2 {
 			continue
 		}
-		if own, err := p.changesByItself(ctx, commit); err != nil {
+		own, err := p.changesByItself(ctx, commit)
+		if err != nil {
 			return err
-		} else if own {
-			return fault.Refused("has-merge", "the merge %s has changes of its own, which a rebase would drop", commit.ID.Short()).
-				Next("merge the target into it: git -C %s merge %s", text.ShellQuote(p.Path), text.ShellQuote(git.BranchPrefix+p.Target))
+		}
+		if own {
+			const message = "the merge %s has changes of its own, which a rebase would drop"
+			target := text.ShellQuote(git.BranchPrefix + p.Target)
+			return fault.Refused("has-merge", message, commit.ID.Short()).
+				Next("merge the target into it: git -C %s merge %s", text.ShellQuote(p.Path), target)
 		}
 	}
 	return nil
@@ -61,7 +68,7 @@ func (p *Plan) changesByItself(ctx context.Context, commit git.Commit) (bool, er
 // Rebase takes one step of a rebase: start, continue or abort. Only start needs the approval.
 // A conflict pauses it, and is returned as an error too.
 func (s Subject) Rebase(ctx context.Context, action RebaseAction, approval Approval) (*Rebased, error) {
-	// Or one that fails to start would abort another's.
+	// Without the lock, a rebase that fails to start would abort one that another command began.
 	lock, err := s.Dirs.Lock(ctx, "rebase-"+state.Key(s.Admin))
 	if err != nil {
 		return nil, err
@@ -70,7 +77,7 @@ func (s Subject) Rebase(ctx context.Context, action RebaseAction, approval Appro
 	if action == Start {
 		return s.startRebase(ctx, approval)
 	}
-	p, err := s.rebasing(ctx)
+	p, err := s.readPausedRebase(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -81,15 +88,16 @@ func (s Subject) Rebase(ctx context.Context, action RebaseAction, approval Appro
 	if err := refuseOverwrite(ctx, p.Git, p.Candidate, original); err != nil {
 		return nil, err
 	}
-	return p.afterRebase(ctx, p.Git.AbortRebase(context.WithoutCancel(ctx)), "")
+	outcome := p.Git.AbortRebase(context.WithoutCancel(ctx))
+	return p.afterRebase(ctx, outcome, "")
 }
 
 func (s Subject) startRebase(ctx context.Context, approval Approval) (*Rebased, error) {
 	p, err := s.Compare(ctx)
-	if err == nil {
-		err = p.CheckRebase(ctx, approval)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := p.CheckRebase(ctx, approval); err != nil {
 		return nil, err
 	}
 	passed := []git.OID{p.TargetRevision} // every tree that the files will go through
@@ -100,37 +108,45 @@ func (s Subject) startRebase(ctx context.Context, approval Approval) (*Rebased, 
 		return nil, err
 	}
 	failpoint.Reached("rebase")
-	rebased, err := p.afterRebase(ctx, p.Git.Rebase(context.WithoutCancel(ctx), p.TargetRevision), p.TargetRevision)
+	outcome := p.Git.Rebase(context.WithoutCancel(ctx), p.TargetRevision)
+	rebased, err := p.afterRebase(ctx, outcome, p.TargetRevision)
 	if rebased == nil && git.OperationIn(p.Admin) == "rebase" { // it stopped for something other than a conflict
-		err = errors.Join(err, p.Git.AbortRebase(context.WithoutCancel(ctx)))
+		abortErr := p.Git.AbortRebase(context.WithoutCancel(ctx))
+		err = errors.Join(err, abortErr)
 	}
 	return rebased, err
 }
 
 func (p *Plan) continueRebase(ctx context.Context) (*Rebased, error) {
-	if paths, err := p.unresolved(ctx); err != nil {
-		return nil, err
-	} else if len(paths) > 0 {
-		return nil, fault.Refused("conflict", "some conflicts are not resolved yet").Naming(paths).Next("%s", p.resolveHint())
-	}
-	onto, original := git.RebaseEnds(p.Admin)
-	commits, err := p.Repo.CommitIDs(ctx, git.Range{From: []git.OID{original}, Not: []git.OID{onto}})
-	if err == nil {
-		err = refuseOverwrite(ctx, p.Git, p.Candidate, commits...)
-	}
+	paths, err := p.unresolved(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return p.afterRebase(ctx, p.Git.ContinueRebase(context.WithoutCancel(ctx)), onto)
+	if len(paths) > 0 {
+		return nil, fault.Refused("conflict", "some conflicts are not resolved yet").
+			Naming(paths).Next("%s", p.resolveHint())
+	}
+	onto, original := git.RebaseEnds(p.Admin)
+	commits, err := p.Repo.CommitIDs(ctx, git.Range{From: []git.OID{original}, Not: []git.OID{onto}})
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseOverwrite(ctx, p.Git, p.Candidate, commits...); err != nil {
+		return nil, err
+	}
+	outcome := p.Git.ContinueRebase(context.WithoutCancel(ctx))
+	return p.afterRebase(ctx, outcome, onto)
 }
 
-func (s Subject) rebasing(ctx context.Context) (*Plan, error) {
+// readPausedRebase reads the worktree, and refuses unless a rebase is under way that we may touch.
+func (s Subject) readPausedRebase(ctx context.Context) (*Plan, error) {
 	p, err := s.read(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if git.OperationIn(s.Admin) != "rebase" {
-		return nil, fault.Refused("no-rebase", "no rebase is under way in %s", text.Tilde(s.Path)).Next("%s", p.command("compare"))
+		return nil, fault.Refused("no-rebase", "no rebase is under way in %s", text.Tilde(s.Path)).
+			Next("%s", p.command("compare"))
 	}
 	return p, p.refuseSecondWriter(s.Path)
 }
@@ -146,30 +162,36 @@ func (p *Plan) unresolved(ctx context.Context) (paths []string, err error) {
 }
 
 func (p *Plan) resolveHint() string {
-	return "resolve them in " + text.Tilde(p.Path) + " and `git add` them, then `" + text.Command("rebase", p.name(), "continue") +
-		"`; or give up: " + text.Command("rebase", p.name(), "abort")
+	return fmt.Sprintf("resolve them in %s and `git add` them, then `%s`; or give up: %s",
+		text.Tilde(p.Path), text.Command("rebase", p.name(), "continue"), text.Command("rebase", p.name(), "abort"))
 }
 
 // afterRebase records where git's rebase, which ended with outcome, has left the worktree.
 func (p *Plan) afterRebase(ctx context.Context, outcome error, newBase git.OID) (*Rebased, error) {
 	ctx = context.WithoutCancel(ctx)
 	conflicts, err := p.unresolved(ctx)
-	if err != nil || (outcome != nil && len(conflicts) == 0) {
-		return nil, cmp.Or(outcome, err)
+	if outcome != nil && (err != nil || len(conflicts) == 0) {
+		return nil, outcome
+	}
+	if err != nil {
+		return nil, err
 	}
 	head, err := p.Git.Resolve(ctx, "HEAD")
 	if err != nil {
 		return nil, err
 	}
-	err = p.update(ctx, func(r *task.Record) {
-		if r.State, r.Conflicts = task.Active, text.Raws(conflicts); len(conflicts) > 0 {
+	err = p.updateRecord(ctx, func(r *task.Record) {
+		r.State = task.Active
+		r.Conflicts = text.Raws(conflicts)
+		if len(conflicts) > 0 {
 			r.State = task.Conflict
 		} else if newBase.Valid() {
 			r.Base = newBase
 		}
 	})
 	if err == nil && len(conflicts) > 0 {
-		err = fault.Failed("conflict", "the rebase is paused at a conflict").Naming(conflicts).Next("%s", p.resolveHint())
+		err = fault.Failed("conflict", "the rebase is paused at a conflict").
+			Naming(conflicts).Next("%s", p.resolveHint())
 	}
 	return &Rebased{Head: head, Conflicts: conflicts}, err
 }

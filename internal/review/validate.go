@@ -18,7 +18,7 @@ const evidenceFile = "worktree-care-evidence.toml"
 
 var evidenceFormat = state.Format[task.Evidence]{Name: "validation", Version: 1}
 
-func (p *Plan) evidence() *task.Evidence {
+func (p *Plan) readEvidence() *task.Evidence {
 	if p.Record != nil {
 		return p.Record.Evidence
 	}
@@ -29,26 +29,38 @@ func (p *Plan) evidence() *task.Evidence {
 	return &evidence
 }
 
-// validation is the command that runs the last checks again, so that a weaker one does not stand in for them unnoticed.
-func (p *Plan) validation() string {
-	if p.Evidence == nil || (len(p.Evidence.Commands) == 1 && strings.HasPrefix(p.Evidence.Checks()[0], "git diff --check ")) {
+// evidenceHolds reports whether the last validation passed, and was of just what would land now.
+func (p *Plan) evidenceHolds() bool {
+	e := p.Evidence
+	return e != nil && e.Passed && e.Candidate == p.Candidate && e.Fingerprint == p.Fingerprint && !p.Dirty()
+}
+
+// validateCommand spells the command that runs the last checks again, so that a weaker check does
+// not take their place unnoticed.
+func (p *Plan) validateCommand() string {
+	if p.Evidence == nil {
+		return p.command("validate")
+	}
+	if len(p.Evidence.Commands) == 1 && strings.HasPrefix(p.Evidence.Checks()[0], "git diff --check ") {
 		return p.command("validate")
 	}
 	commands, _ := json.Marshal(p.Evidence.Commands) // of strings
 	return p.command("validate", "--commands-json", string(commands))
 }
 
-func (p *Plan) store(ctx context.Context, evidence task.Evidence) error {
+func (p *Plan) storeEvidence(ctx context.Context, evidence task.Evidence) error {
 	p.Evidence = &evidence
 	if p.Record != nil {
-		return p.update(ctx, func(r *task.Record) { r.Evidence = &evidence })
+		return p.updateRecord(ctx, func(r *task.Record) { r.Evidence = &evidence })
 	}
 	return evidenceFormat.Write(filepath.Join(p.Admin, evidenceFile), evidence)
 }
 
 // Validate runs the commands in order with run, or with none `git diff --check`, and stores the
 // outcome. It returns the plan as it stands afterwards, with an error if the validation failed.
-func (s Subject) Validate(ctx context.Context, commands [][]string, run func(args []string) (int, error)) (*Plan, error) {
+func (s Subject) Validate(
+	ctx context.Context, commands [][]string, run func(args []string) (int, error),
+) (*Plan, error) {
 	p, err := s.Compare(ctx)
 	switch {
 	case err != nil:
@@ -66,7 +78,7 @@ func (s Subject) Validate(ctx context.Context, commands [][]string, run func(arg
 		evidence.Commands = [][]text.Raw{{"git", "diff", "--check", text.Raw(p.Base), text.Raw(p.Candidate)}}
 	}
 	// First as a failure, so that a run which is killed does not leave an older pass standing.
-	if err := p.store(ctx, evidence); err != nil {
+	if err := p.storeEvidence(ctx, evidence); err != nil {
 		return nil, err
 	}
 	if failure := p.runChecks(ctx, commands, run); failure != nil {
@@ -78,10 +90,13 @@ func (s Subject) Validate(ctx context.Context, commands [][]string, run func(arg
 		return nil, err
 	}
 	if after.Candidate != p.Candidate || after.Changed > 0 {
-		return after, fault.Failed("validation-void", "the candidate changed while it was being validated").Naming(after.LocalPaths).Next("commit that, then validate again")
+		return after, fault.Failed("validation-void", "the candidate changed while it was being validated").
+			Naming(after.LocalPaths).Next("commit that, then validate again")
 	}
-	evidence.Passed, after.Validated = true, !after.Dirty() && after.Fingerprint == p.Fingerprint
-	return after, after.store(ctx, evidence)
+	evidence.Passed = true
+	after.Validated = !after.Dirty() && after.Fingerprint == p.Fingerprint
+	err = after.storeEvidence(ctx, evidence)
+	return after, err
 }
 
 func (p *Plan) runChecks(ctx context.Context, commands [][]string, run func([]string) (int, error)) error {
@@ -89,14 +104,17 @@ func (p *Plan) runChecks(ctx context.Context, commands [][]string, run func([]st
 	if len(commands) == 0 {
 		problems, err := p.Git.CheckDiff(ctx, p.Base, p.Candidate)
 		if err == nil && len(problems) > 0 {
-			err = fault.Failed("validation-failed", "git diff --check found stray white space or conflict markers").Naming(problems).Next(next)
+			err = fault.Failed("validation-failed", "git diff --check found stray white space or conflict markers").
+				Naming(problems).Next(next)
 		}
 		return err
 	}
 	for _, args := range commands {
-		if code, err := run(args); err != nil {
+		code, err := run(args)
+		if err != nil {
 			return fault.Failed("validation-failed", "%w", err).Next("check the command; it runs with no shell")
-		} else if code != 0 {
+		}
+		if code != 0 {
 			return fault.Failed("validation-failed", "%q exited with %d", args, code).Next(next)
 		}
 	}

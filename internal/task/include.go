@@ -20,20 +20,23 @@ const (
 	maxInclude  = 1 << 20
 )
 
-// CopyIncluded copies into the new worktree at dir the ignored files of the checkout from that
-// its .worktreeinclude names. It overwrites nothing.
+// CopyIncluded copies ignored files from a checkout into the new worktree at dir: those that the
+// checkout's .worktreeinclude names. It overwrites nothing, and goes on after a file that fails.
 func CopyIncluded(ctx context.Context, from git.Client, dir string) (copied []string, err error) {
 	patterns, err := fileio.ReadFile(filepath.Join(from.WorkTree, includeFile), maxInclude)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	var paths []string
-	err = folder.WithTemp(ctx, func(temp string) error {
-		if err = os.WriteFile(temp+"/patterns", fileio.DecodeText(patterns), 0o600); err == nil {
-			paths, err = from.IgnoredMatching(ctx, temp+"/patterns")
+	err = folder.WithTemp(ctx, func(temp string) (err error) {
+		file := filepath.Join(temp, "patterns")
+		if err := os.WriteFile(file, fileio.DecodeText(patterns), 0o600); err != nil {
+			return err
 		}
+		paths, err = from.IgnoredMatching(ctx, file)
 		return err
 	})
 	if err != nil {
@@ -53,9 +56,11 @@ func CopyIncluded(ctx context.Context, from git.Client, dir string) (copied []st
 			err = errors.Join(err, failure)
 		}
 	}
-	return copied, errors.Join(err, b.Close())
+	closeErr := b.Close()
+	return copied, errors.Join(err, closeErr)
 }
 
+// copyEntry copies one entry, and first the folders above it that are not there yet.
 func copyEntry(b *folder.Builder, from, to, rel string) error {
 	if parent := path.Dir(rel); parent != "." && !fileio.Exists(filepath.Join(to, parent)) {
 		if err := copyEntry(b, from, to, parent); err != nil {

@@ -114,7 +114,8 @@ func (r *Record) SetTaskState(s policy.TaskState, byTracker bool) {
 	case s != r.TaskState:
 		r.Ended = time.Now().UTC()
 	}
-	r.TaskState, r.ByTracker = s, byTracker
+	r.TaskState = s
+	r.ByTracker = byTracker
 }
 
 var recordFormat = state.Format[Record]{Name: "record", Version: 1}
@@ -146,11 +147,17 @@ func decode(file string, data []byte) (Record, error) {
 		return Record{}, err
 	case !strings.Contains(string(fileio.DecodeText(data))+"\n", "\n"+lastLine):
 		return Record{}, fmt.Errorf("the record %s is cut short", file)
-	case r.ID+".toml" != filepath.Base(file) || !filepath.IsAbs(string(r.Path)) || !r.Base.Valid() ||
-		!slices.Contains(Modes, r.Mode) ||
-		!slices.Contains([]State{Active, Conflict, Integrated, Archived}, r.State) ||
-		(r.TaskState != "" && !slices.Contains(policy.TaskStates, r.TaskState)):
+	case r.ID+".toml" != filepath.Base(file) || !r.isValid():
 		return Record{}, fmt.Errorf("the record %s holds a value that no record has", file)
 	}
 	return r, nil
+}
+
+func (r Record) isValid() bool {
+	storedStates := []State{Active, Conflict, Integrated, Archived}
+	return filepath.IsAbs(string(r.Path)) &&
+		r.Base.Valid() &&
+		slices.Contains(Modes, r.Mode) &&
+		slices.Contains(storedStates, r.State) &&
+		(r.TaskState == "" || slices.Contains(policy.TaskStates, r.TaskState))
 }

@@ -35,8 +35,17 @@ type Request struct {
 }
 
 // Record checks the request, and fills in what it leaves open from the checkout that we are in.
-func (q Request) Record(ctx context.Context, dirs state.Dirs, repo *inventory.Repository, here git.Client) (r Record, err error) {
-	r = Record{ID: NewID(), Created: time.Now().UTC(), Mode: cmp.Or(q.Mode, Isolated), Owned: q.Existing.Path == "", Labels: q.Labels, State: Active}
+func (q Request) Record(
+	ctx context.Context, dirs state.Dirs, repo *inventory.Repository, here git.Client,
+) (r Record, err error) {
+	r = Record{
+		ID:      NewID(),
+		Created: time.Now().UTC(),
+		Mode:    cmp.Or(q.Mode, Isolated),
+		Owned:   q.Existing.Path == "",
+		Labels:  q.Labels,
+		State:   Active,
+	}
 	if q.HasTask() {
 		r.TaskState = policy.TaskOpen
 	}
@@ -46,33 +55,61 @@ func (q Request) Record(ctx context.Context, dirs state.Dirs, repo *inventory.Re
 	if r.Roots, err = parseRoots(q.Roots); err != nil {
 		return r, err
 	}
-	if r.Base, err = here.Resolve(ctx, cmp.Or(q.Base, "HEAD")+"^{commit}"); err != nil {
+	if r.Base, err = q.resolveBase(ctx, here); err != nil {
 		return r, err
-	} else if r.Base == "" {
-		return r, fault.Usage("no-base", "%q names no commit to start from", cmp.Or(q.Base, "HEAD")).Next("make a first commit, or name one with --base")
 	}
-	r.Target = text.Raw(strings.TrimPrefix(cmp.Or(q.Target, repo.BranchOf(ctx, git.Worktree{Admin: here.GitDir})), git.BranchPrefix))
-	if q.Target != "" {
-		refs, err := repo.Refs(ctx, git.BranchPrefix)
-		if _, local := refs[git.BranchPrefix+string(r.Target)]; err != nil || !local {
-			return r, cmp.Or(err, error(fault.Usage("no-target", "--target %q is no local branch", q.Target).Next("`git branch` lists them")))
-		}
+	if r.Target, err = q.resolveTarget(ctx, repo, here); err != nil {
+		return r, err
 	}
 	if !r.Owned {
-		return q.adopt(ctx, repo, r)
+		return q.fillFromExisting(ctx, repo, r)
 	}
 	name := cmp.Or(q.Name, r.ID)
-	if r.Path = text.Raw(PathFor(dirs, repo, name)); r.Mode != ReadOnly {
+	r.Path = text.Raw(PathFor(dirs, repo, name))
+	if r.Mode != ReadOnly {
 		r.Branch = text.Raw(name)
 	}
 	return r, nil
 }
 
+func (q Request) resolveBase(ctx context.Context, here git.Client) (git.OID, error) {
+	revision := cmp.Or(q.Base, "HEAD")
+	base, err := here.Resolve(ctx, revision+"^{commit}")
+	if err != nil {
+		return "", err
+	}
+	if base == "" {
+		return "", fault.Usage("no-base", "%q names no commit to start from", revision).
+			Next("make a first commit, or name one with --base")
+	}
+	return base, nil
+}
+
+// resolveTarget returns the branch that was asked for, or else the one that we are on.
+func (q Request) resolveTarget(ctx context.Context, repo *inventory.Repository, here git.Client) (text.Raw, error) {
+	if q.Target == "" {
+		current := repo.BranchOf(ctx, git.Worktree{Admin: here.GitDir})
+		return text.Raw(strings.TrimPrefix(current, git.BranchPrefix)), nil
+	}
+	refs, err := repo.Refs(ctx, git.BranchPrefix)
+	if err != nil {
+		return "", err
+	}
+	target := strings.TrimPrefix(q.Target, git.BranchPrefix)
+	if _, local := refs[git.BranchPrefix+target]; !local {
+		return "", fault.Usage("no-target", "--target %q is no local branch", q.Target).Next("`git branch` lists them")
+	}
+	return text.Raw(target), nil
+}
+
 // MetBy reports whether an old record has all that the request spells out. Fresh is the request's own record.
 func (q Request) MetBy(old, fresh Record) bool {
-	return old.Matches(q.Labels) && (old.Branch == fresh.Branch || old.Mode == ReadOnly) &&
-		(q.Mode == "" || old.Mode == q.Mode) && (q.Base == "" || old.Base == fresh.Base) &&
-		(q.Target == "" || old.Target == fresh.Target) && (len(q.Roots) == 0 || slices.Equal(old.Roots, fresh.Roots))
+	return old.Matches(q.Labels) &&
+		(old.Branch == fresh.Branch || old.Mode == ReadOnly) &&
+		(q.Mode == "" || old.Mode == q.Mode) &&
+		(q.Base == "" || old.Base == fresh.Base) &&
+		(q.Target == "" || old.Target == fresh.Target) &&
+		(len(q.Roots) == 0 || slices.Equal(old.Roots, fresh.Roots))
 }
 
 // PathFor is where the managed worktree of that name goes.
@@ -80,9 +117,10 @@ func PathFor(dirs state.Dirs, repo *inventory.Repository, name string) string {
 	return filepath.Join(Folder(dirs, repo), strings.ReplaceAll(name, "/", "-"))
 }
 
-// adopt takes the path, the branch and the base from a checkout that is there.
-func (q Request) adopt(ctx context.Context, repo *inventory.Repository, r Record) (Record, error) {
-	r.Path, r.Branch = text.Raw(q.Existing.Path), text.Raw(repo.BranchOf(ctx, q.Existing))
+// fillFromExisting takes the path, the branch and the base from a checkout that is there.
+func (q Request) fillFromExisting(ctx context.Context, repo *inventory.Repository, r Record) (Record, error) {
+	r.Path = text.Raw(q.Existing.Path)
+	r.Branch = text.Raw(repo.BranchOf(ctx, q.Existing))
 	if r.Target == r.Branch && q.Target == "" && r.Mode != Shared { // we are inside it
 		r.Target = text.Raw(repo.BranchOf(ctx, git.Worktree{Admin: repo.GitDir}))
 	}
@@ -95,7 +133,8 @@ func (q Request) adopt(ctx context.Context, repo *inventory.Repository, r Record
 		return r, err
 	}
 	fork, err := repo.ForkPoint(ctx, head, r.Base)
-	if r.Base = head; fork != "" && r.Mode == Isolated {
+	r.Base = head
+	if fork != "" && r.Mode == Isolated {
 		r.Base = fork
 	}
 	return r, err
@@ -106,7 +145,8 @@ func (q Request) checkText(ctx context.Context) error {
 		return fault.Usage("usage", "a task, ticket or workspace is at most %d bytes", maxLabel).Next("shorten it")
 	}
 	if strings.HasPrefix(string(q.Ticket), "-") {
-		return fault.Usage("usage", "the ticket %q would be an option to ticketCommand", q.Ticket).Next("write it without the leading dash")
+		return fault.Usage("usage", "the ticket %q would be an option to ticketCommand", q.Ticket).
+			Next("write it without the leading dash")
 	}
 	if q.Name == "" {
 		return nil
@@ -126,11 +166,13 @@ func parseRoots(specs []string) (roots []Root, err error) {
 		root.GitDir = text.Raw(inventory.GitDirAt(string(root.Path)))
 		switch {
 		case root.Name == "" || path == "":
-			return nil, fault.Usage("usage", "--root %q is not NAME=PATH", spec).Next("write it as in --root api=~/code/api")
+			return nil, fault.Usage("usage", "--root %q is not NAME=PATH", spec).
+				Next("write it as in --root api=~/code/api")
 		case slices.ContainsFunc(roots, func(other Root) bool { return other.Name == root.Name }):
 			return nil, fault.Usage("usage", "two roots are named %q", name).Next("give each its own name")
 		case root.GitDir == "":
-			return nil, fault.Usage("usage", "--root %s: %s is not a git repository", name, root.Path).Next("name the top folder of a checkout")
+			return nil, fault.Usage("usage", "--root %s: %s is not a git repository", name, root.Path).
+				Next("name the top folder of a checkout")
 		}
 		roots = append(roots, root)
 	}

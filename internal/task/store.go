@@ -15,9 +15,9 @@ import (
 	"worktree-care/internal/text"
 )
 
-// markFile, in an admin folder, names the worktree's record. It follows `git worktree move`,
+// recordIDFile, in an admin folder, names the worktree's record. It follows `git worktree move`,
 // and still ties the two together when the record is torn.
-const markFile = "worktree-care-id"
+const recordIDFile = "worktree-care-id"
 
 // Store is the records of one repository.
 type Store struct{ GitDir string }
@@ -32,14 +32,17 @@ func (s Store) Get(id string) *Managed {
 		return nil
 	}
 	m := &Managed{File: s.file(id)}
-	if m.Text, m.Err = fileio.ReadFile(m.File, state.MaxRecord); errors.Is(m.Err, fs.ErrNotExist) {
+	m.Text, m.Err = fileio.ReadFile(m.File, state.MaxRecord)
+	if errors.Is(m.Err, fs.ErrNotExist) {
 		return nil
 	}
 	if m.Err == nil {
 		m.Record, m.Err = decode(m.File, m.Text)
 	}
-	if m.ID = id; m.Err != nil {
-		m.State, m.Trouble = Corrupt, m.Err.Error()
+	m.ID = id
+	if m.Err != nil {
+		m.State = Corrupt
+		m.Trouble = m.Err.Error()
 	}
 	return m
 }
@@ -86,9 +89,11 @@ func (s Store) Update(ctx context.Context, dirs state.Dirs, id string, change fu
 // Delete forgets a record, unless a later release wrote it.
 func (s Store) Delete(id string) error {
 	fileio.SweepDrafts(s.dir())
-	if m := s.Get(id); m == nil {
+	m := s.Get(id)
+	if m == nil {
 		return nil
-	} else if fault.Is(m.Err, state.NewerFormat) {
+	}
+	if fault.Is(m.Err, state.NewerFormat) {
 		return m.Err
 	}
 	return fileio.Remove(s.file(id))
@@ -96,13 +101,13 @@ func (s Store) Delete(id string) error {
 
 // RecordIDOf returns the id that a worktree's admin folder names, or "".
 func RecordIDOf(w git.Worktree) string {
-	data, _ := fileio.ReadFile(filepath.Join(w.Admin, markFile), 64)
+	data, _ := fileio.ReadFile(filepath.Join(w.Admin, recordIDFile), 64)
 	return strings.TrimSpace(string(data))
 }
 
 // WriteRecordID ties a worktree to a record.
 func WriteRecordID(w git.Worktree, id string) error {
-	return os.WriteFile(filepath.Join(w.Admin, markFile), []byte(id+"\n"), 0o666)
+	return os.WriteFile(filepath.Join(w.Admin, recordIDFile), []byte(id+"\n"), 0o666)
 }
 
 // Revive gives a restored worktree the record that was archived with it, unless the original
@@ -113,7 +118,7 @@ func (s Store) Revive(w git.Worktree, id string, archived []byte) error {
 		return WriteRecordID(w, id)
 	}
 	if !IsID(id) || (m != nil && fileio.Exists(string(m.Path))) {
-		return fileio.Remove(filepath.Join(w.Admin, markFile))
+		return fileio.Remove(filepath.Join(w.Admin, recordIDFile))
 	}
 	if err := WriteRecordID(w, id); err != nil {
 		return err
@@ -122,7 +127,8 @@ func (s Store) Revive(w git.Worktree, id string, archived []byte) error {
 	if err != nil { // it comes back as it was, unreadable
 		return fileio.WriteFile(s.file(id), archived)
 	}
-	if r.Path = text.Raw(w.Path); r.State == Archived {
+	r.Path = text.Raw(w.Path)
+	if r.State == Archived {
 		r.State = Active
 	}
 	return s.Put(r)

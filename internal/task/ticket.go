@@ -1,7 +1,6 @@
 package task
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -27,24 +26,31 @@ func (m *Managed) Tracked(w *inventory.Worktree) bool {
 	return m != nil && m.Ticket != "" && w.Settings.TicketCommand != "" && (m.ByTracker || !m.TaskState.Ended())
 }
 
+// maxTicketCommands is how many runs of ticketCommand may be under way at once.
+const maxTicketCommands = 4
+
+type ticketKey struct{ gitDir, ticket string }
+
 // Tracker remembers the answers of ticketCommand, so that it is asked once a ticket in each run.
+// The zero Tracker is ready, and safe for concurrent use.
 type Tracker struct {
 	lock    sync.Mutex
-	answers map[[2]string]func() (policy.TaskState, error)
-	turns   chan struct{}
+	answers map[ticketKey]func() (policy.TaskState, error)
+	slots   chan struct{}
 }
 
 // Ask returns the state of a ticket.
 func (t *Tracker) Ask(ctx context.Context, w *inventory.Worktree, ticket string) (policy.TaskState, error) {
-	key := [2]string{w.Repo.GitDir, ticket}
+	key := ticketKey{gitDir: w.Repo.GitDir, ticket: ticket}
 	t.lock.Lock()
 	if t.answers == nil {
-		t.answers, t.turns = map[[2]string]func() (policy.TaskState, error){}, make(chan struct{}, 4)
+		t.answers = map[ticketKey]func() (policy.TaskState, error){}
+		t.slots = make(chan struct{}, maxTicketCommands)
 	}
 	if t.answers[key] == nil {
 		t.answers[key] = sync.OnceValues(func() (policy.TaskState, error) {
-			t.turns <- struct{}{}
-			defer func() { <-t.turns }()
+			t.slots <- struct{}{}
+			defer func() { <-t.slots }()
 			return askTracker(ctx, w, ticket)
 		})
 	}
@@ -56,20 +62,28 @@ func (t *Tracker) Ask(ctx context.Context, w *inventory.Worktree, ticket string)
 // askTracker runs worktreeCare.ticketCommand in the repository, and reads the first word that it prints.
 func askTracker(ctx context.Context, w *inventory.Worktree, ticket string) (policy.TaskState, error) {
 	var answer []byte
-	err := proc.Job{
-		Name: "worktreeCare.ticketCommand", Args: proc.Shell(w.Settings.TicketCommand, ticket), Dir: w.Repo.Path,
-		Env: append(git.Environ(), "WORKTREE_CARE_TICKET="+ticket), Timeout: w.Settings.ProbeTimeout,
-	}.Stream(ctx, func(out io.Reader) (err error) {
+	job := proc.Job{
+		Name:    "worktreeCare.ticketCommand",
+		Args:    proc.Shell(w.Settings.TicketCommand, ticket),
+		Dir:     w.Repo.Path,
+		Env:     append(git.Environ(), "WORKTREE_CARE_TICKET="+ticket),
+		Timeout: w.Settings.ProbeTimeout,
+	}
+	err := job.Stream(ctx, func(out io.Reader) (err error) {
 		answer, err = fileio.ReadAll(out, maxAnswer)
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	words := append(strings.Fields(string(bytes.ToLower(fileio.DecodeText(answer)))), "")
-	state := policy.ParseTaskState(strings.Trim(words[0], `"`))
+	var word string
+	if words := strings.Fields(strings.ToLower(string(fileio.DecodeText(answer)))); len(words) > 0 {
+		word = words[0]
+	}
+	state := policy.ParseTaskState(strings.Trim(word, `"`))
 	if state != UnknownTicket && !slices.Contains(policy.TaskStates, state) {
-		return "", fmt.Errorf("worktreeCare.ticketCommand printed %.40q, not one of %v or %s", words[0], policy.TaskStates, UnknownTicket)
+		return "", fmt.Errorf("worktreeCare.ticketCommand printed %.40q, not one of %v or %s",
+			word, policy.TaskStates, UnknownTicket)
 	}
 	return state, nil
 }
