@@ -59,7 +59,7 @@ func nextHeader(r *tar.Reader) (*tar.Header, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields := strings.Split(strings.TrimSuffix(string(body), "\x00"), "\x00")
+	fields := strings.Split(strings.TrimSuffix(string(body), "\x00"), "\x00") // the member, then pairs
 	header, err = r.Next()
 	if err != nil || header.Name != fields[0] || len(fields)%2 == 0 {
 		return nil, errors.New("it holds attributes that fit no entry")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,55 +18,55 @@ import (
 // it, each archive of a repository with no remote would be as large as the repository.
 const maxSharedHistory = 16 << 20
 
-// foundation returns the commits whose history a bundle leaves out.
-func (wr *Writer) foundation(ctx context.Context, w *inventory.Worktree) ([]git.OID, error) {
+// bundlePrerequisites returns the commits whose history a bundle leaves out: the remote bases,
+// and the local ones too if they have much history of their own.
+func (wr *Writer) bundlePrerequisites(ctx context.Context, w *inventory.Worktree) ([]git.OID, error) {
 	remote := w.Branches.Tips(func(b inventory.Base) bool { return b.Remote })
 	all := w.Branches.Tips(inventory.AnyBase)
 	if len(all) == len(remote) {
 		return remote, nil
 	}
 	key := fmt.Sprint(w.Repo.GitDir, all, remote)
-	if known, ok := wr.foundations.Load(key); ok {
-		return known, nil
+	if known, ok := wr.prerequisites.Load(key); ok {
+		return known.([]git.OID), nil
 	}
 	size, err := w.Repo.DiskUsage(ctx, git.Range{From: all, Not: remote})
 	if err != nil {
 		return nil, err
 	}
+	prerequisites := remote
 	// No repository could read a bundle that ends at a shallow boundary.
-	if size > maxSharedHistory || (len(remote) == 0 && fileio.Exists(w.Repo.GitDir+"/shallow")) {
-		remote = all
+	if size > maxSharedHistory || (len(remote) == 0 && fileio.Exists(git.ShallowPath(w.Repo.GitDir))) {
+		prerequisites = all
 	}
-	wr.foundations.Store(key, remote)
-	return remote, nil
+	wr.prerequisites.Store(key, prerequisites)
+	return prerequisites, nil
 }
 
-// writeBundle stores what the foundation lacks, unless HEAD is all that a restore needs and is in it.
+// writeBundle stores the objects that the prerequisites lack. There is no bundle if HEAD is all
+// that a restore needs, and the prerequisites hold it.
 func (wr *Writer) writeBundle(ctx context.Context, a *Archive, w *inventory.Worktree, onlyHead bool) error {
-	not, err := wr.foundation(ctx, w)
+	prerequisites, err := wr.bundlePrerequisites(ctx, w)
 	if err != nil {
 		return err
 	}
 	if onlyHead && w.Landed == inventory.Merged {
-		if lacking, err := w.Repo.CommitIDs(ctx, git.Range{From: []git.OID{a.Head}, Not: not}); err != nil || len(lacking) == 0 {
-			a.Needs = []git.OID{a.Head}
+		lacking, err := w.Repo.CommitIDs(ctx, git.Range{From: []git.OID{a.Head}, Not: prerequisites})
+		if err != nil {
 			return err
 		}
+		if len(lacking) == 0 {
+			a.Needs = []git.OID{a.Head}
+			return nil
+		}
 	}
-	write := func(out io.Writer) error {
-		return w.Repo.WriteBundle(ctx, out, slices.Sorted(maps.Keys(refMap(a.Refs))), not)
-	}
-	part, err := a.writePart(bundleName, write)
-	if _, exited := errors.AsType[*proc.ExitError](err); exited {
+	part, err := a.writeBundlePart(ctx, w.Repo.Repo, prerequisites)
+	if _, gitFailed := errors.AsType[*proc.ExitError](err); gitFailed {
 		// A partial clone may never have fetched the older blobs of a branch that is on the remote.
-		for name, ref := range w.Branches.Refs {
-			if strings.HasPrefix(name, git.RemotePrefix) || w.Branches.IsBase(strings.TrimPrefix(name, git.BranchPrefix)) {
-				not = append(slices.Clip(not), ref.Commit)
-			}
+		if err := fileio.Remove(a.file(bundleName)); err != nil {
+			return err
 		}
-		if err = fileio.Remove(a.file(bundleName)); err == nil {
-			part, err = a.writePart(bundleName, write)
-		}
+		part, err = a.writeBundlePart(ctx, w.Repo.Repo, slices.Concat(prerequisites, remoteAndBaseTips(w.Branches)))
 	}
 	if err != nil {
 		return err
@@ -75,4 +74,19 @@ func (wr *Writer) writeBundle(ctx context.Context, a *Archive, w *inventory.Work
 	a.Bundle = &part
 	a.Needs, err = git.BundleNeeds(a.file(bundleName))
 	return err
+}
+
+func (a *Archive) writeBundlePart(ctx context.Context, repo *git.Repo, prerequisites []git.OID) (Part, error) {
+	return a.writePart(bundleName, func(out io.Writer) error {
+		return repo.WriteBundle(ctx, out, a.refNames(), prerequisites)
+	})
+}
+
+func remoteAndBaseTips(b inventory.Branches) (tips []git.OID) {
+	for name, ref := range b.Refs {
+		if strings.HasPrefix(name, git.RemotePrefix) || b.IsBase(strings.TrimPrefix(name, git.BranchPrefix)) {
+			tips = append(tips, ref.Commit)
+		}
+	}
+	return tips
 }

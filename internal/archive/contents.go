@@ -44,6 +44,7 @@ func (a *Archive) Holdings(ctx context.Context, repo *git.Repo) (paths []string,
 	return slices.Compact(paths), err
 }
 
+// workStart is the commit that the archive's own changes are measured from.
 func (a *Archive) workStart() git.OID {
 	if a.Fork.Valid() {
 		return a.Fork
@@ -54,7 +55,8 @@ func (a *Archive) workStart() git.OID {
 // Mentions reports whether the archive's branch, folder, commit subjects or files hold the words, in any letter case.
 func (a *Archive) Mentions(ctx context.Context, repo *git.Repo, words string) (bool, error) {
 	has := func(s string) bool { return strings.Contains(strings.ToLower(s), strings.ToLower(words)) }
-	if has(string(a.Branch)) || has(filepath.Base(string(a.Path))) || slices.ContainsFunc(text.Strings(a.Subjects), has) {
+	subjects := text.Strings(a.Subjects)
+	if has(string(a.Branch)) || has(filepath.Base(string(a.Path))) || slices.ContainsFunc(subjects, has) {
 		return true, nil
 	}
 	files, err := a.Holdings(ctx, repo)
@@ -71,18 +73,26 @@ func (a *Archive) Patch(ctx context.Context, repo *git.Repo, read func(io.Reader
 	})
 }
 
-// TakeOut gives use one file or symlink of the worktree. With no repository, only one that the archive stores can be had.
-func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use func(folder.Entry, io.Reader) error) error {
+// fileUser is given a file or symlink of the worktree, with its bytes.
+type fileUser = func(folder.Entry, io.Reader) error
+
+// TakeOut calls use with one file or symlink of the worktree. If repo is nil, that works only for
+// a file whose bytes the archive itself stores.
+func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use fileUser) error {
 	if err := a.CheckFiles(); err != nil {
 		return err
 	}
 	var found *folder.Entry
 	var listed bool
 	err := a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
-		if e.Path != rel || (area != InWorktree && area != Listed) || (e.Type() != unix.S_IFREG && e.Type() != unix.S_IFLNK) {
+		inWorktree := area == InWorktree || area == Listed
+		fileOrLink := e.Type() == unix.S_IFREG || e.Type() == unix.S_IFLNK
+		if e.Path != rel || !inWorktree || !fileOrLink {
 			return nil
 		}
-		if found, listed = &e, area == Listed; listed || e.LinkTo != "" {
+		found = &e
+		listed = area == Listed
+		if listed || e.LinkTo != "" { // its bytes are elsewhere
 			return nil
 		}
 		return use(e, content)
@@ -91,33 +101,48 @@ func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use f
 	case err != nil:
 		return err
 	case found == nil:
-		return fault.Failed(NotFound, "archive %s holds no file %q", a.ID, rel).Next("give its path from the top of the worktree; see: %s", text.Command("archives", "show", a.ID))
+		return fault.Failed(NotFound, "archive %s holds no file %q", a.ID, rel).
+			Next("give its path from the top of the worktree; see: %s", text.Command("archives", "show", a.ID))
 	case found.LinkTo != "":
-		return a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
-			if area == InWorktree && e.Path == found.LinkTo && e.LinkTo == "" {
-				return use(e, content)
-			}
-			return nil
-		})
-	case !listed:
+		return a.takeOutLinkTarget(ctx, found.LinkTo, use)
+	case listed:
+		return a.takeOutListed(ctx, repo, *found, use)
+	}
+	return nil
+}
+
+// takeOutLinkTarget reads the first of a set of hard links, which has the bytes of them all.
+func (a *Archive) takeOutLinkTarget(ctx context.Context, rel string, use fileUser) error {
+	return a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
+		if area == InWorktree && e.Path == rel && e.LinkTo == "" {
+			return use(e, content)
+		}
 		return nil
-	case repo == nil:
+	})
+}
+
+// takeOutListed reads a file whose bytes are a blob.
+func (a *Archive) takeOutListed(ctx context.Context, repo *git.Repo, file folder.Entry, use fileUser) error {
+	if repo == nil {
 		return errors.New("that file's bytes are in git, and the repository is gone")
 	}
-	err = a.withObjects(ctx, repo, func(objects git.Client) error {
+	err := a.withObjects(ctx, repo, func(objects git.Client) error {
 		tree, err := objects.ListTree(ctx, a.IndexTree)
 		if err != nil {
 			return err
 		}
-		blob, _ := tree.File(rel)
-		return objects.ReadBlobs(ctx, []git.OID{blob.ID}, func(_ int, _ int64, content io.Reader) error { return use(*found, content) })
+		blob, _ := tree.File(file.Path)
+		return objects.ReadBlobs(ctx, []git.OID{blob.ID}, func(_ int, _ int64, content io.Reader) error {
+			return use(file, content)
+		})
 	})
 	if !fault.Is(err, wrongRepository) {
 		return err
 	}
-	missing, failure := a.readRemains(ctx, repo, []folder.Entry{*found}, use)
+	// The history was rewritten, but the blob may be left.
+	missing, remainsErr := a.readRemains(ctx, repo, []folder.Entry{file}, use)
 	if len(missing) > 0 {
 		return err
 	}
-	return failure
+	return remainsErr
 }

@@ -27,7 +27,8 @@ func FuzzListed(f *testing.F) {
 			return
 		}
 		again, err := parseListed(strings.TrimSuffix(string(appendListed(nil, e)), "\x00"))
-		if err != nil || again.Path != e.Path || again.Mode != e.Mode || again.Size != e.Size || !again.Modified.Equal(e.Modified) {
+		if err != nil || again.Path != e.Path || again.Mode != e.Mode ||
+			again.Size != e.Size || !again.Modified.Equal(e.Modified) {
 			t.Fatalf("%+v was read back as %+v, %v", e, again, err)
 		}
 	})
@@ -38,8 +39,11 @@ func FuzzTar(f *testing.F) {
 	var seed bytes.Buffer
 	w := tar.NewWriter(&seed)
 	for _, e := range []folder.Entry{
-		{Path: "dir", Mode: unix.S_IFDIR | 0o755}, {Path: "dir/file", Mode: unix.S_IFREG | 0o644}, {Path: "hard", Mode: unix.S_IFREG, LinkTo: "dir/file"},
-		{Path: "link", Mode: unix.S_IFLNK, Target: "../beside"}, {Path: "link/file", Mode: unix.S_IFREG},
+		{Path: "dir", Mode: unix.S_IFDIR | 0o755},
+		{Path: "dir/file", Mode: unix.S_IFREG | 0o644},
+		{Path: "hard", Mode: unix.S_IFREG, LinkTo: "dir/file"},
+		{Path: "link", Mode: unix.S_IFLNK, Target: "../beside"},
+		{Path: "link/file", Mode: unix.S_IFREG},
 	} {
 		if err := w.WriteHeader(headerOf(InWorktree, e)); err != nil {
 			f.Fatal(err)
@@ -49,7 +53,11 @@ func FuzzTar(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		dir := t.TempDir()
 		inside, beside := filepath.Join(dir, "inside"), filepath.Join(dir, "beside")
-		_, _ = os.Mkdir(inside, 0o700), os.Mkdir(beside, 0o700) // what follows fails without them
+		for _, made := range []string{inside, beside} {
+			if err := os.Mkdir(made, 0o700); err != nil {
+				t.Fatal(err)
+			}
+		}
 		b, err := folder.NewBuilder(inside)
 		if err != nil {
 			t.Fatal(err)
@@ -75,8 +83,10 @@ func FuzzTar(f *testing.F) {
 func FuzzManifest(f *testing.F) {
 	id, commit := "20260101-0123abcd", git.OID(strings.Repeat("a", 40))
 	seed, err := manifestFormat.Encode(Manifest{
-		ID: id, Created: time.Unix(1, 0).UTC(), Path: "/w\xff", GitDir: "/r/.git", AdminName: "w", Head: commit, IndexTree: commit,
-		Refs: []Pair{{text.Raw(mainPrefix + id), text.Raw(commit)}}, Submodules: []Submodule{{"sub", "modules/sub"}},
+		ID: id, Created: time.Unix(1, 0).UTC(), Path: "/w\xff", GitDir: "/r/.git", AdminName: "w",
+		Head: commit, IndexTree: commit,
+		Refs:       []Pair{{text.Raw(mainPrefix + id), text.Raw(commit)}},
+		Submodules: []Submodule{{"sub", "modules/sub"}},
 	})
 	if _, parseErr := parseManifest("seed", append(seed, checksumLine(seed)...)); err != nil || parseErr != nil {
 		f.Fatal(err, parseErr)

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -105,8 +106,8 @@ type Archive struct {
 	Manifest
 	Dir string
 
-	written  *Manifest // as it is on disk, if its paths have followed a move since
-	lostHead git.OID   // of a stand-in: the HEAD that was archived
+	written  *Manifest // the manifest on disk, if relocate has since changed its paths in memory
+	lostHead git.OID   // set only in a stand-in (see Restorable): the HEAD that was archived
 }
 
 // NewID makes the name of an archive, such as 20261225-4f9a01bc.
@@ -119,6 +120,8 @@ func IsID(s string) bool {
 
 // Ref is the archive's stash-shaped commit.
 func (a *Archive) Ref() string { return mainPrefix + a.ID }
+
+func (a *Archive) refNames() []string { return slices.Sorted(maps.Keys(refMap(a.Refs))) }
 
 func (a *Archive) file(name string) string { return filepath.Join(a.Dir, name) }
 
@@ -156,12 +159,13 @@ func Load(dir string) (*Archive, error) {
 }
 
 func parseManifest(path string, data []byte) (Manifest, error) {
-	if err := state.CheckNesting(fileio.DecodeText(data)); err != nil {
+	if err := state.CheckNesting(data); err != nil {
 		return Manifest{}, err
 	}
 	m, err := manifestFormat.Decode(path, data)
-	data = bytes.TrimSpace(fileio.DecodeText(data))
+	data = bytes.TrimSpace(data)
 	end := bytes.LastIndexByte(data, '\n') + 1
+	// A newer format may have another checksum. Otherwise, a wrong one explains any other failure.
 	switch {
 	case fault.Is(err, state.NewerFormat):
 		return m, err
@@ -175,9 +179,10 @@ func parseManifest(path string, data []byte) (Manifest, error) {
 
 // validate checks each value that becomes a path, a ref or an argument of git.
 func (m Manifest) validate() error {
+	adminName := string(m.AdminName)
 	ok := IsID(m.ID) && m.Head.Valid() && m.IndexTree.Valid() && len(m.Refs) > 0 &&
 		filepath.IsAbs(string(m.Path)) && filepath.IsAbs(string(m.GitDir)) &&
-		filepath.IsLocal(string(m.AdminName)) && filepath.Base(string(m.AdminName)) == string(m.AdminName) && m.AdminName != "."
+		filepath.IsLocal(adminName) && filepath.Base(adminName) == adminName && adminName != "."
 	for _, id := range m.Needs {
 		ok = ok && id.Valid()
 	}

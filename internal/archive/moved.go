@@ -3,7 +3,6 @@ package archive
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
@@ -21,7 +20,8 @@ func (m Move) apply(path text.Raw) text.Raw {
 	return text.Raw(filepath.Join(m.To, string(path[len(m.From):])))
 }
 
-// widestMove returns the topmost folder that is gone and whose move would take a git folder from one path to the other.
+// widestMove guesses which folder was moved, given a git folder's old and new paths. It goes up
+// both for as long as their last names agree and the old parent is gone.
 func widestMove(from, to string) Move {
 	move := Move{From: from, To: to}
 	for filepath.Base(move.From) == filepath.Base(move.To) {
@@ -61,7 +61,8 @@ func (a *Archive) FollowTo(ctx context.Context, repo *git.Repo) {
 	if git.IsGitDir(string(a.GitDir)) {
 		return
 	}
-	if id, _ := repo.Resolve(ctx, a.Ref()); id != "" {
+	id, _ := repo.Resolve(ctx, a.Ref())
+	if id != "" {
 		a.moveTo(repo.GitDir)
 	}
 }
@@ -71,8 +72,8 @@ func (a *Archive) moveTo(gitDir string) {
 	a.relocate(move.apply(a.Path), text.Raw(gitDir))
 }
 
-// Follow points the archives at where their worktrees and repositories are now. Homes are the known moves of the
-// home folder. Candidates names the git folders that one which has left its path may have become.
+// Follow points the archives at where their worktrees and repositories are now. Homes are the known
+// moves of the home folder. Given a git folder that is gone, candidates returns those it may have become.
 func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDir string) []string) {
 	strays := map[string][]*Archive{}
 	for _, a := range c.Archives {
@@ -83,7 +84,8 @@ func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDi
 		}
 		// A move may have left a symlink in its place.
 		parent, name := filepath.Split(string(a.Path))
-		a.relocate(text.Raw(filepath.Join(pathname.Real(parent), name)), text.Raw(pathname.Real(string(a.GitDir))))
+		path := filepath.Join(pathname.Real(parent), name)
+		a.relocate(text.Raw(path), text.Raw(pathname.Real(string(a.GitDir))))
 		if gitDir := string(a.GitDir); !git.IsGitDir(gitDir) {
 			strays[gitDir] = append(strays[gitDir], a)
 		}
@@ -94,18 +96,20 @@ func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDi
 			if _, asked := refsIn[candidate]; !asked {
 				refsIn[candidate] = archiveRefs(ctx, candidate)
 			}
-			archives = slices.DeleteFunc(archives, func(a *Archive) bool {
-				_, found := refsIn[candidate][a.Ref()]
-				if found {
+			var left []*Archive
+			for _, a := range archives {
+				if _, found := refsIn[candidate][a.Ref()]; found {
 					a.moveTo(candidate)
+				} else {
+					left = append(left, a)
 				}
-				return found
-			})
+			}
+			archives = left
 		}
 	}
 }
 
-// archiveRefs gives none for a folder that is no repository which we can read.
+// archiveRefs returns the main ref of each archive in a repository, or none if it cannot be read.
 func archiveRefs(ctx context.Context, gitDir string) git.Refs {
 	repo, err := git.Open(ctx, gitDir)
 	if err != nil {

@@ -44,7 +44,7 @@ func (a *Archive) writePart(name string, fill func(io.Writer) error) (Part, erro
 // packer writes files.tar.zst.
 type packer struct {
 	tar       *tar.Writer
-	account   account
+	plan      storagePlan
 	indexed   git.Listing
 	listed    []byte
 	firstLink map[uint64]string
@@ -58,29 +58,34 @@ const minStripped = 64
 // encoders are reused, since making one clears megabytes.
 var encoders = map[zstd.EncoderLevel]*sync.Pool{zstd.SpeedDefault: {}, zstd.SpeedBetterCompression: {}}
 
-func pack(ctx context.Context, out io.Writer, acc account, indexed git.Listing, trees ...tree) (err error) {
+func pack(ctx context.Context, out io.Writer, plan storagePlan, indexed git.Listing, trees ...tree) (err error) {
 	level := zstd.SpeedDefault
-	if len(indexed.Files) >= 1000 && acc.stored < 1<<20 { // it is mostly names and times, on which the effort pays
+	if len(indexed.Files) >= 1000 && plan.stored < 1<<20 { // it is mostly names and times, on which the effort pays
 		level = zstd.SpeedBetterCompression
 	}
 	zw, reused := encoders[level].Get().(*zstd.Encoder)
 	if !reused {
-		if zw, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20)); err != nil {
+		zw, err = zstd.NewWriter(nil,
+			zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		if err != nil {
 			return err
 		}
 	}
 	zw.Reset(out)
 	defer encoders[level].Put(zw)
-	p := packer{tar: tar.NewWriter(zw), account: acc, indexed: indexed, buf: make([]byte, 64<<10)}
+	p := packer{tar: tar.NewWriter(zw), plan: plan, indexed: indexed, buf: make([]byte, 64<<10)}
 	for _, t := range trees {
 		p.firstLink = map[uint64]string{}
-		err := t.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error { return p.add(t.area, c, rel, n) })
+		err := t.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error {
+			return p.add(t.area, c, rel, n)
+		})
 		// Each part gets blocks of its own, with codes that fit its bytes.
 		if err = cmp.Or(err, zw.Flush()); err != nil {
 			return err
 		}
 	}
-	if err := p.tar.WriteHeader(&tar.Header{Name: string(Listed), Mode: 0o600, Size: int64(len(p.listed))}); err != nil {
+	listed := &tar.Header{Name: string(Listed), Mode: 0o600, Size: int64(len(p.listed))}
+	if err := p.tar.WriteHeader(listed); err != nil {
 		return err
 	}
 	if _, err := p.tar.Write(p.listed); err != nil {
@@ -90,8 +95,10 @@ func pack(ctx context.Context, out io.Writer, acc account, indexed git.Listing, 
 }
 
 func (p *packer) add(area Area, c *folder.Cursor, rel string, n *folder.Node) (err error) {
-	e := folder.Entry{Path: rel, Mode: uint32(n.Mode), UID: int(n.UID), GID: int(n.GID), Size: n.Size, Modified: n.ModTime()}
-	if p.account.blobs[n] != "" || n.Type() == unix.S_IFSOCK {
+	e := folder.Entry{
+		Path: rel, Mode: uint32(n.Mode), UID: int(n.UID), GID: int(n.GID), Size: n.Size, Modified: n.ModTime(),
+	}
+	if p.plan.blobs[n] != "" || n.Type() == unix.S_IFSOCK {
 		if area == InWorktree { // a socket in the admin folder is a dead fsmonitor's
 			p.listed = appendListed(p.listed, e)
 		}
@@ -116,7 +123,7 @@ func (p *packer) add(area Area, c *folder.Cursor, rel string, n *folder.Node) (e
 		return err
 	}
 	var content io.Reader = f
-	if area == InAdmin && rel == indexName && n.IsFile() && n.Links == 1 && len(p.indexed.Files) >= minStripped {
+	if area == InAdmin && rel == git.IndexName && n.IsFile() && n.Links == 1 && len(p.indexed.Files) >= minStripped {
 		index := make([]byte, n.Size)
 		if _, err := io.ReadFull(f, index); err != nil {
 			return err

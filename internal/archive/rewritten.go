@@ -46,7 +46,8 @@ func (a *Archive) Restorable(ctx context.Context, repo *git.Repo) (*Archive, err
 
 func (a *Archive) isStandIn() bool { return a.lostHead != "" }
 
-// withRemains lends use a client that reads what the repository and the bundle still have of the archive's objects.
+// withRemains calls use with a client that reads what is left of the archive's objects, in the
+// repository and in the bundle.
 func (a *Archive) withRemains(ctx context.Context, repo *git.Repo, use func(git.Client) error) error {
 	if err := a.checkBundle(); err != nil {
 		return err
@@ -66,9 +67,9 @@ func (a *Archive) withRemains(ctx context.Context, repo *git.Repo, use func(git.
 	})
 }
 
-// readRemains gives use each of the Listed files whose bytes are left, and returns the paths of the others.
+// readRemains calls use with each of the Listed files whose bytes are left, and returns the paths of the others.
 func (a *Archive) readRemains(
-	ctx context.Context, repo *git.Repo, files []folder.Entry, use func(folder.Entry, io.Reader) error,
+	ctx context.Context, repo *git.Repo, files []folder.Entry, use fileUser,
 ) (missing []string, err error) {
 	err = a.withRemains(ctx, repo, func(objects git.Client) error {
 		tree, _ := objects.ListTree(ctx, a.IndexTree) // which fails if any folder of it is gone
@@ -94,7 +95,9 @@ func (a *Archive) readRemains(
 			left = append(left, files[i])
 			ids = append(ids, blob.ID)
 		}
-		return objects.ReadBlobs(ctx, ids, func(i int, _ int64, content io.Reader) error { return use(left[i], content) })
+		return objects.ReadBlobs(ctx, ids, func(i int, _ int64, content io.Reader) error {
+			return use(left[i], content)
+		})
 	})
 	return missing, err
 }
@@ -105,7 +108,7 @@ func (a *Archive) extractRemains(ctx context.Context, repo *git.Repo, visit Visi
 	var listed []folder.Entry
 	err = a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
 		switch {
-		case area == StrippedIndex, area == InAdmin && (e.Path == indexName || strings.HasPrefix(e.Path, "sharedindex.")):
+		case area == StrippedIndex, area == InAdmin && (e.Path == git.IndexName || git.IsSharedIndex(e.Path)):
 			return nil
 		case area != Listed:
 			return visit(area, e, content)
@@ -122,8 +125,9 @@ func (a *Archive) extractRemains(ctx context.Context, repo *git.Repo, visit Visi
 		return visit(InWorktree, e, content)
 	})
 	notes = append(notes, fmt.Sprintf(
-		"the history that the archive builds on is missing (rewritten, or not fetched), so its files now stand on %s. "+
-			"Its commits up to %s, its index and its reflog are not back; a clone with the old history takes them all: %s",
+		"the history that the archive builds on is missing (rewritten, or not fetched), "+
+			"so its files now stand on %s. Its commits up to %s, its index and its reflog are not back; "+
+			"a clone with the old history takes them all: %s",
 		a.Head.Short(), a.lostHead.Short(), text.Command("restore", a.ID, "--repo", "CLONE", "--to", "PATH")))
 	if len(missing) > 0 {
 		notes = append(notes, "these files are missing, because only that history had them: "+someOf(missing))

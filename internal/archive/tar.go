@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +34,6 @@ const (
 )
 
 const (
-	indexName   = "index"
 	xattrPrefix = "SCHILY.xattr."
 	maxWindow   = 64 << 20 // of zstd, so that a hostile frame cannot take all memory
 	maxRecord   = 1 << 20
@@ -47,16 +45,23 @@ var tarTypes = map[uint32]byte{
 
 func headerOf(area Area, e folder.Entry) *tar.Header {
 	h := &tar.Header{
-		Format:   tar.FormatPAX, // the only one that keeps nanoseconds
-		Typeflag: tarTypes[e.Type()], Name: string(area) + "/" + e.Path, Linkname: e.Target,
-		Mode: int64(e.Mode & 0o7777), Uid: e.UID, Gid: e.GID, ModTime: e.Modified,
+		Format:     tar.FormatPAX, // the only one that keeps nanoseconds
+		Typeflag:   tarTypes[e.Type()],
+		Name:       string(area) + "/" + e.Path,
+		Linkname:   e.Target,
+		Mode:       int64(e.Mode & 0o7777),
+		Uid:        e.UID,
+		Gid:        e.GID,
+		ModTime:    e.Modified,
 		PAXRecords: map[string]string{},
 	}
 	switch {
 	case area == StrippedIndex:
-		h.Name, h.Size = string(area), e.Size
+		h.Name = string(area)
+		h.Size = e.Size
 	case e.LinkTo != "":
-		h.Typeflag, h.Linkname = tar.TypeLink, string(area)+"/"+e.LinkTo
+		h.Typeflag = tar.TypeLink
+		h.Linkname = string(area) + "/" + e.LinkTo
 	case e.Type() == unix.S_IFREG:
 		h.Size = e.Size
 	}
@@ -68,7 +73,9 @@ func headerOf(area Area, e folder.Entry) *tar.Header {
 
 func entryOf(h *tar.Header) (Area, folder.Entry, error) {
 	area, path, _ := strings.Cut(strings.TrimSuffix(h.Name, "/"), "/")
-	e := folder.Entry{Path: path, Mode: uint32(h.Mode & 0o7777), UID: h.Uid, GID: h.Gid, Size: h.Size, Modified: h.ModTime}
+	e := folder.Entry{
+		Path: path, Mode: uint32(h.Mode & 0o7777), UID: h.Uid, GID: h.Gid, Size: h.Size, Modified: h.ModTime,
+	}
 	for fileType, flag := range tarTypes {
 		if flag == h.Typeflag {
 			e.Mode |= fileType
@@ -100,7 +107,8 @@ func entryOf(h *tar.Header) (Area, folder.Entry, error) {
 }
 
 func appendListed(list []byte, e folder.Entry) []byte {
-	return fmt.Appendf(list, "%o %d %d %d %d.%09d %s\x00", e.Mode, e.UID, e.GID, e.Size, e.Modified.Unix(), e.Modified.Nanosecond(), e.Path)
+	return fmt.Appendf(list, "%o %d %d %d %d.%09d %s\x00",
+		e.Mode, e.UID, e.GID, e.Size, e.Modified.Unix(), e.Modified.Nanosecond(), e.Path)
 }
 
 func parseListed(record string) (folder.Entry, error) {
@@ -108,18 +116,24 @@ func parseListed(record string) (folder.Entry, error) {
 	if len(fields) != 6 {
 		return folder.Entry{}, fmt.Errorf("it lists the malformed entry %q", record)
 	}
-	var failure error
+	malformed := false
 	number := func(s string, base int) int64 {
 		n, err := strconv.ParseInt(s, base, 64)
-		failure = cmp.Or(failure, err)
+		if err != nil {
+			malformed = true
+		}
 		return n
 	}
 	seconds, nanos, _ := strings.Cut(fields[4], ".")
 	e := folder.Entry{
-		Mode: uint32(number(fields[0], 8)), UID: int(number(fields[1], 10)), GID: int(number(fields[2], 10)),
-		Size: number(fields[3], 10), Modified: time.Unix(number(seconds, 10), number(nanos, 10)), Path: fields[5],
+		Mode:     uint32(number(fields[0], 8)),
+		UID:      int(number(fields[1], 10)),
+		GID:      int(number(fields[2], 10)),
+		Size:     number(fields[3], 10),
+		Modified: time.Unix(number(seconds, 10), number(nanos, 10)),
+		Path:     fields[5],
 	}
-	if failure != nil || e.Path == "" || (e.Type() != unix.S_IFREG && e.Type() != unix.S_IFSOCK) {
+	if malformed || e.Path == "" || (e.Type() != unix.S_IFREG && e.Type() != unix.S_IFSOCK) {
 		return e, fmt.Errorf("it lists the malformed entry %q", record)
 	}
 	return e, nil
@@ -143,21 +157,23 @@ func (a *Archive) Entries(ctx context.Context, visit Visitor) error {
 	return readTar(ctx, zr, visit)
 }
 
-// wholeIndex passes on to visit, in place of a StrippedIndex, the admin folder's file that it stands for.
+// wholeIndex wraps visit, so that it sees a StrippedIndex as the admin folder's whole index.
 func wholeIndex(tree git.Listing, visit Visitor) Visitor {
 	return func(area Area, e folder.Entry, content io.Reader) (err error) {
 		if area == StrippedIndex {
 			if content, err = git.RebuildIndex(content, tree); err != nil {
 				return err
 			}
-			area, e.Path = InAdmin, indexName
+			area = InAdmin
+			e.Path = git.IndexName
 		}
 		return visit(area, e, content)
 	}
 }
 
 func readTar(ctx context.Context, r io.Reader, visit Visitor) error {
-	for tr := tar.NewReader(r); ctx.Err() == nil; {
+	tr := tar.NewReader(r)
+	for ctx.Err() == nil {
 		h, err := nextHeader(tr)
 		if errors.Is(err, io.EOF) {
 			_, err = io.Copy(io.Discard, r) // to reach the frame's checksum
@@ -166,39 +182,48 @@ func readTar(ctx context.Context, r io.Reader, visit Visitor) error {
 		if err != nil {
 			return err
 		}
-		if Area(h.Name) == Listed {
-			err = readListed(tr, visit)
-		} else if area, e, bad := entryOf(h); bad != nil {
-			err = bad
-		} else {
-			err = visit(area, e, tr)
-		}
-		if err != nil {
+		if err := readMember(h, tr, visit); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
+func readMember(h *tar.Header, content io.Reader, visit Visitor) error {
+	if Area(h.Name) == Listed {
+		return readListed(content, visit)
+	}
+	area, e, err := entryOf(h)
+	if err != nil {
+		return err
+	}
+	return visit(area, e, content)
+}
+
 func readListed(r io.Reader, visit Visitor) error {
 	records := bufio.NewScanner(r)
 	records.Buffer(nil, maxRecord)
-	records.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if record, _, whole := bytes.Cut(data, []byte{0}); whole {
-			return len(record) + 1, record, nil
-		} else if atEOF && len(data) > 0 {
-			return 0, nil, io.ErrUnexpectedEOF
-		}
-		return 0, nil, nil
-	})
+	records.Split(splitAtNUL)
 	for records.Scan() {
 		e, err := parseListed(records.Text())
-		if err == nil {
-			err = visit(Listed, e, nil)
-		}
 		if err != nil {
+			return err
+		}
+		if err := visit(Listed, e, nil); err != nil {
 			return err
 		}
 	}
 	return records.Err()
+}
+
+// splitAtNUL is a bufio.SplitFunc for records that each end in NUL.
+func splitAtNUL(data []byte, atEOF bool) (int, []byte, error) {
+	record, _, whole := bytes.Cut(data, []byte{0})
+	if whole {
+		return len(record) + 1, record, nil
+	}
+	if atEOF && len(data) > 0 {
+		return 0, nil, io.ErrUnexpectedEOF
+	}
+	return 0, nil, nil
 }

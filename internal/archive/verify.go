@@ -75,12 +75,12 @@ func (a *Archive) Verify(ctx context.Context, repo *git.Repo) (problems []error)
 }
 
 // compare reads a new archive back, and checks it against the worktree entry by entry.
-func (a *Archive) compare(ctx context.Context, c *committer, acc account) error {
+func (a *Archive) compare(ctx context.Context, c *committer, plan storagePlan) error {
 	if err := errors.Join(a.CheckFiles(), a.checkBundle()); err != nil {
 		return err
 	}
 	work, admin := treesOf(c.Worktree)
-	check := comparison{account: acc, found: map[*folder.Node]bool{}, buf: make([]byte, 128<<10)}
+	check := comparison{plan: plan, found: map[*folder.Node]bool{}, buf: make([]byte, 128<<10)}
 	defer check.close()
 	err := a.Entries(ctx, wholeIndex(c.indexed, func(area Area, e folder.Entry, content io.Reader) error {
 		if area == InAdmin {
@@ -107,10 +107,10 @@ func (a *Archive) compare(ctx context.Context, c *committer, acc account) error 
 }
 
 // checkBlobs reads the blobs that stand in for files: the file may be the last sound copy.
-func (wr *Writer) checkBlobs(ctx context.Context, repo git.Client, acc account) error {
+func (wr *Writer) checkBlobs(ctx context.Context, repo git.Client, plan storagePlan) error {
 	var unchecked []git.OID
-	for _, id := range acc.blobs {
-		if _, sound := wr.soundBlobs.Load([2]string{repo.GitDir, string(id)}); !sound {
+	for _, id := range plan.blobs {
+		if _, sound := wr.soundBlobs.Load(blobKey{repo.GitDir, id}); !sound {
 			unchecked = append(unchecked, id)
 		}
 	}
@@ -120,13 +120,13 @@ func (wr *Writer) checkBlobs(ctx context.Context, repo git.Client, acc account) 
 		return err
 	}
 	for _, id := range unchecked {
-		wr.soundBlobs.Store([2]string{repo.GitDir, string(id)}, true)
+		wr.soundBlobs.Store(blobKey{repo.GitDir, id}, true)
 	}
 	return nil
 }
 
 type comparison struct {
-	account account
+	plan    storagePlan
 	found   map[*folder.Node]bool
 	cursors map[Area]*folder.Cursor
 	buf     []byte
@@ -157,7 +157,7 @@ func (c *comparison) entry(t tree, e folder.Entry, content io.Reader) (err error
 	switch {
 	case !same:
 	case content == nil:
-		same = n.Type() == unix.S_IFSOCK || (c.account.blobs[n] != "" && n.Size == e.Size)
+		same = n.Type() == unix.S_IFSOCK || (c.plan.blobs[n] != "" && n.Size == e.Size)
 	case e.LinkTo != "":
 		first := t.root.Find(e.LinkTo)
 		same = c.found[first] && first.Inode == n.Inode

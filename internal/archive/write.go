@@ -1,16 +1,11 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -25,9 +20,6 @@ import (
 	"worktree-care/internal/text"
 )
 
-// maxSubjects bounds the commit subjects in a manifest.
-const maxSubjects = 200
-
 // ErrChanged is returned when the worktree is no longer as it was inspected.
 var ErrChanged = errors.New("the worktree changed while it was being archived")
 
@@ -40,29 +32,13 @@ func (e TooLargeError) Error() string {
 
 // Writer writes archives, and remembers what it checked for one so as not to check it for the next.
 type Writer struct {
-	soundBlobs  memo[[2]string, bool] // by git folder and id
-	foundations memo[string, []git.OID]
+	soundBlobs    sync.Map // a set of blobKey
+	prerequisites sync.Map // the []git.OID from bundlePrerequisites, by git folder and bases
 }
 
-type memo[K comparable, V any] struct {
-	lock   sync.Mutex
-	values map[K]V
-}
-
-func (m *memo[K, V]) Load(key K) (V, bool) {
-	m.lock.Lock()
-	defer m.lock.Unlock()
-	value, ok := m.values[key]
-	return value, ok
-}
-
-func (m *memo[K, V]) Store(key K, value V) {
-	m.lock.Lock()
-	defer m.lock.Unlock()
-	if m.values == nil {
-		m.values = map[K]V{}
-	}
-	m.values[key] = value
+type blobKey struct {
+	gitDir string
+	id     git.OID
 }
 
 // Request says what to archive and where.
@@ -78,7 +54,8 @@ type Request struct {
 // Write returns an archive that has been read back, compared with the worktree and synced.
 // After an error, the caller must Erase what was begun.
 func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
-	w, start := r.Worktree, time.Now()
+	start := time.Now()
+	w := r.Worktree
 	a := &Archive{Dir: r.Dir, Manifest: describe(r)}
 	c := &committer{Worktree: w, scratch: a.file("scratch")}
 	if a.FolderMissing {
@@ -97,33 +74,40 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if err := c.readIndex(ctx); err != nil {
 		return nil, err
 	}
-	acc, err := takeAccount(ctx, w, c.indexed)
+	plan, err := planStorage(ctx, w, c.indexed)
 	if err != nil {
 		return nil, err
 	}
-	a.IndexTree, a.Stored = c.tree, acc.stored
-	if err := r.checkSize(acc.stored); err != nil {
+	a.IndexTree = c.tree
+	a.Stored = plan.stored
+	if err := r.checkSize(plan.stored); err != nil {
 		return nil, err
 	}
-	// Reading every blob takes as long as all the rest.
+	// Reading every blob takes as long as all the rest, so it runs beside it. No return leaves it running.
 	var blobs errgroup.Group
 	defer func() { _ = blobs.Wait() }()
-	blobs.Go(func() error { return wr.checkBlobs(ctx, w.Repo.Client, acc) })
+	blobs.Go(func() error { return wr.checkBlobs(ctx, w.Repo.Client, plan) })
 	work, admin := treesOf(w)
-	if a.Files, err = a.writePart(filesName, func(out io.Writer) error { return pack(ctx, out, acc, c.indexed, work, admin) }); err != nil {
+	a.Files, err = a.writePart(filesName, func(out io.Writer) error {
+		return pack(ctx, out, plan, c.indexed, work, admin)
+	})
+	if err != nil {
 		return nil, err
 	}
-	if err := wr.writeRefs(ctx, a, c, acc); err != nil {
+	if err := wr.writeRefs(ctx, a, c, plan); err != nil {
 		return nil, err
 	}
 	failpoint.Reached("verify")
-	if err := cmp.Or(a.compare(ctx, c, acc), blobs.Wait()); err != nil {
+	if err := a.compare(ctx, c, plan); err != nil {
+		return nil, fmt.Errorf("the archive does not verify: %w", err)
+	}
+	if err := blobs.Wait(); err != nil {
 		return nil, fmt.Errorf("the archive does not verify: %w", err)
 	}
 	if err := folder.Discard(ctx, c.scratch); err != nil {
 		return nil, err
 	}
-	for _, dir := range w.Repo.FoldersWrittenSince(start, slices.Collect(maps.Keys(refMap(a.Refs)))) {
+	for _, dir := range w.Repo.FoldersWrittenSince(start, a.refNames()) {
 		if err := fileio.Sync(dir); err != nil && !errors.Is(err, os.ErrNotExist) { // gc may have packed it
 			return nil, err
 		}
@@ -148,48 +132,9 @@ func (r Request) checkSize(size int64) error {
 	return err
 }
 
-// creationTime is now, or just after the archive that the worktree came from if the clock has been set back since.
-func creationTime(r Request) time.Time {
-	now := time.Now().UTC()
-	if id := inventory.RestoredFrom(r.Worktree.Admin); IsID(id) {
-		if source, err := Load(filepath.Join(filepath.Dir(r.Dir), id)); err == nil && !now.After(source.Created) {
-			return source.Created.Add(time.Nanosecond)
-		}
-	}
-	return now
-}
-
-func describe(r Request) Manifest {
-	w := r.Worktree
-	m := Manifest{
-		ID: filepath.Base(r.Dir), Created: creationTime(r), Reason: r.Reason,
-		RecordID: r.RecordID, Record: text.Raw(r.Record),
-		Repository: text.Raw(w.Repo.Path), GitDir: text.Raw(w.Repo.GitDir),
-		ObjectFormat: w.Repo.ObjectFormat(), RefFormat: w.Repo.RefFormat(),
-		Path: text.Raw(w.Path), AdminName: text.Raw(filepath.Base(w.Admin)), FolderMissing: w.Files.Root == nil,
-		Branch: text.Raw(w.Head.Branch), Head: w.Head.Commit, Work: w.Facts.Work, Summary: text.Raw(w.Facts.WorkDetail),
-		SoleCopy: w.Facts.Work == policy.Local || w.DataFiles > 0,
-		Expiry:   w.Settings.ArchiveExpiry, SoleCopyExpiry: w.Settings.SoleCopyExpiry,
-		WorktreeConfig: w.Files.Admin.Child("config.worktree") != nil && w.Repo.Config.Bool("extensions.worktreeConfig", false),
-	}
-	for _, build := range w.BuildFolders {
-		m.Dropped = append(m.Dropped, text.Raw(build.Path))
-	}
-	for _, s := range w.Submodules {
-		m.Submodules = append(m.Submodules, Submodule{text.Raw(s.Path), text.Raw(s.GitDir)})
-	}
-	for _, s := range w.Repo.Config.Section("branch."+w.Head.Branch, string(w.Repo.ConfigFile())) {
-		if s.NoValue {
-			s.Value = "true"
-		}
-		m.BranchConfig = append(m.BranchConfig, Pair{text.Raw(s.Key[strings.LastIndexByte(s.Key, '.')+1:]), text.Raw(s.Value)})
-	}
-	return m
-}
-
 // writeRefs keeps alive, in the repository and in the bundle, every object that a restore needs.
-func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, acc account) error {
-	edited, err := c.editedTree(ctx, acc.differing)
+func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, plan storagePlan) error {
+	edited, err := c.editedTree(ctx, plan.differing)
 	if err != nil {
 		return err
 	}
@@ -201,7 +146,8 @@ func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, acc a
 	if err != nil {
 		return err
 	}
-	a.Refs = append([]Pair{{text.Raw(a.Ref()), text.Raw(c.stash(edited))}}, keep...)
+	stash := c.draftStash(edited)
+	a.Refs = append([]Pair{{text.Raw(a.Ref()), text.Raw(stash)}}, keep...)
 	if err := c.Git.WriteCommits(ctx, c.scratch, c.commits); err != nil {
 		return err
 	}
@@ -213,32 +159,4 @@ func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, acc a
 		return err
 	}
 	return wr.writeBundle(ctx, a, c.Worktree, unedited && len(keep) == 0)
-}
-
-func (a *Archive) describeHistory(ctx context.Context, c *committer, x extras, unedited bool) error {
-	own, err := c.Git.OwnRefs(ctx)
-	if err != nil {
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(own)) {
-		a.WorktreeRefs = append(a.WorktreeRefs, Pair{text.Raw(name), text.Raw(own[name].Commit)})
-	}
-	if a.SoleCopy = a.SoleCopy || !unedited || len(own) > 0; !a.SoleCopy {
-		if a.SoleCopy, err = c.orphaned(ctx, x.commits); err != nil {
-			return err
-		}
-	}
-	if c.Landed == inventory.Merged {
-		return nil
-	}
-	commits, err := c.Repo.Commits(ctx, git.Range{From: []git.OID{a.Head}, Not: c.Branches.Tips(inventory.AnyBase)})
-	if err == nil && len(commits) > 0 && len(commits[0].Parents) > 0 {
-		if a.Fork = commits[0].Parents[0]; slices.ContainsFunc(commits, func(c git.Commit) bool { return len(c.Parents) > 1 }) {
-			a.Fork, err = c.Repo.ForkPoint(ctx, a.Head, c.Branches.Tips(inventory.AnyBase)...)
-		}
-	}
-	for _, commit := range commits[max(len(commits)-maxSubjects, 0):] {
-		a.Subjects = append(a.Subjects, text.Raw(commit.Subject[:min(len(commit.Subject), 1000)]))
-	}
-	return err
 }

@@ -43,16 +43,16 @@ func treesOf(w *inventory.Worktree) (work, admin tree) {
 	return tree{InWorktree, w.Path, w.Files.Root, w.Files.Droppable}, tree{InAdmin, w.Admin, w.Files.Admin, nil}
 }
 
-// account says where the bytes of each file of the worktree will be.
-type account struct {
+// storagePlan says where the bytes of each file of the worktree will be.
+type storagePlan struct {
 	blobs     map[*folder.Node]git.OID // files that git already holds, byte for byte
 	differing []string                 // tracked files that it does not
 	stored    int64
 }
 
-// takeAccount hashes every tracked file, since no stat data and no index flag can be trusted with a deletion.
-func takeAccount(ctx context.Context, w *inventory.Worktree, indexed git.Listing) (account, error) {
-	a := account{blobs: map[*folder.Node]git.OID{}}
+// planStorage hashes every tracked file, since no stat data and no index flag can be trusted with a deletion.
+func planStorage(ctx context.Context, w *inventory.Worktree, indexed git.Listing) (storagePlan, error) {
+	plan := storagePlan{blobs: map[*folder.Node]git.OID{}}
 	work, _ := treesOf(w)
 	links := map[uint64]int{}
 	err := work.each(ctx, func(_ *folder.Cursor, _ string, n *folder.Node) error {
@@ -62,7 +62,7 @@ func takeAccount(ctx context.Context, w *inventory.Worktree, indexed git.Listing
 		return nil
 	})
 	if err != nil {
-		return a, err
+		return plan, err
 	}
 	format, buf := w.Git.ObjectFormat(), make([]byte, 64<<10)
 	err = work.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error {
@@ -84,14 +84,14 @@ func takeAccount(ctx context.Context, w *inventory.Worktree, indexed git.Listing
 			case err != nil:
 				return err
 			case git.Sum(h) != e.ID:
-				a.differing = append(a.differing, rel)
+				plan.differing = append(plan.differing, rel)
 			case len(attributes) == 0 && links[n.Inode] <= 1:
-				a.blobs[n] = e.ID
+				plan.blobs[n] = e.ID
 				return nil
 			}
 		}
-		a.stored += n.Size
+		plan.stored += n.Size
 		return nil
 	})
-	return a, err
+	return plan, err
 }

@@ -1,0 +1,118 @@
+package archive
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/text"
+)
+
+// maxSubjects bounds the commit subjects in a manifest, and maxSubjectLength each of them.
+const (
+	maxSubjects      = 200
+	maxSubjectLength = 1000
+)
+
+// creationTime is now, or just after the archive that the worktree came from if the clock has been set back since.
+func creationTime(r Request) time.Time {
+	now := time.Now().UTC()
+	id := inventory.RestoredFrom(r.Worktree.Admin)
+	if !IsID(id) {
+		return now
+	}
+	source, err := Load(filepath.Join(filepath.Dir(r.Dir), id))
+	if err != nil || now.After(source.Created) {
+		return now
+	}
+	return source.Created.Add(time.Nanosecond)
+}
+
+// describe fills in as much of the manifest as is known before anything is written.
+func describe(r Request) Manifest {
+	w := r.Worktree
+	hasOwnConfig := w.Files.Admin.Child(git.WorktreeConfigName) != nil
+	m := Manifest{
+		ID:             filepath.Base(r.Dir),
+		Created:        creationTime(r),
+		Reason:         r.Reason,
+		RecordID:       r.RecordID,
+		Record:         text.Raw(r.Record),
+		Repository:     text.Raw(w.Repo.Path),
+		GitDir:         text.Raw(w.Repo.GitDir),
+		ObjectFormat:   w.Repo.ObjectFormat(),
+		RefFormat:      w.Repo.RefFormat(),
+		Path:           text.Raw(w.Path),
+		AdminName:      text.Raw(filepath.Base(w.Admin)),
+		FolderMissing:  w.Files.Root == nil,
+		Branch:         text.Raw(w.Head.Branch),
+		Head:           w.Head.Commit,
+		Work:           w.Facts.Work,
+		Summary:        text.Raw(w.Facts.WorkDetail),
+		SoleCopy:       w.Facts.Work == policy.Local || w.DataFiles > 0,
+		Expiry:         w.Settings.ArchiveExpiry,
+		SoleCopyExpiry: w.Settings.SoleCopyExpiry,
+		WorktreeConfig: hasOwnConfig && w.Repo.Config.Bool("extensions.worktreeConfig", false),
+	}
+	for _, build := range w.BuildFolders {
+		m.Dropped = append(m.Dropped, text.Raw(build.Path))
+	}
+	for _, s := range w.Submodules {
+		m.Submodules = append(m.Submodules, Submodule{text.Raw(s.Path), text.Raw(s.GitDir)})
+	}
+	for _, s := range w.Repo.Config.Section("branch."+w.Head.Branch, string(w.Repo.ConfigFile())) {
+		if s.NoValue {
+			s.Value = "true"
+		}
+		name := s.Key[strings.LastIndexByte(s.Key, '.')+1:]
+		m.BranchConfig = append(m.BranchConfig, Pair{text.Raw(name), text.Raw(s.Value)})
+	}
+	return m
+}
+
+// describeHistory fills in the worktree's own refs and commits, and whether the archive is their only copy.
+func (a *Archive) describeHistory(ctx context.Context, c *committer, x extras, unedited bool) error {
+	own, err := c.Git.OwnRefs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(own)) {
+		a.WorktreeRefs = append(a.WorktreeRefs, Pair{text.Raw(name), text.Raw(own[name].Commit)})
+	}
+	if !unedited || len(own) > 0 {
+		a.SoleCopy = true
+	}
+	if !a.SoleCopy {
+		if a.SoleCopy, err = c.orphaned(ctx, x.commits); err != nil {
+			return err
+		}
+	}
+	if c.Landed == inventory.Merged {
+		return nil
+	}
+	bases := c.Branches.Tips(inventory.AnyBase)
+	commits, err := c.Repo.Commits(ctx, git.Range{From: []git.OID{a.Head}, Not: bases})
+	if err != nil {
+		return err
+	}
+	for _, commit := range commits[max(len(commits)-maxSubjects, 0):] {
+		subject := commit.Subject[:min(len(commit.Subject), maxSubjectLength)]
+		a.Subjects = append(a.Subjects, text.Raw(subject))
+	}
+	if len(commits) == 0 || len(commits[0].Parents) == 0 {
+		return nil
+	}
+	isMerge := func(commit git.Commit) bool { return len(commit.Parents) > 1 }
+	if slices.ContainsFunc(commits, isMerge) {
+		a.Fork, err = c.Repo.ForkPoint(ctx, a.Head, bases...)
+		return err
+	}
+	a.Fork = commits[0].Parents[0]
+	return nil
+}
