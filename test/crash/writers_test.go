@@ -149,7 +149,9 @@ func TestBuildThatStartsDuringATrim(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, wt := withWork(t)
-			build := w.In(w.Home).Background(`mkfifo go ready; read -r _ <go; cd wt; echo >~/ready; read -r _ <~/go; echo new >node_modules/pkg/new`)
+			// A command line that named the worktree would keep it before the trim began.
+			build := w.In(w.Home).With("WORKTREE=" + wt.path).Background(`mkfifo go ready; read -r _ <go
+				cd "$WORKTREE"; echo >~/ready; read -r _ <~/go; echo new >node_modules/pkg/new`)
 			w.Await(`test -p ~/ready`)
 			outcome(at(configured(w, trimsNow...), c.step, c.script), c.want)
 			if name == "process" {
