@@ -130,6 +130,7 @@ func TestOnlyProvenBuildOutputIsTrimmed(t *testing.T) {
 		"Terraform's state":         {"touch main.tf; echo .terraform >>.gitignore; build .terraform/providers; build .terraform/modules", ".terraform/providers"},
 		"cache tag":                 {"build ignored; " + tag + " >ignored/CACHEDIR.TAG", "ignored"},
 		"cache tag, wrong content":  {"build ignored; echo cache >ignored/CACHEDIR.TAG", ""},
+		"cache tag after a BOM":     {`build ignored; (printf "\357\273\277"; ` + tag + ") >ignored/CACHEDIR.TAG", ""},
 		"cache tag, not ignored":    {"build cache; " + tag + " >cache/CACHEDIR.TAG", ""},
 		"CMake among its sources":   {"touch CMakeLists.txt; build ignored; touch ignored/CMakeCache.txt ignored/CMakeLists.txt", ""},
 		"a project that is a venv":  {"touch uv.lock; build ignored/lib; touch ignored/pyvenv.cfg ignored/notes", ""},
