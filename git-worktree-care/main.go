@@ -1,12 +1,49 @@
 // Command git-worktree-care makes a machine clean up after its coding agents.
+//
+// Whatever changes the whole process, such as its signals, priority and environment, is done here.
 package main
 
 import (
+	"context"
 	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
 
 	"worktree-care/internal/cli"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/setup"
+	"worktree-care/internal/state"
 )
 
+// memoryGoal makes the collector work harder for a very large tree, where memory matters more than its time.
+const memoryGoal = 256 << 20
+
 func main() {
-	os.Exit(cli.Main(os.Args[1:]))
+	debug.SetMemoryLimit(memoryGoal)
+	// Without this, `clean | head` would kill a removal half way.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), proc.StopSignals()...)
+	code := cli.Main(ctx, os.Args[1:], process{})
+	stop()
+	os.Exit(code)
+}
+
+// process implements cli.Process.
+type process struct{}
+
+func (process) BecomePass(detach bool) error {
+	if detach {
+		proc.Detach()
+	}
+	proc.Yield()
+	return os.Setenv("WORKTREE_CARE_PASS", "1")
+}
+
+func (process) UseInstalledGit() error {
+	dirs, err := state.FindDirs()
+	if err != nil {
+		return err
+	}
+	return setup.PreferInstalledGit(dirs)
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/urfave/cli/v2"
-
 	"worktree-care/internal/config"
 )
 
@@ -22,33 +20,31 @@ func page(t *testing.T, name string) string {
 func TestTheManualHasEveryCommandAndFlag(t *testing.T) {
 	manual := page(t, "git-worktree-care")
 	_, options, _ := strings.Cut(manual, "**--json**")
-	var check func(prefix string, commands []*cli.Command)
-	check = func(prefix string, commands []*cli.Command) {
+	var check func(prefix string, commands []*command)
+	check = func(prefix string, commands []*command) {
 		for _, command := range commands {
-			if !strings.Contains(command.UsageText, " # ") {
-				t.Errorf("%s%s has no example", prefix, command.Name)
+			if len(command.examples) == 0 {
+				t.Errorf("%s%s has no example", prefix, command.name)
 			}
-			if command.Hidden {
+			if command.hidden {
 				continue
 			}
 			entry := ""
 			for paragraph := range strings.SplitSeq(options, "\n\n") {
-				if strings.HasPrefix(paragraph, "**"+prefix+command.Name+"** ") {
+				if strings.HasPrefix(paragraph, "**"+prefix+command.name+"** ") {
 					entry += paragraph
 				}
 			}
-			wanted := append([]string{prefix + command.Name}, command.Aliases...)
-			for _, flag := range command.Flags {
-				if name := flag.Names()[0]; name != "json" && name != "output" {
-					wanted = append(wanted, "--"+name)
-				}
+			wanted := append([]string{prefix + command.name}, command.aliases...)
+			for _, flag := range command.flags {
+				wanted = append(wanted, "--"+longName(flag))
 			}
 			for _, word := range wanted {
 				if !strings.Contains(entry, "**"+word+"**") {
-					t.Errorf("the manual's entry for %s%s lacks %s", prefix, command.Name, word)
+					t.Errorf("the manual's entry for %s%s lacks %s", prefix, command.name, word)
 				}
 			}
-			check(command.Name+" ", command.Subcommands)
+			check(command.name+" ", command.subcommands)
 		}
 	}
 	check("", new(app).commands())

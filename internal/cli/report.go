@@ -5,14 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
-	"time"
 
+	"worktree-care/internal/care"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
-// report prints a command's result: the document with --json, and otherwise what draw draws.
+// report prints a command's response: the document with --json, and otherwise what draw draws.
 func (a *app) report(document any, draw func()) error {
 	if !a.line.json {
 		draw()
@@ -25,24 +25,30 @@ func (a *app) report(document any, draw func()) error {
 	return encoder.Encode(document)
 }
 
-// outcome is embedded in the document of a command that can fail in part.
-type outcome struct {
-	Error *failureJSON `json:"error,omitempty"`
-}
-
-type failureJSON struct {
-	Code    string     `json:"code"`
-	Message text.Raw   `json:"message"`
-	Hint    *text.Raw  `json:"hint"`
-	Items   []text.Raw `json:"items"`
-}
-
-func outcomeOf(err error) outcome {
-	if err == nil {
-		return outcome{}
+// reportOutcome is report for a command that can fail in part. It ends with the last problem.
+func (a *app) reportOutcome(document any, outcome care.Outcome, draw func()) error {
+	if err := a.report(document, draw); err != nil || len(outcome.Problems) == 0 {
+		return err
 	}
-	f := fault.From(err)
-	return outcome{&failureJSON{Code: f.Code, Message: text.Raw(f.Error()), Hint: text.OrNil(f.Hint), Items: text.Raws(f.Items)}}
+	last := len(outcome.Problems) - 1
+	for _, problem := range outcome.Problems[:last] {
+		a.complain(ui.Red, "error", problem)
+	}
+	return outcome.Problems[last]
+}
+
+// reportPath prints the path of a worktree or, after a user's command there, makes its exit code ours.
+func (a *app) reportPath(document any, path text.Raw, command care.CommandResult) error {
+	if command.ExitCode == nil {
+		return a.report(document, func() { a.out.Path(string(path)) })
+	}
+	if command.StartError != nil {
+		a.complain(ui.Red, "error", command.StartError)
+	}
+	if err := a.report(document, func() {}); err != nil {
+		return err
+	}
+	return exitCode(*command.ExitCode)
 }
 
 // exitCode is that of a user's command, which has said for itself whatever went wrong.
@@ -62,13 +68,11 @@ func (a *app) exit(ctx context.Context, err error) int {
 		err = context.Canceled
 	}
 	if a.line.json && !a.emitted {
-		_ = a.report(outcomeOf(err), nil)
+		_ = a.report(care.OutcomeOf(err), nil) // stderr has it too
 	}
 	a.complain(ui.Red, "error", err)
 	return int(fault.From(err).Kind)
 }
-
-func (a *app) warn(err error) { a.complain(ui.Yellow, "warning", err) }
 
 func (a *app) complain(style ui.Style, label string, err error) {
 	f := fault.From(err)
@@ -77,32 +81,4 @@ func (a *app) complain(style ui.Style, label string, err error) {
 	if f.Hint != "" {
 		a.errs.Line(ui.Yellow, "hint: %s", f.Hint)
 	}
-}
-
-// lastOf warns of all problems but the last, and returns that one to end the command with.
-func (a *app) lastOf(problems []error) error {
-	if len(problems) == 0 {
-		return nil
-	}
-	for _, problem := range problems[:len(problems)-1] {
-		a.complain(ui.Red, "error", problem)
-	}
-	return problems[len(problems)-1]
-}
-
-// timeJSON gives null for the zero time.
-func timeJSON(t time.Time) *string {
-	if t.IsZero() {
-		return nil
-	}
-	return new(t.UTC().Format(time.RFC3339))
-}
-
-func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
-
-func sizeOrDash(bytes int64) string {
-	if bytes == 0 {
-		return "-"
-	}
-	return text.Size(bytes)
 }

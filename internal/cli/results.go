@@ -1,118 +1,71 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
 	"path/filepath"
 
-	"worktree-care/internal/archive"
-	"worktree-care/internal/policy"
-	"worktree-care/internal/reclaim"
+	"worktree-care/internal/care"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
-// reporter words the results of `clean` and `remove` as they come.
-type reporter struct {
-	*app
-	names  map[string]string
+// resultPrinter words what a pass did or, in a dry run, would.
+type resultPrinter struct {
+	out    *ui.Output
 	dryRun bool
+	// showKept is for worktrees that the user named. Of the others, only one that was to go is shown when it stays.
+	showKept bool
 }
 
-func (a *app) newReporter(s scope, dryRun bool) reporter { return reporter{a, s.labels(), dryRun} }
+func (p resultPrinter) verb(done, would string) string { return doneOrWould(p.dryRun, done, would) }
 
-func (r reporter) verb(done, would string) string {
-	if r.dryRun {
-		return would
-	}
-	return done
+func (p resultPrinter) expired(archive care.Archive) {
+	p.out.Item(ui.Plain, "%s archive %s of %s (%s)",
+		p.verb("Expired", "Would expire"), archive.ID, filepath.Base(string(archive.Path)), text.Size(archive.Bytes))
 }
 
-func (r reporter) expired(archives []archive.Dated) {
-	for _, d := range archives {
-		if !r.line.json {
-			r.out.Item(ui.Plain, "%s archive %s of %s (%s)", r.verb("Expired", "Would expire"), d.ID, filepath.Base(string(d.Path)), text.Size(d.Bytes()))
-		}
-	}
-}
-
-// result prints what happened. A worktree that the policy keeps is shown only if it was named.
-func (r reporter) result(result reclaim.Result, named bool) {
-	if r.line.json {
-		return
-	}
-	name, v := cmp.Or(r.names[result.Path], result.Path), result.Verdict
+func (p resultPrinter) result(r care.Result) {
 	switch {
-	case v.Action == policy.Remove && result.Admin == "" && result.Record != nil:
-		r.out.Item(ui.Green, "%s the record %s, and no folder", r.verb("Removed", "Would remove"), result.Record.ID)
-	case v.Action == policy.Remove:
-		r.out.Item(ui.Green, "%s %s (%s): %s", r.verb("Removed", "Would remove"), name, text.Size(result.Freed), v.Detail)
-		if result.BranchDeleted {
-			r.out.Line(ui.Plain, "  deleted its branch %s", result.Head.Branch)
+	case r.Action == care.Remove && r.OnlyRecord != "":
+		p.out.Item(ui.Green, "%s the record %s, and no folder", p.verb("Removed", "Would remove"), r.OnlyRecord)
+	case r.Action == care.Remove:
+		p.out.Item(ui.Green, "%s %s (%s): %s", p.verb("Removed", "Would remove"), r.Name, text.Size(r.Freed), r.Detail)
+		if r.DeletedBranch != "" {
+			p.out.Line(ui.Plain, "  deleted its branch %s", r.DeletedBranch)
 		}
-		if result.Archive != nil {
-			r.out.Line(ui.Plain, "  undo: %s", text.Command("restore", result.Archive.ID))
+		if r.Archive != nil {
+			p.out.Line(ui.Plain, "  undo: %s", text.Command("restore", *r.Archive))
 		}
-	case v.Action == policy.Trim:
-		r.out.Item(ui.Yellow, "%s %s (%s of build output): %s", r.verb("Trimmed", "Would trim"), name, text.Size(result.Freed), v.Detail)
-	case result.Failure == nil && (named || result.Stopped):
-		r.out.Item(ui.Plain, "%s %s: %s", r.verb("Kept", "Would keep"), name, v.Detail)
+	case r.Action == care.Trim:
+		p.out.Item(ui.Yellow, "%s %s (%s of build output): %s",
+			p.verb("Trimmed", "Would trim"), r.Name, text.Size(r.Freed), r.Detail)
+	case r.Failure == nil && (p.showKept || r.Stopped):
+		p.out.Item(ui.Plain, "%s %s: %s", p.verb("Kept", "Would keep"), r.Name, r.Detail)
 	}
 }
 
-// summary prints the totals, and returns the bytes freed.
-func (r reporter) summary(results []reclaim.Result) (freed int64) {
-	count := map[policy.Action]int{}
-	for _, result := range results {
-		freed += result.Freed
-		count[result.Verdict.Action]++
+// resultUnlessKept is for commands that end with an error for each worktree that stays.
+func (p resultPrinter) resultUnlessKept(r care.Result) {
+	if r.Action != care.Keep {
+		p.result(r)
 	}
-	r.out.Say(ui.Bold, "%s %s: %d removed, %d trimmed, %d kept.", r.verb("Freed", "Would free"), text.Size(freed), count[policy.Remove], count[policy.Trim], count[policy.Keep])
-	if count[policy.Keep] > 0 {
-		r.out.Say(ui.Plain, "`%s` says why each stays.", text.Command("list"))
+}
+
+func totalFreed(results []care.Result) int64 {
+	var freed int64
+	for _, r := range results {
+		freed += r.Freed
 	}
 	return freed
 }
 
-func failures(results []reclaim.Result) (problems []error) {
-	for _, result := range results {
-		if result.Failure != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", text.Tilde(result.Path), result.Failure))
-		}
+func (p resultPrinter) summary(results []care.Result) {
+	count := map[care.Action]int{}
+	for _, r := range results {
+		count[r.Action]++
 	}
-	return problems
-}
-
-type resultJSON struct {
-	Path    text.Raw      `json:"path"`
-	Action  policy.Action `json:"action"`
-	Reason  policy.Reason `json:"reason"`
-	Detail  text.Raw      `json:"detail"`
-	Freed   int64         `json:"freed"`
-	Archive *string       `json:"archive"`
-	Error   *text.Raw     `json:"error"`
-}
-
-type resultsJSON struct {
-	Results []resultJSON `json:"results"`
-	Expired []string     `json:"expired"`
-	DryRun  bool         `json:"dry_run"`
-	outcome
-}
-
-func (r reporter) document(results []reclaim.Result, expired []archive.Dated, problem error) resultsJSON {
-	return resultsJSON{mapped(results, resultOf), mapped(expired, func(d archive.Dated) string { return d.ID }), r.dryRun, outcomeOf(problem)}
-}
-
-func resultOf(r reclaim.Result) resultJSON {
-	out := resultJSON{Path: text.Raw(r.Path), Action: r.Verdict.Action, Reason: r.Verdict.Reason, Detail: text.Raw(r.Verdict.Detail), Freed: r.Freed}
-	if r.Archive != nil {
-		out.Archive = &r.Archive.ID
+	p.out.Say(ui.Bold, "%s %s: %d removed, %d trimmed, %d kept.", p.verb("Freed", "Would free"),
+		text.Size(totalFreed(results)), count[care.Remove], count[care.Trim], count[care.Keep])
+	if count[care.Keep] > 0 {
+		p.out.Say(ui.Plain, "`%s` says why each stays.", text.Command("list"))
 	}
-	if r.Failure != nil {
-		out.Error = text.OrNil(r.Failure.Error())
-	} else if r.Verdict.Reason == reclaim.PreRemoveFailed {
-		out.Error = &out.Detail
-	}
-	return out
 }

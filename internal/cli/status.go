@@ -1,85 +1,89 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/inventory"
-	"worktree-care/internal/policy"
-	"worktree-care/internal/reclaim"
+	"worktree-care/internal/care"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
-func (a *app) status() *cli.Command {
-	return &cli.Command{
-		Name: "status", Aliases: []string{"why"}, ArgsUsage: "[WORKTREE]",
-		Usage:       "Show one worktree's facts, the rule that decided, and what would change it",
-		Description: "WORKTREE is a path, a branch, a folder name or a managed id; the default is the one you are in.",
-		UsageText:   `why fix-login # why this one stays or goes`,
-		Flags:       []cli.Flag{allFlag(), pressureFlag()},
-		Action: a.looking(arity{0, 1}, func(c *cli.Context) error {
-			it, err := a.namedItem(c, policy.Pass)
-			if err != nil {
-				return err
-			}
-			return a.report(worktreeOf(it), func() { a.drawStatus(it) })
-		}),
+func (a *app) status() *command {
+	return &command{
+		name:      "status",
+		aliases:   []string{"why"},
+		summary:   "Show one worktree's facts, the rule that decided, and what would change it",
+		details:   "WORKTREE is a path, a branch, a folder name or a managed id; the default is the one you are in.",
+		arguments: []argument{worktreeArgument.orNone()},
+		flags:     []cli.Flag{allFlag(), pressureFlag()},
+		examples:  []example{{"why fix-login", "why this one stays or goes"}},
+		run:       a.runStatus,
 	}
 }
 
-func (a *app) drawStatus(it reclaim.Item) {
-	w := worktreeOf(it)
+func (a *app) runStatus(c *cli.Context) error {
+	response, err := ask(a, c, (*care.Service).Status, named(c))
+	if err != nil {
+		return err
+	}
+	return a.report(response, func() { a.drawStatus(response) })
+}
+
+func (a *app) drawStatus(w *care.StatusResponse) {
 	var f ui.Fields
-	f.Add("Worktree", text.Tilde(it.Path))
-	f.Add("Repository", text.Tilde(it.Repo.Path))
-	if it.Head.Commit != "" {
-		f.Add("Branch", cmp.Or(it.Head.Branch, "none (detached)")+" at "+it.Head.Commit.Short())
+	addWork(&f, w)
+	addSpace(&f, w)
+	f.Add("Verdict", fmt.Sprintf("%s, by the rule %q: %s", w.Action, w.Reason, w.Detail))
+	f.Add("", w.Items...)
+	if !w.Due.IsZero() {
+		f.Add("Until", localTime(w.Due.Time))
 	}
-	if it.Record != nil {
-		f.Add("Record", describeRecord(it.Record))
-		f.Add("Conflicts", text.Strings(it.Record.Conflicts)...)
-	}
-	if it.Facts.Work != "" {
-		f.Add("Work", string(it.Facts.Work)+": "+it.Facts.WorkDetail)
-		f.Add("", it.LocalPaths...)
-		f.Add("Bases", cmp.Or(strings.Join(mapped(it.Branches.Bases, func(b inventory.Base) string { return b.Name }), ", "), "none"))
-	}
-	if last := it.Facts.LastActivity; !last.IsZero() {
-		f.Add("Last used", fmt.Sprintf("%s, %s ago (%s)", when(last), text.FormatDuration(time.Since(last)), it.ActivitySource))
-	}
-	f.Add("Size", fmt.Sprintf("%s, of which %s is build output and %s other data that git does not track",
-		text.Size(it.Bytes.Total), text.Size(it.Bytes.BuildOutput), text.Size(it.Bytes.Data)))
-	biggest := slices.SortedFunc(slices.Values(it.BuildFolders), func(a, b inventory.BuildFolder) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	f.Add("Build output", mapped(biggest[:min(len(biggest), 10)], func(b inventory.BuildFolder) string { return b.Path + " (" + text.Size(b.Bytes) + ")" })...)
-	f.Add("Sparse", strings.Join(it.SparsePatterns, " "))
-	f.Add("Submodules", text.Strings(w.Submodules)...)
-	if it.Disk.Mount != "" {
-		f.Add("Disk", fmt.Sprintf("%s is %.0f%% full: %s pressure", it.Disk.Mount, it.Disk.UsedPercent, it.Pressure))
-	}
-	f.Add("Verdict", fmt.Sprintf("%s, by the rule %q: %s", it.Verdict.Action, it.Verdict.Reason, it.Verdict.Detail))
-	if finding, guarded := it.Facts.Findings[it.Verdict.Reason]; guarded {
-		f.Add("", finding.Items...)
-	}
-	if !it.Verdict.Due.IsZero() {
-		f.Add("Until", when(it.Verdict.Due))
-	}
-	for _, reason := range slices.Sorted(maps.Keys(it.Facts.Findings)) {
-		if reason != it.Verdict.Reason {
-			f.Add("Also", string(reason)+": "+it.Facts.Findings[reason].Detail)
-		}
+	for _, finding := range w.OtherFindings {
+		f.Add("Also", string(finding.Reason)+": "+finding.Detail)
 	}
 	a.out.Fields(f)
 	a.out.Blank()
-	if it.Verdict.Action == policy.Remove {
-		a.out.Line(ui.Plain, "To keep it: git worktree lock %s", text.ShellQuote(it.Path))
+	if w.Action == care.Remove {
+		a.out.Line(ui.Plain, "To keep it: git worktree lock %s", text.ShellQuote(string(w.Path)))
 	} else {
-		a.out.Line(ui.Plain, "To change that: %s", it.Verdict.Next)
+		a.out.Line(ui.Plain, "To change that: %s", orEmpty(w.Hint))
 	}
 }
+
+func addWork(f *ui.Fields, w *care.StatusResponse) {
+	f.Add("Worktree", tilde(w.Path))
+	f.Add("Repository", tilde(w.Repository))
+	if w.Head != nil {
+		f.Add("Branch", describeCheckout(w.Checkout.Branch, w.Checkout.Commit))
+	}
+	if w.Record != nil {
+		f.Add("Record", describeRecord(w.Record))
+		f.Add("Conflicts", text.Strings(w.Record.Conflicts)...)
+	}
+	if w.Work != nil {
+		f.Add("Work", string(*w.Work)+": "+w.WorkDetail)
+		f.Add("", w.LocalPaths...)
+		f.Add("Bases", strings.Join(orNone(w.Bases), ", "))
+	}
+	if last := w.LastActivity.Time; !last.IsZero() {
+		f.Add("Last used", fmt.Sprintf("%s, %s ago (%s)", localTime(last), text.FormatDuration(time.Since(last)), w.ActivitySource))
+	}
+}
+
+func addSpace(f *ui.Fields, w *care.StatusResponse) {
+	f.Add("Size", fmt.Sprintf("%s, of which %s is build output and %s other data that git does not track",
+		text.Size(w.Bytes.Total), text.Size(w.Bytes.BuildOutput), text.Size(w.Bytes.Data)))
+	const most = 10
+	f.Add("Build output", mapped(w.BuildFolders[:min(len(w.BuildFolders), most)], describeBuildFolder)...)
+	f.Add("Sparse", strings.Join(text.Strings(w.SparsePatterns), " "))
+	f.Add("Submodules", text.Strings(w.Submodules)...)
+	if w.Disk.Mount != "" {
+		f.Add("Disk", fmt.Sprintf("%s is %.0f%% full: %s pressure", w.Disk.Mount, w.Disk.UsedPercent, w.Pressure))
+	}
+}
+
+func describeBuildFolder(b care.BuildFolder) string { return b.Path + " (" + text.Size(b.Bytes) + ")" }

@@ -7,12 +7,20 @@ import (
 	"worktree-care/internal/text"
 )
 
-var (
-	// untouchable rows forbid any change.
-	untouchable = []Reason{Missing, Broken, Unreadable, OtherUser, Locked, Kept, Base, Operation, Session, Process}
-	// unremovable rows allow a trim.
-	unremovable = []Reason{Nested, Submodule, Mount, Unborn, TooLarge, Undeletable}
+// Mode is who is asking.
+type Mode int
+
+// The modes.
+const (
+	Pass       Mode = iota
+	TrimOnly        // a pass that removes nothing
+	ByHand          // `remove`
+	Forced          // `remove --force`
+	ForRestore      // a restore that needs the path of a missing worktree
 )
+
+// AskedFor reports whether the user asked for this very worktree, so that no wait applies.
+func (m Mode) AskedFor() bool { return m != Pass && m != TrimOnly }
 
 // Rules are the settings and circumstances of a decision.
 type Rules struct {
@@ -22,117 +30,118 @@ type Rules struct {
 	Now      time.Time
 }
 
-// Decide applies the first row of the policy that fits.
+// Decide applies the first rule that fits.
 func (r Rules) Decide(f Facts) Verdict {
-	for _, reason := range untouchable {
-		if reason == OtherUser && r.byHand() && !f.OthersRepository {
-			continue
-		}
-		if finding, found := f.Findings[reason]; found {
-			return Verdict{Action: Keep, Reason: reason, Finding: finding}
-		}
+	if f.Has(Missing) || r.Mode == ForRestore {
+		return r.decideMissing(f)
 	}
-	if wait := r.Settings.KeepRecent.At(r.Pressure); !r.byHand() && !r.over(f.LastActivity, wait) && !f.restingSinceEnd() {
-		return r.recent(f, wait)
+	if verdict, blocked := Blocker(Trimming, r.Mode, f); blocked {
+		return verdict
 	}
-	for _, reason := range unremovable {
-		if finding, found := f.Findings[reason]; found && (reason != TooLarge || r.Mode != Forced) {
-			return r.trimOrKeep(f, Verdict{Reason: reason, Finding: finding})
-		}
+	if verdict, recent := r.byRecentUse(f); recent {
+		return verdict
 	}
-	if v, fits := r.byTask(f); fits {
-		return v
+	if verdict, blocked := Blocker(Removing, r.Mode, f); blocked {
+		return r.trimOrKeep(f, verdict)
+	}
+	if verdict, fits := r.byTask(f); fits {
+		return verdict
 	}
 	return r.byWork(f)
 }
 
-func (r Rules) byHand() bool { return r.Mode == ByHand || r.Mode == Forced }
-
-// over treats a start in the future, as after a clock was set back, as now.
-func (r Rules) over(start time.Time, wait time.Duration) bool {
-	return wait != config.Never && max(r.Now.Sub(start), 0) >= wait
-}
-
-func (r Rules) until(due time.Time) string {
-	if due.IsZero() {
-		return "kept for good"
+func (r Rules) byRecentUse(f Facts) (Verdict, bool) {
+	wait := r.Settings.KeepRecent.At(r.Pressure)
+	if r.Mode.AskedFor() || r.isOver(f.LastActivity, wait) || f.idleSinceTaskEnded() {
+		return Verdict{}, false
 	}
-	return "kept for " + text.FormatDuration(due.Sub(r.Now)) + " more"
-}
-
-// waitOut says what ends the wait that a key sets.
-func waitOut(key string, due time.Time) string {
-	if due.IsZero() {
-		return "shorten worktreeCare." + key + ", or remove it by hand"
-	}
-	return "wait for worktreeCare." + key + ", or remove it by hand"
-}
-
-func (r Rules) recent(f Facts, wait time.Duration) Verdict {
-	due := config.After(f.LastActivity, wait)
-	used := "used " + text.FormatDuration(r.Now.Sub(f.LastActivity)) + " ago"
+	used := "used " + r.ago(f.LastActivity)
 	if f.FutureTime {
-		used = "has a time in the future, first seen " + text.FormatDuration(r.Now.Sub(f.LastActivity)) + " ago"
+		used = "has a time in the future, first seen " + r.ago(f.LastActivity)
 	}
-	return Verdict{Action: Keep, Reason: Recent, Due: due, Finding: Finding{
-		Detail: used + "; " + r.until(due),
-		Next:   waitOut("keepRecent", due),
-	}}
+	return r.keepUntil(Recent, used, "keepRecent", config.After(f.LastActivity, wait)), true
 }
 
 func (r Rules) byWork(f Facts) Verdict {
-	v := Verdict{Action: Remove, Reason: Reason(f.Work), Finding: Finding{Detail: f.WorkDetail, Items: f.LocalItems}}
-	var wait time.Duration
-	var key string
-	switch f.Work {
-	case Finished:
-	case Pushed, Empty:
-		wait, key = r.Settings.KeepPushed.At(r.Pressure), "keepPushed"
-	case Local:
-		wait, key = r.Settings.KeepLocal.At(r.Pressure), "keepLocal"
-	default:
-		return Verdict{Action: Keep, Reason: Unreadable, Finding: Finding{Detail: "the state of its work is not known"}}
+	if f.Work == "" {
+		return KeepBecause(Unreadable, Finding{Detail: "the state of its work is not known"})
 	}
-	switch {
-	case f.Task.Orphan:
-		v.Detail = "no known task; " + v.Detail
-		if orphanWait := r.Settings.KeepOrphanTask.At(r.Pressure); f.Work != Local || orphanWait > wait {
-			wait, key = orphanWait, "keepOrphanTask"
-		}
-	case f.restingSinceEnd():
-		v.Detail = "task " + string(f.Task.State) + "; " + v.Detail
-		if f.Work != Local || wait != config.Never { // it has had keepDoneTask
-			wait = 0
-		}
-	}
+	verdict := Verdict{Action: Remove, Reason: Reason(f.Work)}
+	verdict.Detail = f.taskPrefix() + f.WorkDetail
+	verdict.Items = f.LocalItems
+
+	wait, key := r.waitForWork(f)
 	switch {
 	case r.Mode == ByHand && f.Work == Local:
-		v.Action = Keep
-	case r.byHand():
-	case !r.over(f.LastActivity, wait):
-		v.Reason, v.Due = Waiting, config.After(f.LastActivity, wait)
-		v.Detail += "; " + r.until(v.Due)
-		v.Next = waitOut(key, v.Due)
-		return r.trimOrKeep(f, v)
+		verdict.Action = Keep
+	case r.Mode.AskedFor():
+	case !r.isOver(f.LastActivity, wait):
+		waiting := r.keepUntil(Waiting, verdict.Detail, key, config.After(f.LastActivity, wait))
+		waiting.Items = verdict.Items
+		return r.trimOrKeep(f, waiting)
 	case r.Mode == TrimOnly:
-		return r.trimOrKeep(f, v)
+		return r.trimOrKeep(f, verdict)
 	default:
-		v.Detail += "; idle " + text.FormatDuration(r.Now.Sub(f.LastActivity))
+		verdict.Detail += "; idle " + text.FormatDuration(r.Now.Sub(f.LastActivity))
 	}
-	return v
+	return verdict
 }
 
-func (r Rules) trimOrKeep(f Facts, v Verdict) Verdict {
-	v.Action = Keep
-	start, waits := f.LastActivity, r.Settings.KeepBuildOutput
-	if f.restingSinceEnd() {
-		start, waits = f.Task.Ended, r.Settings.KeepTaskOutput
+// waitForWork returns how long a worktree must be idle before it goes, and the config key that says so.
+func (r Rules) waitForWork(f Facts) (wait time.Duration, key string) {
+	switch f.Work {
+	case Pushed, Empty:
+		wait = r.Settings.KeepPushed.At(r.Pressure)
+		key = "keepPushed"
+	case Local:
+		wait = r.Settings.KeepLocal.At(r.Pressure)
+		key = "keepLocal"
 	}
-	if f.HasBuildOutput && !r.byHand() && r.over(start, waits.At(r.Pressure)) {
-		v.Action = Trim
+	if f.Task.Orphan {
+		orphanWait := r.Settings.KeepOrphanTask.At(r.Pressure)
+		if f.Work != Local || orphanWait > wait {
+			return orphanWait, "keepOrphanTask"
+		}
+		return wait, key
 	}
-	return v
+	keptForGood := f.Work == Local && wait == config.Never
+	if f.idleSinceTaskEnded() && !keptForGood { // it has had keepDoneTask
+		return 0, key
+	}
+	return wait, key
 }
 
-// DeletesBranch reports whether a removal takes the worktree's branch too.
-func DeletesBranch(s config.Settings, work Work) bool { return s.DeleteBranch && work == Finished }
+// trimOrKeep is for a worktree that must stay: its build output may still go.
+func (r Rules) trimOrKeep(f Facts, verdict Verdict) Verdict {
+	start := f.LastActivity
+	waits := r.Settings.KeepBuildOutput
+	if f.idleSinceTaskEnded() {
+		start = f.Task.Ended
+		waits = r.Settings.KeepTaskOutput
+	}
+	verdict.Action = Keep
+	if f.HasBuildOutput && !r.Mode.AskedFor() && r.isOver(start, waits.At(r.Pressure)) {
+		verdict.Action = Trim
+	}
+	return verdict
+}
+
+// isOver treats a start in the future, as after a clock was set back, as now.
+func (r Rules) isOver(start time.Time, wait time.Duration) bool {
+	return wait != config.Never && max(r.Now.Sub(start), 0) >= wait
+}
+
+func (r Rules) ago(then time.Time) string { return text.FormatDuration(r.Now.Sub(then)) + " ago" }
+
+// keepUntil is the verdict during the wait that a config key sets. A zero due is never.
+func (r Rules) keepUntil(reason Reason, detail, key string, due time.Time) Verdict {
+	verdict := Verdict{Action: Keep, Reason: reason, Due: due}
+	if due.IsZero() {
+		verdict.Detail = detail + "; kept for good"
+		verdict.Next = "shorten worktreeCare." + key + ", or remove it by hand"
+	} else {
+		verdict.Detail = detail + "; kept for " + text.FormatDuration(due.Sub(r.Now)) + " more"
+		verdict.Next = "wait for worktreeCare." + key + ", or remove it by hand"
+	}
+	return verdict
+}

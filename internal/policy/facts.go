@@ -1,43 +1,10 @@
-// Package policy decides what happens to a worktree. It does no I/O.
+// Package policy makes every decision: what happens to a worktree, when an archive expires, and
+// whether automatic passes run. It does no I/O.
 package policy
 
-import "time"
-
-// Action is what a verdict says to do.
-type Action string
-
-// The actions.
-const (
-	Keep   Action = "keep"
-	Trim   Action = "trim"
-	Remove Action = "remove"
-)
-
-// Reason names a row of the policy.
-type Reason string
-
-// The reasons, in the order in which they are tried.
-const (
-	Missing     Reason = "missing"
-	Broken      Reason = "broken"
-	Unreadable  Reason = "unreadable"
-	OtherUser   Reason = "other-user"
-	Locked      Reason = "locked"
-	Kept        Reason = "kept"
-	Base        Reason = "base"
-	Operation   Reason = "operation"
-	Session     Reason = "session"
-	Process     Reason = "process"
-	Recent      Reason = "recent"
-	Nested      Reason = "nested"
-	Submodule   Reason = "submodule"
-	Mount       Reason = "mount"
-	Unborn      Reason = "unborn"
-	TooLarge    Reason = "too-large"
-	Undeletable Reason = "undeletable"
-	Task        Reason = "task"
-	Attached    Reason = "attached"
-	Waiting     Reason = "waiting"
+import (
+	"maps"
+	"time"
 )
 
 // Work is where a worktree's work stands. Each value is also the reason for removing it.
@@ -58,7 +25,7 @@ type Finding struct {
 	Next   string   // what would change it
 }
 
-// Findings holds them by the row that each satisfies.
+// Findings holds a worktree's findings, each under the reason that it gives for keeping it.
 type Findings map[Reason]Finding
 
 // Facts is all that a verdict rests on.
@@ -77,21 +44,17 @@ type Facts struct {
 	Task        TaskFacts
 }
 
-// Mode is who is asking.
-type Mode int
+// Has reports whether there is a finding for that reason.
+func (f Facts) Has(reason Reason) bool {
+	_, found := f.Findings[reason]
+	return found
+}
 
-// The modes.
-const (
-	Pass     Mode = iota
-	TrimOnly      // a pass that removes nothing
-	ByHand        // `remove`
-	Forced        // `remove --force`
-)
-
-// Verdict is a decision with its explanation.
-type Verdict struct {
-	Action Action
-	Reason Reason
-	Finding
-	Due time.Time // when the passing of time alone changes it; zero if it does not
+// With returns a copy of the facts that has one more finding.
+func (f Facts) With(reason Reason, finding Finding) Facts {
+	findings := Findings{}
+	maps.Copy(findings, f.Findings)
+	findings[reason] = finding
+	f.Findings = findings
+	return f
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"worktree-care/internal/config"
-	"worktree-care/internal/text"
 )
 
 // TaskState is where a task stands.
@@ -31,70 +30,90 @@ func ParseTaskState(word string) TaskState {
 // Ended reports whether the task is over.
 func (s TaskState) Ended() bool { return s == TaskDone || s == TaskCancelled }
 
-// TaskFacts is what is known of a worktree's task. The zero value is for one with none.
+// TaskFacts is what is known of a worktree's record and task. The zero value is for one with neither.
 type TaskFacts struct {
-	State  TaskState
-	Ended  time.Time
-	Orphan bool   // it is under worktreeDir with no record, or the tracker does not know its ticket
-	Doubt  string // why the tracker could not be asked
+	RecordID string
+	Corrupt  bool // the record cannot be read
+	State    TaskState
+	Ended    time.Time
+	Orphan   bool   // it is under worktreeDir with no record, or the tracker does not know its ticket
+	Doubt    string // why the tracker could not be asked
 }
 
-// restingSinceEnd reports whether the task has ended, and nothing has happened since.
-func (f Facts) restingSinceEnd() bool {
+// RemovesAtOnce reports whether a task's worktree goes as soon as the task is in that state.
+func RemovesAtOnce(s config.Settings, state TaskState) bool {
+	return state == TaskDone && s.RemoveOnDone
+}
+
+func (f Facts) idleSinceTaskEnded() bool {
 	return f.Task.State.Ended() && !f.LastActivity.After(f.Task.Ended)
 }
 
-// byTask applies the rows task and attached, and reports whether one fits.
+// taskPrefix starts the explanation of a removal that the task has a part in.
+func (f Facts) taskPrefix() string {
+	switch {
+	case f.Task.Orphan:
+		return "no known task; "
+	case f.idleSinceTaskEnded():
+		return "task " + string(f.Task.State) + "; "
+	}
+	return ""
+}
+
+// byTask applies the rules "task" and "attached", and reports whether one fits.
 func (r Rules) byTask(f Facts) (Verdict, bool) {
 	if r.Mode == Forced {
 		return Verdict{}, false
 	}
-	t := f.Task
-	amiss, isAmiss := f.Findings[Task]
-	attached, isAttached := f.Findings[Attached]
-	v := Verdict{Reason: Task}
+	task := f.Task
+	inPass := !r.Mode.AskedFor()
+	var verdict Verdict
 	switch {
-	case isAmiss:
-		v.Finding = amiss
-	case !r.byHand() && t.Doubt != "":
-		return Verdict{Action: Keep, Reason: Task, Finding: Finding{Detail: t.Doubt, Next: "mend worktreeCare.ticketCommand"}}, true
-	case !r.byHand() && t.State != "" && !t.State.Ended() && !t.Orphan:
-		v.Detail, v.Next = "its task is "+string(t.State), "end it with `git worktree-care finish`"
-		if t.State == TaskFailed {
-			v.Detail = "its task has failed"
-		}
-	case !r.byHand() && r.waitsAfterEnd(f):
-		v.Due = r.endOfWaitAfterEnd(f)
-		v.Detail = "task " + string(t.State) + " " + text.FormatDuration(r.Now.Sub(t.Ended)) + " ago; " + r.until(v.Due)
-		v.Next = waitOut("keepDoneTask", v.Due)
-	case isAttached:
-		v.Reason, v.Finding = Attached, attached
+	case f.Has(Task):
+		verdict = KeepBecause(Task, f.Findings[Task])
+	case inPass && task.Doubt != "":
+		return KeepBecause(Task, Finding{Detail: task.Doubt, Next: "mend worktreeCare.ticketCommand"}), true
+	case inPass && task.State != "" && !task.State.Ended() && !task.Orphan:
+		verdict = keepForOpenTask(task.State)
+	case inPass && r.waitsAfterEnd(f):
+		ended := "task " + string(task.State) + " " + r.ago(task.Ended)
+		verdict = r.keepUntil(Task, ended, "keepDoneTask", r.endOfWaitAfterEnd(f))
+	case f.Has(Attached):
+		verdict = KeepBecause(Attached, f.Findings[Attached])
 	default:
 		return Verdict{}, false
 	}
-	return r.trimOrKeep(f, v), true
+	return r.trimOrKeep(f, verdict), true
+}
+
+func keepForOpenTask(state TaskState) Verdict {
+	detail := "its task is " + string(state)
+	if state == TaskFailed {
+		detail = "its task has failed"
+	}
+	return KeepBecause(Task, Finding{Detail: detail, Next: "end it with `git worktree-care finish`"})
 }
 
 // waitsAfterEnd reports whether the worktree of a task that has ended must still wait.
 func (r Rules) waitsAfterEnd(f Facts) bool {
-	if !f.Task.State.Ended() || f.Work == Finished || (f.Task.State == TaskDone && r.Settings.RemoveOnDone) {
+	if !f.Task.State.Ended() || f.Work == Finished || RemovesAtOnce(r.Settings, f.Task.State) {
 		return false
 	}
-	if f.Work == Empty && r.over(f.LastActivity, r.wouldWaitEmpty()) {
+	if f.Work == Empty && r.isOver(f.LastActivity, r.waitOfEmpty()) {
 		return false
 	}
-	return !r.over(f.Task.Ended, r.Settings.KeepDoneTask.At(r.Pressure))
+	return !r.isOver(f.Task.Ended, r.Settings.KeepDoneTask.At(r.Pressure))
 }
 
-// wouldWaitEmpty is how long an empty worktree with no task stays. Ending a task must not add to that.
-func (r Rules) wouldWaitEmpty() time.Duration {
+// waitOfEmpty is how long an empty worktree with no task stays. Ending a task must not add to that.
+func (r Rules) waitOfEmpty() time.Duration {
 	return max(r.Settings.KeepPushed.At(r.Pressure), r.Settings.KeepRecent.At(r.Pressure))
 }
 
 // endOfWaitAfterEnd is the zero time for a wait that never ends.
 func (r Rules) endOfWaitAfterEnd(f Facts) time.Time {
 	due := config.After(f.Task.Ended, r.Settings.KeepDoneTask.At(r.Pressure))
-	asEmpty := config.After(f.LastActivity, r.wouldWaitEmpty())
+	asEmpty := config.After(f.LastActivity, r.waitOfEmpty())
 	if f.Work == Empty && !asEmpty.IsZero() && (due.IsZero() || asEmpty.Before(due)) {
 		return asEmpty
 	}

@@ -3,65 +3,118 @@ package reclaim
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
-	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
-// byRequest is the reason of an archive that was asked for.
-const byRequest policy.Reason = "requested"
-
-// Archive writes an archive of a worktree, which stays. It may be in use; it must hold still.
-func (e *Engine) Archive(ctx context.Context, repo *inventory.Repository, linked git.Worktree, unlimited bool) (*archive.Archive, error) {
-	lock, err := e.hold(ctx, linked.Path, true)
+// Archive writes an archive of a worktree, which stays. It may be in use, but must hold still.
+// It returns the worktree as it was archived.
+func (e *Engine) Archive(
+	ctx context.Context, gitDir string, w git.Worktree, anySize bool,
+) (*archive.Archive, Assessment, error) {
+	lock, err := e.lockAndRecover(ctx, w.Path, wait)
 	if err != nil {
-		return nil, err
+		return nil, Assessment{}, err
 	}
 	defer lock.Release()
-	it, err := e.inspect(ctx, repo.GitDir, linked, policy.Forced)
+	a, err := e.inspector.Inspect(ctx, gitDir, w, policy.Forced)
 	if err != nil {
-		return nil, err
+		return nil, a, err
 	}
-	for _, reason := range []policy.Reason{
-		policy.Missing, policy.Broken, policy.Unreadable, policy.Operation, policy.Nested, policy.Submodule, policy.Mount, policy.Unborn,
-	} {
-		if finding, found := it.Facts.Findings[reason]; found {
-			return nil, Refusal("archive", it.Path, reason, finding)
-		}
+	if verdict, blocked := policy.Blocker(policy.Archiving, a.Mode, a.Worktree.Facts); blocked {
+		return nil, a, Refusal("archive", w.Path, verdict)
 	}
-	it.Verdict.Reason = byRequest
-	a, in, err := e.beginArchive(ctx, it, unlimited)
-	if large, ok := errors.AsType[archive.TooLargeError](err); ok {
-		return nil, fault.Refused(string(policy.TooLarge), "cannot archive %s: %w", text.Tilde(it.Path), large).
-			Next("if the disk has room: %s", text.Command("archive", "--force", it.Path))
-	}
-	if guard, ok := errors.AsType[guardError](err); ok {
-		guard.Detail = archive.ErrChanged.Error()
-		return nil, Refusal("archive", it.Path, guard.reason, guard.Finding)
-	}
+	written, entry, err := e.beginArchive(ctx, a, policy.Requested, anySize)
 	if err != nil {
-		return nil, err
+		return nil, a, explainFailedArchive(w.Path, err)
 	}
-	if err := e.strike(in); err != nil {
-		return nil, err
+	if err := e.closeEntry(entry); err != nil {
+		return nil, a, err
 	}
-	e.logArchive(ctx, state.Archived, a, it.Facts.WorkDetail, 0)
-	if it.Record != nil && it.Record.Err == nil {
-		err = e.Update(ctx, it, func(r *task.Record) { r.State, r.StateHead = task.Archived, a.Head })
-	}
-	return a, errors.Join(err, e.Leases().Release(it.Path))
+	e.logArchive(ctx, state.Archived, written, a.Worktree.Facts.WorkDetail, 0)
+	return written, a, nil
 }
 
-// Refusal is the error for a guard that stopped a command which named the worktree.
-func Refusal(verb, path string, reason policy.Reason, finding policy.Finding) *fault.Error {
-	if reason == policy.Reason(policy.Local) {
-		finding.Next = "commit and push that work, or archive it and remove the worktree: " + text.Command("remove", "--force", path)
+func explainFailedArchive(path string, err error) error {
+	if large, ok := errors.AsType[archive.TooLargeError](err); ok {
+		return fault.Refused(string(policy.TooLarge), "cannot archive %s: %w", text.Tilde(path), large).
+			Next("if the disk has room: %s", text.Command("archive", "--force", path))
 	}
-	return fault.Refused(string(reason), "cannot %s %s: %s", verb, text.Tilde(path), finding.Detail).Naming(finding.Items).Next("%s", finding.Next)
+	if guard, ok := errors.AsType[guardError](err); ok {
+		guard.verdict.Detail = archive.ErrChanged.Error()
+		return Refusal("archive", path, guard.verdict)
+	}
+	return err
+}
+
+// beginArchive opens a journal entry and writes a verified archive. After an error, nothing of either is left.
+func (e *Engine) beginArchive(
+	ctx context.Context, a Assessment, reason policy.Reason, anySize bool,
+) (*archive.Archive, journalEntry, error) {
+	w := a.Worktree
+	entry := newEntry(archiving, w.Repo.GitDir, w.Worktree)
+	root, err := e.prepareArchiveFolder(w.Settings)
+	if err != nil {
+		return nil, entry, err
+	}
+	entry.Archive = text.Raw(filepath.Join(root, archive.NewID()))
+	request := archive.Request{Worktree: w, Dir: string(entry.Archive), Reason: reason, Unlimited: anySize}
+	if a.Record != nil {
+		entry.RecordID = a.Record.ID
+		request.RecordID = a.Record.ID
+		request.Record = a.Record.Text
+	}
+	if err := e.writeEntry(entry); err != nil {
+		return nil, entry, err
+	}
+	written, err := e.writer.Write(ctx, request)
+	if err != nil {
+		return nil, entry, e.abort(ctx, entry, causeOfFailedWrite(ctx, w, entry, err))
+	}
+	return written, entry, nil
+}
+
+// prepareArchiveFolder comes before the journal names the folder: in one that we cannot search, no
+// recovery could see that nothing is left.
+func (e *Engine) prepareArchiveFolder(settings config.Settings) (string, error) {
+	root := e.dirs.Archives(settings.ArchiveDir)
+	if err := fileio.MakeDir(root); err != nil {
+		return "", archiveFailed(root, err)
+	}
+	if err := fileio.Writable(root); err != nil {
+		return "", archiveFailed(root, err)
+	}
+	_ = e.dirs.Homes().Add(e.dirs.Home) // only a help for later, which must not stop a removal
+	if settings.ArchiveDir == "" {
+		return root, nil
+	}
+	return root, e.dirs.ArchiveDirs().Add(root)
+}
+
+// causeOfFailedWrite looks whether the worktree changed under the writer, which is no fault of anybody's.
+func causeOfFailedWrite(ctx context.Context, w *inventory.Worktree, entry journalEntry, err error) error {
+	if errors.Is(err, archive.ErrChanged) {
+		return changedError("HEAD")
+	}
+	if changed := checkUnchanged(ctx, w, w.Path, entry); isGuard(changed) {
+		return changed
+	}
+	if _, tooLarge := errors.AsType[archive.TooLargeError](err); tooLarge || ctx.Err() != nil {
+		return err
+	}
+	return archiveFailed(filepath.Dir(string(entry.Archive)), err)
+}
+
+func archiveFailed(root string, err error) error {
+	return fault.Failed("archive-failed", "no archive could be written, so the worktree stays: %w", err).
+		Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", root)
 }

@@ -12,39 +12,46 @@ import (
 // CommandTimeout bounds the commands that config names, so that one which hangs does not end all passes.
 const CommandTimeout = 30 * time.Minute
 
-func (e *Engine) runPreRemove(ctx context.Context, it Item, mode policy.Mode) (Item, error) {
-	if it.Settings.PreRemove == "" || it.Files.Root == nil {
-		return it, nil
+// runPreRemove returns the worktree as the command has left it, or a guardError if it may no longer go.
+func (e *Engine) runPreRemove(ctx context.Context, a Assessment) (Assessment, error) {
+	if a.Worktree.Settings.PreRemove == "" || a.Verdict.Forgets() {
+		return a, nil
 	}
-	it, err := e.preRemoveInTurn(ctx, it, mode)
+	a, err := e.runPreRemoveInTurn(ctx, a)
 	if err != nil {
-		return it, err
+		return a, err
 	}
-	return e.recheck(ctx, it, mode)
+	return e.reassessAfterOwnChange(ctx, a)
 }
 
-// preRemoveInTurn runs one command at a time, since users' commands are not written to run side by side.
-func (e *Engine) preRemoveInTurn(ctx context.Context, it Item, mode policy.Mode) (_ Item, err error) {
-	queued := !e.preRemove.TryLock()
+// runPreRemoveInTurn runs one command at a time, since users' commands are not written to run side by side.
+func (e *Engine) runPreRemoveInTurn(ctx context.Context, a Assessment) (Assessment, error) {
+	queued := !e.preRemoveTurn.TryLock()
 	if queued {
 		failpoint.Reached("queue")
-		e.preRemove.Lock()
+		e.preRemoveTurn.Lock()
 	}
-	defer e.preRemove.Unlock()
-	if queued { // much can happen meanwhile
-		if it, err = e.judgeAgain(ctx, it, mode); err != nil {
-			return it, err
+	defer e.preRemoveTurn.Unlock()
+	if queued { // much can have happened meanwhile
+		var err error
+		a, err = e.reassess(ctx, a)
+		if err != nil {
+			return a, err
 		}
-		if it.Verdict.Action != policy.Remove {
-			return it, guardError{it.Verdict.Reason, it.Verdict.Finding}
+		if a.Verdict.Action != policy.Remove {
+			return a, guardError{policy.KeepBecause(a.Verdict.Reason, a.Verdict.Finding)}
 		}
 	}
-	err = proc.Job{
-		Name: "worktreeCare.preRemove", Args: proc.Shell(it.Settings.PreRemove), Dir: it.Path,
-		Env: it.Environ(), Timeout: CommandTimeout,
-	}.Run(ctx)
-	if err != nil && ctx.Err() == nil {
-		return it, guardError{PreRemoveFailed, policy.Finding{Detail: err.Error(), Next: "mend that command, or unset worktreeCare.preRemove"}}
+	job := proc.Job{
+		Name:    "worktreeCare.preRemove",
+		Args:    proc.Shell(a.Worktree.Settings.PreRemove),
+		Dir:     a.Worktree.Path,
+		Env:     a.Worktree.Environ(),
+		Timeout: CommandTimeout,
 	}
-	return it, nil
+	if err := job.Run(ctx); err != nil && ctx.Err() == nil {
+		finding := policy.Finding{Detail: err.Error(), Next: "mend that command, or unset worktreeCare.preRemove"}
+		return a, guardError{policy.KeepBecause(policy.PreRemoveFailed, finding)}
+	}
+	return a, nil
 }

@@ -4,188 +4,145 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"worktree-care/internal/archive"
-	"worktree-care/internal/fileio"
-	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 )
 
-// Act reads a worktree's facts again, decides again, and does what the new verdict says.
-func (e *Engine) Act(ctx context.Context, planned Item, mode policy.Mode) Result {
-	lock, lockErr := e.hold(ctx, planned.Path, mode == policy.ByHand || mode == policy.Forced)
-	// A full disk has no room even for a lock file or to undo earlier work, and is when a trim is needed most.
-	if lockErr != nil && (errors.Is(lockErr, state.ErrBusy) || !e.lacksRoom(lockErr, planned)) {
-		return stopped(planned, lockErr)
-	}
-	defer lock.Release()
-	it, err := e.judgeAgain(ctx, planned, mode)
+// remove has the lock of the worktree's path, unless lockErr says that the disk had no room for it.
+func (e *Engine) remove(ctx context.Context, a Assessment, lockErr error) Result {
+	a, err := e.runPreRemove(ctx, a)
 	if err != nil {
-		return stopped(planned, err)
+		return resultOfError(a.Verdict, err)
 	}
-	result := Result{Item: it}
-	switch result.Verdict.Action {
-	case policy.Trim:
-		result = e.trimmed(ctx, result.Item)
-	case policy.Remove:
-		result = e.remove(ctx, result.Item, mode, lockErr)
-		if result.Failure != nil || result.Verdict.Reason == PreRemoveFailed {
-			result = e.trimInstead(ctx, planned, result)
+	err = lockErr
+	if err == nil {
+		var result Result
+		result, err = e.archiveAndDelete(ctx, a)
+		if err == nil {
+			return result
 		}
-	case policy.Keep:
 	}
-	if result.Failure != nil && ctx.Err() == nil && !e.Unasked {
-		e.logItem(ctx, state.Failure, result.Item, result.Failure.Error(), 0)
+	if !isGuard(err) && ctx.Err() == nil && a.Worktree.Facts.HasBuildOutput && lacksRoom(err, a.Worktree) {
+		return e.trimThenRemove(ctx, a, lockErr == nil)
 	}
-	result.Files = nil
+	return e.resultOfFailedRemoval(ctx, a, err)
+}
+
+// trimThenRemove is the second try on a full disk. The build output was going anyway, and deleting it
+// needs no room, so it goes first and may leave enough for the archive.
+func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, locked bool) Result {
+	trimmed, err := e.trim(ctx, a)
+	var result Result
+	if err == nil {
+		result, err = e.removeAfterTrim(ctx, a, locked)
+	}
+	if err != nil {
+		result = e.resultOfFailedRemoval(ctx, a, err)
+		if trimmed > 0 {
+			result.Verdict.Action = policy.Trim
+		}
+	}
+	result.Freed += trimmed
 	return result
 }
 
-func (e *Engine) judgeAgain(ctx context.Context, planned Item, mode policy.Mode) (Item, error) {
-	it, err := e.inspect(ctx, planned.Repo.GitDir, planned.Worktree.Worktree, mode)
+func (e *Engine) removeAfterTrim(ctx context.Context, a Assessment, locked bool) (Result, error) {
+	if !locked {
+		lock, err := e.lockAndRecover(ctx, a.Worktree.Path, noWait)
+		if err != nil {
+			return Result{}, err
+		}
+		defer lock.Release()
+	}
+	// Even rolling back the first try may have needed room.
+	if err := e.recoverPath(ctx, a.Worktree.Path); err != nil {
+		return Result{}, err
+	}
+	a, err := e.reassessAfterOwnChange(ctx, a)
 	if err != nil {
-		return planned, err
+		return Result{}, err
 	}
-	if it.Ticked = planned.Ticked; it.Ticked && it.Facts.LastActivity.After(planned.Facts.LastActivity) {
-		return it, guardError{policy.Recent, policy.Finding{Detail: "it was used after the list was drawn", Next: "pick it again"}}
-	}
-	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
-	return it.Judged(mode, planned.Pressure), nil
+	return e.archiveAndDelete(ctx, a)
 }
 
-// trimInstead frees what it can of a worktree that a pass failed to remove, since the cause may last for good.
-func (e *Engine) trimInstead(ctx context.Context, planned Item, failed Result) Result {
-	if planned.Mode != policy.Pass || ctx.Err() != nil {
-		return failed
+// resultOfFailedRemoval asks the policy again if the worktree turned out too large, which only hashing every file showed.
+func (e *Engine) resultOfFailedRemoval(ctx context.Context, a Assessment, err error) Result {
+	large, tooLarge := errors.AsType[archive.TooLargeError](err)
+	if !tooLarge {
+		return resultOfError(a.Verdict, err)
 	}
-	// A command that refuses may know of a use that we cannot see, which a day with no write makes unlikely.
-	if failed.Verdict.Reason == PreRemoveFailed && time.Since(planned.Facts.LastActivity) < 24*time.Hour {
-		return failed
+	if takesAnySize(a) {
+		const next = "make room, or set worktreeCare.archiveDir to a folder on a larger disk"
+		return Result{Verdict: policy.KeepBecause(policy.TooLarge, policy.Finding{Detail: err.Error(), Next: next})}
 	}
-	it, err := e.judgeAgain(ctx, planned, policy.TrimOnly)
-	if err != nil || it.Verdict.Action != policy.Trim {
-		return failed
+	w := a.Worktree
+	finding := inventory.TooLarge(w.Path, large.Size, w.Settings.MaxArchiveSize)
+	a = Assess(w.WithFacts(w.Facts.With(policy.TooLarge, finding)), a.Record, a.Mode, a.Pressure)
+	if a.Verdict.Action == policy.Trim {
+		return e.applyTrim(ctx, a)
 	}
-	freed, err := e.trim(ctx, it)
-	if err == nil {
-		failed.Verdict.Action = policy.Trim
-	}
-	failed.Freed += freed
-	return failed
+	return Result{Verdict: a.Verdict}
 }
 
-// trimmed trims, and words the result.
-func (e *Engine) trimmed(ctx context.Context, it Item) Result {
-	freed, err := e.trim(ctx, it)
-	if _, isGuard := errors.AsType[guardError](err); isGuard {
-		return stopped(it, err)
-	}
-	return Result{Item: it, Freed: freed, Failure: err}
-}
+// takesAnySize reports whether the archive may be larger than maxArchiveSize, if the disk has room.
+func takesAnySize(a Assessment) bool { return a.Mode == policy.Forced || a.Verdict.Forgets() }
 
-// remove has the lock of the worktree's path, unless lockErr says why not.
-func (e *Engine) remove(ctx context.Context, it Item, mode policy.Mode, lockErr error) Result {
-	it, err := e.runPreRemove(ctx, it, mode)
+// archiveAndDelete is the removal itself. After an error, the worktree is as it was.
+func (e *Engine) archiveAndDelete(ctx context.Context, a Assessment) (Result, error) {
+	written, entry, err := e.beginArchive(ctx, a, a.Verdict.Reason, takesAnySize(a))
 	if err != nil {
-		return stopped(it, err)
+		return Result{}, err
 	}
-	var a *archive.Archive
-	if err = lockErr; err == nil {
-		a, err = e.archiveAndDelete(ctx, it, mode == policy.Forced)
-	}
-	var trimmed int64
-	if _, isGuard := errors.AsType[guardError](err); err != nil && !isGuard && ctx.Err() == nil && it.Facts.HasBuildOutput && e.lacksRoom(err, it) {
-		// The build output was going anyway, and its room may be enough for the archive.
-		if trimmed, err = e.trim(ctx, it); err == nil && lockErr != nil {
-			var lock *state.Lock
-			lock, err = e.hold(ctx, it.Path, false)
-			defer lock.Release()
-		}
-		if err == nil {
-			err = e.resume(ctx, it.Path) // even undoing the first try may have needed room
-		}
-		if err == nil {
-			it, err = e.recheck(ctx, it, mode)
-		}
-		if err == nil {
-			a, err = e.archiveAndDelete(ctx, it, mode == policy.Forced)
-		}
-	}
-	if a == nil {
-		return e.notRemoved(ctx, it, mode, trimmed, err)
-	}
-	return Result{Item: it, Freed: trimmed + it.Bytes.FreedByRemoval, Archive: a, BranchDeleted: e.deleteBranch(ctx, it)}
-}
-
-// notRemoved is the result of a removal that stopped, after trimming that many bytes.
-func (e *Engine) notRemoved(ctx context.Context, it Item, mode policy.Mode, trimmed int64, err error) Result {
-	result := stopped(it, err)
-	if large, ok := errors.AsType[archive.TooLargeError](err); ok { // only hashing every file showed it
-		finding := inventory.TooLarge(it.Path, large.Size, it.Settings.MaxArchiveSize)
-		if mode == policy.Forced {
-			finding = policy.Finding{Detail: err.Error(), Next: "make room, or set worktreeCare.archiveDir to a folder on a larger disk"}
-			return kept(it, policy.TooLarge, finding)
-		}
-		it.Facts.Findings[policy.TooLarge] = finding
-		if result = (Result{Item: it.Judged(mode, it.Pressure)}); result.Verdict.Action == policy.Trim {
-			result = e.trimmed(ctx, result.Item)
-			trimmed += result.Freed
-		}
-	}
-	if result.Freed = trimmed; trimmed > 0 {
-		result.Verdict.Action = policy.Trim
-	}
-	return result
-}
-
-// lacksRoom also looks at the disks, since git reports a full one only as text.
-func (e *Engine) lacksRoom(err error, it Item) bool {
-	if _, tooLarge := errors.AsType[archive.TooLargeError](err); tooLarge {
-		return false
-	}
-	disk, diskErr := folder.DiskOf(it.Repo.GitDir)
-	return fileio.DiskFull(err) || (diskErr == nil && !disk.HasRoom(it.ArchiveSize))
-}
-
-// recheck inspects a worktree after we have changed it. Every guard applies again; what we did is no sign of life.
-func (e *Engine) recheck(ctx context.Context, before Item, mode policy.Mode) (Item, error) {
-	after, err := e.inspect(ctx, before.Repo.GitDir, before.Worktree.Worktree, mode)
+	inPlace, err := e.stageForDeletion(ctx, a, entry)
 	if err != nil {
-		return before, err
+		return Result{}, e.abort(ctx, entry, err)
 	}
-	judged := *after.Worktree
-	judged.Facts.LastActivity, judged.Facts.Work = before.Facts.LastActivity, before.Facts.Work
-	if v := (Item{Worktree: &judged}).Judged(mode, before.Pressure).Verdict; v.Action != policy.Remove {
-		return after, guardError{v.Reason, v.Finding}
+	checked := entry
+	checked.Phase = deleting
+	checked.InPlace = inPlace
+	if err := e.writeEntry(checked); err != nil {
+		return Result{}, e.abort(ctx, entry, err)
 	}
-	after.Verdict, after.Pressure = before.Verdict, before.Pressure
-	return after, nil
+	if err := e.deleteStaged(context.WithoutCancel(ctx), checked, a.Worktree.Files); err != nil {
+		return Result{}, err
+	}
+	result := Result{Verdict: a.Verdict, Freed: a.Worktree.Bytes.FreedByRemoval, Archive: written}
+	// While the journal still has it, so that no removal is missing from the log.
+	e.logArchive(ctx, state.Removed, written, a.Verdict.Detail, result.Freed)
+	if err := e.closeEntry(checked); err != nil {
+		e.warn(err)
+	}
+	if !a.Verdict.Forgets() {
+		result.DeletedBranch = e.deleteBranch(ctx, a.Worktree)
+	}
+	return result, nil
 }
 
-// deleteBranch deletes a finished branch if config says so, unless it has moved or is in use.
-func (e *Engine) deleteBranch(ctx context.Context, it Item) bool {
-	branch := it.Head.Branch
-	if branch == "" || !policy.DeletesBranch(it.Settings, it.Facts.Work) {
-		return false
+// deleteBranch deletes the branch if the policy says so, unless it has moved or is in use. It returns its name, or "".
+func (e *Engine) deleteBranch(ctx context.Context, w *inventory.Worktree) string {
+	branch := w.Head.Branch
+	if branch == "" || !policy.DeletesBranch(w.Settings, w.Facts.Work) {
+		return ""
 	}
-	_, held, err := it.Repo.CheckedOut(ctx, branch, "")
-	if held {
-		return false
+	_, inUse, err := w.Repo.CheckedOut(ctx, branch, "")
+	if inUse {
+		return ""
 	}
 	if err == nil {
-		err = it.Repo.MoveBranch(ctx, branch, it.Head.Commit, "", "")
+		err = w.Repo.MoveBranch(ctx, branch, w.Head.Commit, "", "")
 	}
 	if err != nil {
-		e.Warn(fmt.Errorf("the branch %s stays: %w", branch, err))
-		return false
+		e.warn(fmt.Errorf("the branch %s stays: %w", branch, err))
+		return ""
 	}
-	if file := it.Repo.ConfigFile(); len(it.Repo.Config.Section("branch."+branch, string(file))) > 0 {
+	file := w.Repo.ConfigFile()
+	if len(w.Repo.Config.Section("branch."+branch, string(file))) > 0 {
 		if err := file.RemoveSection(ctx, "branch."+branch); err != nil {
-			e.Warn(err)
+			e.warn(err)
 		}
 	}
-	return true
+	return branch
 }

@@ -2,66 +2,23 @@ package reclaim
 
 import (
 	"context"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"worktree-care/internal/archive"
-	"worktree-care/internal/config"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/pathname"
+	"worktree-care/internal/text"
 )
 
-// Enter takes a lease, and then sees to it that the worktree of its folder is there, from the
-// archive a if that is not nil. A removal notes its intent before it last reads the leases, so
-// either it sees this lease or we see its intent and wait for its end.
-func (e *Engine) Enter(ctx context.Context, l inuse.Lease, a *archive.Archive) (*Restored, error) {
-	if err := e.Leases().Renew(l); err != nil {
-		return nil, err
-	}
-	dir := string(l.Dir)
-	for _, path := range e.Unsettled() {
-		if pathname.Within(dir, path) {
-			lock, err := e.hold(ctx, path, true)
-			if lock.Release(); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if !Vacant(dir) {
-		return nil, nil
-	}
-	if a == nil {
-		global, _ := config.Global(ctx) // the archives that matter are in remembered folders too
-		if a = Holding(e.catalogNear(ctx, dir, global), dir); a == nil {
-			return nil, nil
-		}
-	}
-	return e.reopen(ctx, a, "")
-}
-
-// Holding returns the newest archive of the innermost worktree that dir was in, or nil.
-func Holding(catalog archive.Catalog, dir string) (found *archive.Archive) {
-	for _, a := range catalog.Archives {
-		if pathname.Within(dir, string(a.Path)) && (found == nil || len(a.Path) > len(found.Path)) {
-			found = a
-		}
-	}
-	if found == nil {
-		return nil
-	}
-	// Find passes over an archive of the bare admin folder that adds nothing to a whole one.
-	if whole, err := catalog.Find(string(found.Path), ""); err == nil && whole.Path == found.Path {
-		return whole
-	}
-	return found
-}
-
-// reopen restores to the old path. Current is the git folder to try if the repository has moved.
-func (e *Engine) reopen(ctx context.Context, a *archive.Archive, current string) (*Restored, error) {
+// Reopen sees to it that an archive's worktree is at its old path, and returns nil if it was there
+// already. Current is the git folder to try if the repository has moved.
+func (e *Engine) Reopen(ctx context.Context, a *archive.Archive, current string) (*Restored, error) {
 	path := string(a.Path)
-	lock, err := e.hold(ctx, path, true)
+	lock, err := e.lockAndRecover(ctx, path, wait)
 	if err != nil {
 		return nil, err
 	}
@@ -69,40 +26,110 @@ func (e *Engine) reopen(ctx context.Context, a *archive.Archive, current string)
 	if git.IsCheckout(path) { // whoever had the lock before us restored it
 		return nil, nil
 	}
-	repo, err := RepositoryFor(ctx, a, "", current)
+	repo, err := a.OpenRepository(ctx, string(a.GitDir), current)
 	if err != nil {
 		return nil, err
 	}
-	// A tool may have made the folder that it was about to enter.
-	if made, err := folder.Walk(ctx, path); err == nil && made.IsDir() {
-		onlyFolders := true
-		if made.Each(func(n *folder.Node) { onlyFolders = onlyFolders && n.IsDir() }); onlyFolders {
-			for i := range made.Children {
-				_ = folder.Delete(filepath.Join(path, made.Children[i].Name), &made.Children[i]) // if it stays, the restore says so
-			}
-		}
-	}
-	if rebuilt, err := e.rebuildIfNewer(ctx, a, repo); rebuilt != nil || err != nil {
+	clearEmptyFolders(ctx, path)
+	rebuilt, err := e.rebuildIfNewer(ctx, a, repo)
+	if rebuilt != nil || err != nil {
 		return rebuilt, err
 	}
-	restored, err := e.restoreHeld(ctx, a, Destination{Repo: repo, Path: path})
-	return &restored, err
+	return e.restoreLocked(ctx, a, Destination{Repo: repo, Path: path})
 }
 
-// RefuseAnother returns an error unless the checkout at the archive's path is on its branch, or was restored from it.
-func RefuseAnother(ctx context.Context, a *archive.Archive) error {
-	path := string(a.Path)
-	repo, err := git.Open(ctx, inventory.GitDirAt(path))
+// clearEmptyFolders empties a folder that holds only folders: a tool may have made the one that it was about to enter.
+func clearEmptyFolders(ctx context.Context, path string) {
+	made, err := folder.Walk(ctx, path)
 	if err != nil {
-		return occupied(a, path)
+		return
 	}
-	admin, _ := git.DirOf(path)
-	restored := inventory.RestoredFrom(admin) == a.ID
-	switch branch := repo.BranchAt(ctx, path); {
-	case branch == "" && restored: // its branch had moved
-	case branch != "" && branch == string(a.Branch) && (restored || repo.GitDir == string(a.GitDir)):
-	default:
-		return occupied(a, path)
+	onlyFolders := true
+	made.Each(func(n *folder.Node) { onlyFolders = onlyFolders && n.IsDir() })
+	if !onlyFolders {
+		return
 	}
-	return nil
+	for i := range made.Children {
+		child := &made.Children[i]
+		_ = folder.Delete(filepath.Join(path, child.Name), child) // if it stays, the restore says so
+	}
+}
+
+// rebuildIfNewer makes the worktree at the archive's path from its admin folder, if that is left and has moved on
+// since the archive. Otherwise it returns nil. It needs the lock of the path.
+func (e *Engine) rebuildIfNewer(ctx context.Context, a *archive.Archive, repo *git.Repo) (*Restored, error) {
+	worktrees, err := repo.Worktrees()
+	i := slices.IndexFunc(worktrees, func(w git.Worktree) bool { return w.Path == string(a.Path) })
+	if err != nil || i < 0 {
+		return nil, err
+	}
+	w := worktrees[i]
+	if _, locked := w.LockReason(); locked || !Vacant(w.Path) { // the restore refuses both, and says why
+		return nil, nil
+	}
+	client, err := repo.In(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	head, err := client.Head(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	if head.Commit == a.Head && head.Branch == string(a.Branch) {
+		staged, err := client.WithoutFiles().StagedEdits(ctx, a.IndexTree)
+		if err != nil || len(staged) == 0 {
+			return nil, err
+		}
+	}
+	if err := fileio.Remove(w.Path); err != nil { // at most an empty folder
+		return nil, err
+	}
+	if err := e.checkOutIndex(ctx, repo.GitDir, w, client); err != nil {
+		return nil, err
+	}
+	now := *a
+	now.Branch = text.Raw(head.Branch)
+	now.Head = head.Commit
+	note := "git's record of it is newer than its archive, so the files are those of its index; for the archive's: " +
+		RestoreBeside(a, w.Path)
+	outcome := archive.Outcome{Detached: head.Branch == "", Notes: []string{note}}
+	return &Restored{Archive: &now, Path: w.Path, Outcome: outcome}, nil
+}
+
+// RebuildFromIndex makes the folder of a worktree whose admin folder is left, and with it what was staged.
+func (e *Engine) RebuildFromIndex(ctx context.Context, w *inventory.Worktree) error {
+	lock, err := e.lockAndRecover(ctx, w.Path, wait)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	return e.checkOutIndex(ctx, w.Repo.GitDir, w.Worktree, w.Git)
+}
+
+// checkOutIndex needs the lock of the path. Its entry is that of a restore which never gets an admin
+// folder of its own, so a rollback deletes only what is staged.
+func (e *Engine) checkOutIndex(ctx context.Context, gitDir string, w git.Worktree, client git.Client) error {
+	entry := newEntry(restoring, gitDir, w)
+	if err := e.writeEntry(entry); err != nil {
+		return err
+	}
+	if err := stageFromIndex(ctx, entry, client); err != nil {
+		return e.abort(ctx, entry, err)
+	}
+	return e.finishOrRollBack(ctx, entry)
+}
+
+func stageFromIndex(ctx context.Context, entry journalEntry, client git.Client) error {
+	client.WorkTree = entry.stagingDir()
+	if err := os.MkdirAll(client.WorkTree, 0o777); err != nil {
+		return err
+	}
+	link := git.Link{File: string(entry.Path) + "/.git", Target: string(entry.Admin)}
+	if err := os.WriteFile(client.WorkTree+"/.git", []byte(link.Content("")), 0o666); err != nil {
+		return err
+	}
+	if err := client.CheckOutIndex(ctx); err != nil {
+		return err
+	}
+	return folder.Rename(client.WorkTree, string(entry.Path))
 }

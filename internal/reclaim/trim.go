@@ -1,7 +1,6 @@
 package reclaim
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -18,103 +17,115 @@ import (
 	"worktree-care/internal/text"
 )
 
-// trim deletes the build output of an inspected worktree. Each folder is first moved aside, so
+// trim deletes the build output of an inspected worktree. Each folder is first moved to the trash, so
 // that a build never meets half of one. With no room for that or for the journal, it goes in place.
-func (e *Engine) trim(ctx context.Context, it Item) (freed int64, err error) {
-	in := newIntent(parking, it.Repo.GitDir, it.Worktree.Worktree)
-	in.Parts = text.Raws(slices.Sorted(maps.Keys(it.Files.Droppable)))
-	in.saveTimesAboveParts()
-	defer in.putTimesBack() // also where there is no journal entry to close
-	journalled := e.note(in) == nil
-	if err := e.unleased(ctx, it); err != nil {
-		return 0, e.abort(ctx, in, err)
+func (e *Engine) trim(ctx context.Context, a Assessment) (freed int64, err error) {
+	w := a.Worktree
+	entry := newEntry(parking, w.Repo.GitDir, w.Worktree)
+	entry.Parts = text.Raws(slices.Sorted(maps.Keys(w.Files.Droppable)))
+	entry.saveTimesAboveParts()
+	defer entry.putTimesBack() // also where there is no journal entry to close
+	journalled := e.writeEntry(entry) == nil
+	if err := e.checkUnleased(ctx, a); err != nil {
+		return 0, e.abort(ctx, entry, err)
 	}
-	places := make([]string, len(in.Parts))
-	for i, rel := range in.Parts {
-		places[i] = in.part(i)
-		if journalled && it.Files.Droppable[string(rel)].IsDir() && folder.Rename(in.part(i), in.trash(i)) == nil {
-			places[i] = in.trash(i)
+	places := make([]string, len(entry.Parts))
+	for i, rel := range entry.Parts {
+		places[i] = entry.part(i)
+		if journalled && w.Files.Droppable[string(rel)].IsDir() && folder.Rename(entry.part(i), entry.trash(i)) == nil {
+			places[i] = entry.trash(i)
 		}
 	}
 	failpoint.Reached("parked")
-	if err := e.checkParked(ctx, it, in, places); err != nil {
-		return 0, e.abort(ctx, in, err)
+	if err := e.checkParked(ctx, a, entry, places); err != nil {
+		return 0, e.abort(ctx, entry, err)
 	}
 	if journalled {
-		e.advance(in, trimming)
+		e.advance(entry, trimming)
 	}
 	failpoint.Reached("trim")
 	var tally folder.Tally
-	for i, rel := range in.Parts {
-		seen := it.Files.Droppable[string(rel)]
+	for i, rel := range entry.Parts {
+		seen := w.Files.Droppable[string(rel)]
 		if failure := folder.Delete(places[i], seen); failure == nil {
 			seen.Each(tally.Add)
-		} else {
-			err = cmp.Or(err, failure)
+		} else if err == nil {
+			err = failure
 		}
 	}
 	if journalled && err != nil { // what is left is not what was judged to be build output
-		err = e.abort(ctx, e.advance(in, parking), err)
+		err = e.abort(ctx, e.advance(entry, parking), err)
 	} else if journalled {
-		err = e.strike(in)
-	}
-	var names []string
-	for _, build := range it.BuildFolders[:min(len(it.BuildFolders), 10)] {
-		names = append(names, build.Path)
+		err = e.closeEntry(entry)
 	}
 	if err == nil || tally.Freed > 0 {
-		e.logItem(ctx, state.Trimmed, it, strings.Join(names, ", "), tally.Freed)
+		e.logTrim(ctx, a, tally.Freed)
 	}
 	return tally.Freed, err
 }
 
+func (e *Engine) logTrim(ctx context.Context, a Assessment, freed int64) {
+	const most = 10
+	var names []string
+	for _, build := range a.Worktree.BuildFolders[:min(len(a.Worktree.BuildFolders), most)] {
+		names = append(names, build.Path)
+	}
+	event := a.Event(state.Trimmed, strings.Join(names, ", "))
+	event.Freed = freed
+	e.log.Write(ctx, event)
+}
+
 // checkParked makes sure that no build has begun since the inspection, which would be left with part of its output.
-func (e *Engine) checkParked(ctx context.Context, it Item, in intent, places []string) error {
-	if err := e.unused(ctx, it.Repo, it.Path, it.Admin); err != nil {
+func (e *Engine) checkParked(ctx context.Context, a Assessment, entry journalEntry, places []string) error {
+	w := a.Worktree
+	if err := e.checkUnused(ctx, w.Repo, a.Mode, w.Path, w.Admin); err != nil {
 		return err
 	}
-	for i, rel := range text.Strings(in.Parts) {
+	for i, rel := range text.Strings(entry.Parts) {
 		now, err := folder.Walk(ctx, places[i])
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err != nil || it.Files.Droppable[rel].Difference(now) != "" || (places[i] != in.part(i) && fileio.Exists(in.part(i))) {
+		madeAnew := places[i] != entry.part(i) && fileio.Exists(entry.part(i))
+		if err != nil || madeAnew || w.Files.Droppable[rel].Difference(now) != "" {
 			return changedError(rel)
 		}
 	}
 	return nil
 }
 
-func (in *intent) saveTimesAboveParts() {
+func (j *journalEntry) saveTimesAboveParts() {
 	names := map[string][]string{}
-	for i := range in.Parts {
-		dir, name := filepath.Split(in.part(i))
+	for i := range j.Parts {
+		dir, name := filepath.Split(j.part(i))
 		names[dir] = append(names[dir], name)
 	}
 	for dir, parts := range names {
-		in.saveTime(dir, parts...)
+		j.saveTime(dir, parts...)
 	}
 }
 
-func (in intent) part(i int) string { return filepath.Join(string(in.Path), string(in.Parts[i])) }
+func (j journalEntry) part(i int) string { return filepath.Join(string(j.Path), string(j.Parts[i])) }
 
 // trash is where a part is while it is being deleted.
-func (in intent) trash(i int) string {
-	return filepath.Join(filepath.Dir(in.part(i)), in.mark()+"-"+strconv.Itoa(i))
+func (j journalEntry) trash(i int) string {
+	return filepath.Join(filepath.Dir(j.part(i)), j.tempName()+"-"+strconv.Itoa(i))
 }
 
-func unpark(in intent) (err error) {
-	for i := range in.Parts {
-		if fileio.Exists(in.trash(i)) {
-			err = cmp.Or(err, folder.Merge(in.trash(i), in.part(i), olderSuffix()))
+func unpark(entry journalEntry) error {
+	var problems []error
+	for i := range entry.Parts {
+		if fileio.Exists(entry.trash(i)) {
+			problems = append(problems, folder.Merge(entry.trash(i), entry.part(i), olderSuffix()))
 		}
 	}
-	return err
+	return errors.Join(problems...)
 }
 
-func emptyTrash(ctx context.Context, in intent) (err error) {
-	for i := range in.Parts {
-		err = cmp.Or(err, folder.Discard(ctx, in.trash(i)))
+func emptyTrash(ctx context.Context, entry journalEntry) error {
+	var problems []error
+	for i := range entry.Parts {
+		problems = append(problems, folder.Discard(ctx, entry.trash(i)))
 	}
-	return err
+	return errors.Join(problems...)
 }

@@ -56,14 +56,10 @@ func (s Subject) read(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if record != nil {
-		record.Reconcile(w, s.Repo.BranchOf(ctx, s.Worktree))
-		record.AddFacts(w, s.Dirs)
-	}
-	for _, reason := range []policy.Reason{policy.Missing, policy.Broken, policy.Unreadable, policy.Unborn} {
-		if finding, found := w.Facts.Findings[reason]; found {
-			return nil, fault.Refused(string(reason), "cannot review %s: %s", text.Tilde(w.Path), finding.Detail).Next("%s", finding.Next)
-		}
+	w, record = task.Join(ctx, s.Dirs, w, record, nil)
+	if verdict, blocked := policy.Blocker(policy.Reviewing, policy.ByHand, w.Facts); blocked {
+		refusal := fault.Refused(string(verdict.Reason), "cannot review %s: %s", text.Tilde(w.Path), verdict.Detail)
+		return nil, refusal.Next("%s", verdict.Next)
 	}
 	return &Plan{Worktree: w, Record: record, dirs: s.Dirs, Candidate: w.Head.Commit}, nil
 }

@@ -1,0 +1,44 @@
+package care
+
+import (
+	"context"
+	"maps"
+	"slices"
+)
+
+// ArchivesRequest asks for a list of archives.
+type ArchivesRequest struct {
+	All  bool
+	Grep string // only those with this in a branch, a commit subject or a file name
+}
+
+// ArchivesResponse has the newest archive first.
+type ArchivesResponse struct {
+	Archives []Archive `json:"archives"`
+
+	OnMachine int `json:"-"` // how many there are, in the scope or not
+}
+
+// Archives changes nothing.
+func (s *Service) Archives(ctx context.Context, request ArchivesRequest) (*ArchivesResponse, error) {
+	if err := s.beginLooking(ctx); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScope(ctx, request.All)
+	if err != nil {
+		return nil, err
+	}
+	catalog := s.catalogOf(ctx, sc)
+	for _, dir := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
+		s.warn(catalog.Unreadable[dir])
+	}
+	dated := s.withExpiry(ctx, sc.archivesIn(catalog))
+	if request.Grep != "" {
+		dated = filtered(dated, func(d datedArchive) bool {
+			found, err := d.Mentions(ctx, d.repo, request.Grep)
+			s.warn(err)
+			return found
+		})
+	}
+	return &ArchivesResponse{Archives: mapped(dated, archiveOf), OnMachine: len(catalog.Archives)}, nil
+}

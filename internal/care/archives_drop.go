@@ -1,0 +1,73 @@
+package care
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// DropRequest names the archives to delete.
+type DropRequest struct {
+	IDs []string
+}
+
+// DropResponse lists the archives that went.
+type DropResponse struct {
+	Dropped []string `json:"dropped"`
+
+	Bytes map[string]int64 `json:"-"` // by id
+}
+
+// DropArchives deletes archives for good. Any bad id fails before anything is done.
+func (s *Service) DropArchives(ctx context.Context, request DropRequest) (*DropResponse, error) {
+	if err := s.beginActing(ctx); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScope(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	catalog := s.catalogOf(ctx, sc)
+	var doomed []*archive.Archive
+	for _, id := range request.IDs {
+		found, err := findByID(catalog, id, sc.current)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(doomed, found) {
+			doomed = append(doomed, found)
+		}
+	}
+	response := &DropResponse{Dropped: []string{}, Bytes: map[string]int64{}}
+	for _, a := range doomed {
+		if err := s.drop(ctx, a, state.Dropped); err != nil {
+			return nil, err
+		}
+		response.Dropped = append(response.Dropped, a.ID)
+		response.Bytes[a.ID] = a.Bytes()
+	}
+	return response, nil
+}
+
+func findByID(catalog archive.Catalog, id, current string) (*archive.Archive, error) {
+	found, err := catalog.Find(id, current)
+	if dir, _ := catalog.UnreadableByID(id); dir != "" && fault.Is(err, archive.Damaged) {
+		// With no manifest to say where its refs are, the current repository is the best guess.
+		manifest := archive.Manifest{ID: filepath.Base(dir), GitDir: text.Raw(current)}
+		return &archive.Archive{Dir: dir, Manifest: manifest}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !strings.EqualFold(found.ID, strings.TrimSpace(id)) {
+		return nil, fault.Usage("usage", "dropping an archive cannot be undone, so name it by its id").
+			Next("%s", text.Command("archives", "drop", found.ID))
+	}
+	return found, nil
+}

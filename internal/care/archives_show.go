@@ -1,0 +1,73 @@
+package care
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/text"
+)
+
+// ShowArchiveRequest names an archive by its id, or the newest one by a path or a branch.
+type ShowArchiveRequest struct {
+	Name  string
+	Patch bool
+}
+
+// ShowArchiveResponse is what an archive holds.
+type ShowArchiveResponse struct {
+	Archive
+	Commits []text.Raw `json:"commits"`
+	Files   []text.Raw `json:"files"`
+	Dropped []text.Raw `json:"dropped"`
+	Patch   *text.Raw  `json:"patch"`
+}
+
+// ShowArchive changes nothing.
+func (s *Service) ShowArchive(ctx context.Context, request ShowArchiveRequest) (*ShowArchiveResponse, error) {
+	if err := s.beginLooking(ctx); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScope(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.findArchive(ctx, sc, request.Name, false)
+	if err != nil {
+		return nil, err
+	}
+	d := s.withExpiry(ctx, []*archive.Archive{found})[0]
+	files, err := d.Holdings(ctx, d.repo)
+	if err != nil {
+		return nil, err
+	}
+	response := &ShowArchiveResponse{
+		Archive: archiveOf(d),
+		Commits: append([]text.Raw{}, d.Subjects...),
+		Files:   text.Raws(files),
+		Dropped: append([]text.Raw{}, d.Dropped...),
+	}
+	if request.Patch {
+		patch, err := patchOf(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		response.Patch = text.OrNil(patch)
+	}
+	return response, nil
+}
+
+func patchOf(ctx context.Context, d datedArchive) (string, error) {
+	if d.repo == nil {
+		return "", fault.Failed("repository-gone", "the diff needs the repository %s", d.Repository).
+			Next("restore it into a clone: %s --repo CLONE", text.Command("restore", d.ID))
+	}
+	var patch strings.Builder
+	err := d.Patch(ctx, d.repo, func(r io.Reader) error {
+		_, err := io.Copy(&patch, r)
+		return err
+	})
+	return patch.String(), err
+}

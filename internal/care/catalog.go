@@ -1,0 +1,58 @@
+package care
+
+import (
+	"context"
+	"slices"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/config"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/inventory"
+)
+
+// catalog lists the archives in the default folder, in every folder used before, and in those that the
+// settings name. Each names its worktree and its repository by where they are now; repositories
+// that have moved are looked for around the folder near.
+func (s *Service) catalog(ctx context.Context, near string, settings ...config.Settings) archive.Catalog {
+	catalog := archive.List(s.archiveFolders(settings...))
+	catalog.Follow(ctx, s.formerHomes(), s.whereabouts(ctx, near))
+	return catalog
+}
+
+func (s *Service) archiveFolders(settings ...config.Settings) []string {
+	folders, err := s.dirs.ArchiveDirs().List()
+	s.warn(err)
+	folders = append(folders, s.dirs.Archives(""))
+	for _, each := range settings {
+		folders = append(folders, s.dirs.Archives(each.ArchiveDir))
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+// catalogOf lists every archive that can be found, in the scope or not.
+func (s *Service) catalogOf(ctx context.Context, sc scope) archive.Catalog {
+	return s.catalog(ctx, ".", s.settingsOf(ctx, sc)...)
+}
+
+func (s *Service) settingsOf(ctx context.Context, sc scope) []config.Settings {
+	settings := mapped(sc.groups, func(g inventory.Group) config.Settings { return g.Repo.Settings })
+	if sc.all {
+		settings = append(settings, s.globalConfig(ctx).settings)
+	}
+	return settings
+}
+
+func (sc scope) archivesIn(catalog archive.Catalog) []*archive.Archive {
+	return filtered(catalog.Archives, func(a *archive.Archive) bool { return sc.covers(a.Repository) })
+}
+
+// findArchive returns the newest archive that a name fits. With anywhere, that may be another repository's.
+func (s *Service) findArchive(ctx context.Context, sc scope, name string, anywhere bool) (*archive.Archive, error) {
+	catalog := s.catalogOf(ctx, sc)
+	found, err := catalog.Find(name, sc.current)
+	if fault.Is(err, archive.NotFound) && anywhere {
+		return catalog.Find(name, "")
+	}
+	return found, err
+}

@@ -1,0 +1,59 @@
+package care
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"worktree-care/install/completions"
+	"worktree-care/internal/task"
+)
+
+// Shells are those that have a completion script.
+var Shells = []string{"bash", "zsh", "fish"}
+
+// CompletionResponse is a shell's completion script.
+type CompletionResponse struct {
+	Script string `json:"script"`
+	Shell  string `json:"shell"`
+}
+
+// Completion takes one of Shells.
+func Completion(shell string) (*CompletionResponse, error) {
+	script, err := completions.Files.ReadFile(shell)
+	return &CompletionResponse{Script: string(script), Shell: shell}, err
+}
+
+// NameKinds says what an argument may name.
+type NameKinds struct {
+	Worktrees       bool
+	ArchiveIDs      bool
+	ArchiveBranches bool
+}
+
+// Names lists what a shell may complete an argument to. Some names may be empty, or come twice.
+func (s *Service) Names(ctx context.Context, kinds NameKinds) []string {
+	sc, err := s.readScope(ctx, false)
+	if err != nil {
+		return nil
+	}
+	var names []string
+	if kinds.Worktrees {
+		names = slices.Collect(maps.Values(shortNamesOf(sc.groups)))
+		for _, g := range sc.groups {
+			for _, w := range g.Worktrees {
+				names = append(names, g.Repo.BranchOf(ctx, w), task.RecordIDOf(w))
+			}
+		}
+	}
+	if !kinds.ArchiveIDs {
+		return names
+	}
+	for _, a := range sc.archivesIn(s.catalogOf(ctx, sc)) {
+		names = append(names, a.ID)
+		if kinds.ArchiveBranches {
+			names = append(names, string(a.Branch))
+		}
+	}
+	return names
+}

@@ -1,0 +1,50 @@
+package care
+
+import (
+	"slices"
+
+	"worktree-care/internal/config"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/text"
+)
+
+// Disk is a file system, measured as df does.
+type Disk struct {
+	Mount       text.Raw `json:"mount"`
+	Total       int64    `json:"total"`
+	Free        int64    `json:"free"`
+	UsedPercent float64  `json:"used_percent"`
+	Pressure    Pressure `json:"pressure"`
+}
+
+func (s *Service) diskOf(disk folder.Disk, settings config.Settings) Disk {
+	return Disk{
+		Mount:       text.Raw(disk.Mount),
+		Total:       disk.Total,
+		Free:        disk.Free,
+		UsedPercent: disk.UsedPercent,
+		Pressure:    s.pressureOn(disk, settings),
+	}
+}
+
+// disksOf lists the disks of the worktrees, and that of each repository which has none.
+func (s *Service) disksOf(sc scope, assessed []reclaim.Assessment) []Disk {
+	disks := []Disk{}
+	add := func(disk folder.Disk, settings config.Settings) {
+		listed := slices.ContainsFunc(disks, func(other Disk) bool { return string(other.Mount) == disk.Mount })
+		if disk.Mount != "" && !listed {
+			disks = append(disks, s.diskOf(disk, settings))
+		}
+	}
+	for _, a := range assessed {
+		add(a.Worktree.Disk, a.Worktree.Settings)
+	}
+	for _, g := range sc.groups {
+		if len(g.Worktrees) == 0 {
+			disk, _ := folder.DiskOf(g.Repo.Path) // one that cannot be measured is left out
+			add(disk, g.Repo.Settings)
+		}
+	}
+	return disks
+}

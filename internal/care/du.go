@@ -1,0 +1,119 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/text"
+)
+
+// UsageResponse says where the space went.
+type UsageResponse struct {
+	Disks        []Disk             `json:"disks"`
+	ByDisk       []Share            `json:"by_disk"`
+	Repositories []Share            `json:"repositories"`
+	Tasks        []Share            `json:"tasks"`
+	Kinds        Kinds              `json:"kinds"`
+	Bytes        Bytes              `json:"bytes"`
+	ByPressure   map[Pressure]int64 `json:"reclaimable_by_pressure"`
+	Outcome
+
+	Scope Scope `json:"-"`
+}
+
+// Kinds splits the space by what it holds.
+type Kinds struct {
+	Checkout    int64 `json:"checkout"`
+	BuildOutput int64 `json:"build_output"`
+	Data        int64 `json:"data"`
+	Archives    int64 `json:"archives"`
+}
+
+// Share is the space of one disk, repository or task.
+type Share struct {
+	Name      text.Raw `json:"name"`
+	Worktrees int      `json:"worktrees"`
+	Bytes     Bytes    `json:"bytes"`
+	Archives  int64    `json:"archive_bytes"`
+}
+
+// Total counts its worktrees and its archives.
+func (s Share) Total() int64 { return s.Bytes.Total + s.Archives }
+
+// Usage serves `du`, and changes nothing.
+func (s *Service) Usage(ctx context.Context, all bool) (*UsageResponse, error) {
+	if err := s.beginLooking(ctx); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScope(ctx, all)
+	if err != nil {
+		return nil, err
+	}
+	assessed, err := s.scan(ctx, sc, sc.groups, policy.Pass)
+	if err != nil {
+		return nil, err
+	}
+	response := sumUp(assessed, sc.archivesIn(s.catalogOf(ctx, sc)))
+	response.Disks = s.disksOf(sc, assessed)
+	response.Outcome = OutcomeOf(sc.problems...)
+	response.Scope = sc.summary()
+	return response, nil
+}
+
+func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive) *UsageResponse {
+	sum := &UsageResponse{ByPressure: map[Pressure]int64{Normal: 0, High: 0, Critical: 0}}
+	var disks, repositories, tasks shares
+	for _, a := range assessed {
+		disks.add(a.Worktree.Disk.Mount, a)
+		repositories.add(a.Worktree.Repo.Path, a)
+		if a.Record != nil && a.Record.HasTask() {
+			tasks.add(string(cmp.Or(a.Record.Task, a.Record.Ticket)), a)
+		}
+		sum.Bytes.add(a)
+		for _, pressure := range Pressures {
+			sum.ByPressure[pressure] += a.Under(policy.Pass, pressure).Reclaimable()
+		}
+	}
+	for _, a := range archives {
+		disk, _ := folder.DiskOf(a.Dir) // it was just read
+		disks.named(disk.Mount).Archives += a.Bytes()
+		repositories.named(string(a.Repository)).Archives += a.Bytes()
+		sum.Kinds.Archives += a.Bytes()
+	}
+	sum.Kinds.BuildOutput = sum.Bytes.BuildOutput
+	sum.Kinds.Data = sum.Bytes.Data
+	sum.Kinds.Checkout = max(sum.Bytes.Total-sum.Bytes.BuildOutput-sum.Bytes.Data, 0)
+	sum.ByDisk = disks.biggestFirst()
+	sum.Repositories = repositories.biggestFirst()
+	sum.Tasks = tasks.biggestFirst()
+	return sum
+}
+
+// shares adds up worktrees and archives by some name of theirs.
+type shares []Share
+
+func (s *shares) named(name string) *Share {
+	i := slices.IndexFunc(*s, func(share Share) bool { return string(share.Name) == name })
+	if i < 0 {
+		i = len(*s)
+		*s = append(*s, Share{Name: text.Raw(name)})
+	}
+	return &(*s)[i]
+}
+
+func (s *shares) add(name string, a reclaim.Assessment) {
+	share := s.named(name)
+	share.Worktrees++
+	share.Bytes.add(a)
+}
+
+func (s shares) biggestFirst() []Share {
+	sorted := append([]Share{}, s...)
+	slices.SortStableFunc(sorted, func(a, b Share) int { return cmp.Compare(b.Total(), a.Total()) })
+	return sorted
+}

@@ -1,0 +1,51 @@
+package care
+
+import (
+	"context"
+
+	"worktree-care/internal/policy"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// FinishRequest says how a worktree's task ended.
+type FinishRequest struct {
+	Named
+	As TaskState
+}
+
+// FinishResponse has a result if the worktree was to go at once.
+type FinishResponse struct {
+	ID        string    `json:"id"`
+	Path      text.Raw  `json:"path"`
+	TaskState TaskState `json:"task_state"`
+	Results   []Result  `json:"results"`
+	Outcome
+}
+
+// Finish sets the state of a task.
+func (s *Service) Finish(ctx context.Context, request FinishRequest) (*FinishResponse, error) {
+	if err := s.beginActing(ctx); err != nil {
+		return nil, err
+	}
+	m, err := s.findManaged(ctx, request.Named, "finish")
+	if err != nil {
+		return nil, err
+	}
+	err = s.updateRecord(ctx, m.repo, m.record.ID, func(r *task.Record) { r.SetTaskState(request.As, false) })
+	if err != nil {
+		return nil, err
+	}
+	response := &FinishResponse{ID: m.record.ID, Path: text.Raw(m.path), TaskState: request.As, Results: []Result{}}
+	sharesACheckout := m.linked == nil && !m.record.Inconsistent()
+	switch {
+	case sharesACheckout && request.As.Ended(): // it has no folder to wait for
+		response.Outcome = OutcomeOf(recordsOf(m.repo).Delete(m.record.ID))
+	case m.linked != nil && policy.RemovesAtOnce(m.linked.Worktree.Settings, request.As):
+		// Apply reads the record again, with the state that was just stored.
+		plan := m.linked.Under(policy.Pass, m.linked.Pressure)
+		response.Results = append(response.Results, s.applyNow(ctx, plan, nil))
+		response.Outcome = OutcomeOf(failuresOf(response.Results)...)
+	}
+	return response, nil
+}

@@ -1,0 +1,85 @@
+package care
+
+import (
+	"context"
+	"slices"
+
+	"worktree-care/internal/agent"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+)
+
+// Install makes passes run by themselves, and shows what one would do now.
+func (s *Service) Install(ctx context.Context, request SetupRequest) (*SetupResponse, error) {
+	plan, current, err := s.beginSetup(ctx, "install", request)
+	if err != nil {
+		return nil, err
+	}
+	if request.AllAgents {
+		plan.Agents = filtered(plan.Agents, func(a agent.Agent) bool { return a.Present(s.dirs) })
+	}
+	who := byPasses
+	if plan.Global {
+		who = byPassesAfterGlobally
+	}
+	known, problems, err := s.knownRepositories(ctx, current, who)
+	if err != nil {
+		return nil, err
+	}
+	plan.Repos, err = repositoriesToHook(ctx, known, current, plan.Global)
+	if err != nil {
+		return nil, err
+	}
+
+	installer := s.installer(request.DryRun)
+	if err := installer.Install(ctx, plan); err != nil {
+		return nil, err
+	}
+	for _, problem := range problems {
+		s.warn(problem)
+	}
+	if !request.DryRun {
+		s.startIntervals(filtered(known, func(g inventory.Group) bool { return !s.dirs.Passed(g.Repo.GitDir).IsSet() }))
+		s.scheduleHooks(ctx, known, len(problems) == 0)
+	}
+	if request.AllAgents && len(plan.Agents) == 0 {
+		installer.Notes = append(installer.Notes, "No agent was found. To add a shim all the same, name it: --agents=claude")
+	}
+
+	response := setupResponseOf(installer)
+	response.Results, err = s.previewPass(ctx, known)
+	if err != nil {
+		return nil, err
+	}
+	anyOn := slices.ContainsFunc(known, func(g inventory.Group) bool { return policy.PassesOn(g.Repo.Settings) })
+	response.PassesOff = len(known) > 0 && !anyOn
+	response.UndoGlobal = plan.Global || len(plan.Repos) == 0
+	return response, nil
+}
+
+func repositoriesToHook(ctx context.Context, known []inventory.Group, current string, global bool) ([]*git.Repo, error) {
+	var repos []*git.Repo
+	hasCurrent := false
+	for _, g := range known {
+		isCurrent := current != "" && pathname.Same(g.Repo.GitDir, current)
+		hasCurrent = hasCurrent || isCurrent
+		if global || isCurrent {
+			repos = append(repos, g.Repo.Repo)
+		}
+	}
+	if current != "" && !hasCurrent { // it could not be read, and opening it again says why
+		if _, err := groupsOf(ctx, current); err != nil {
+			return nil, err
+		}
+	}
+	return repos, nil
+}
+
+func (s *Service) previewPass(ctx context.Context, known []inventory.Group) ([]Result, error) {
+	assessed, err := s.scan(ctx, scope{groups: known}, known, policy.Pass)
+	names := shortNamesOf(known)
+	return mapped(filtered(assessed, passesCover), func(a reclaim.Assessment) Result { return expectedResult(a, names) }), err
+}

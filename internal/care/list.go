@@ -1,0 +1,67 @@
+package care
+
+import (
+	"context"
+	"slices"
+
+	"worktree-care/internal/policy"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// ListRequest asks for the worktrees with their verdicts.
+type ListRequest struct {
+	All        bool
+	Repository string // a path or a remote's URL
+	Selection  Selection
+}
+
+// ListResponse has the biggest gain first.
+type ListResponse struct {
+	Disks     []Disk     `json:"disks"`
+	Worktrees []Worktree `json:"worktrees"`
+	Strays    []text.Raw `json:"strays"`
+	Outcome
+
+	Scope    Scope     `json:"-"`
+	Bytes    Bytes     `json:"-"`
+	Baseless []string  `json:"-"` // the repositories that have no base branch
+	Expiring []Archive `json:"-"`
+}
+
+// List changes nothing.
+func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse, error) {
+	if err := s.beginLooking(ctx); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScopeOf(ctx, request.All, request.Repository)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.surveySelected(ctx, sc, request.Selection, policy.Pass)
+	if err != nil {
+		return nil, err
+	}
+	response := &ListResponse{
+		Disks:     s.disksOf(sc, found.linked),
+		Worktrees: []Worktree{},
+		Strays:    []text.Raw{},
+		Outcome:   OutcomeOf(sc.problems...),
+		Scope:     sc.summary(),
+		Expiring:  s.soleCopiesExpiringSoon(ctx, sc),
+	}
+	names := shortNamesOf(sc.groups)
+	for _, a := range found.linked {
+		response.Worktrees = append(response.Worktrees, worktreeOf(a, names))
+		response.Bytes.add(a)
+		w := a.Worktree
+		if w.Err == nil && len(w.Branches.Bases) == 0 && !slices.Contains(response.Baseless, w.Repo.Path) {
+			response.Baseless = append(response.Baseless, w.Repo.Path)
+		}
+	}
+	response.Worktrees = append(response.Worktrees, mapped(found.lost, worktreeOfRecord)...)
+	for _, g := range sc.groups {
+		response.Strays = append(response.Strays, text.Raws(task.Strays(s.dirs, g))...)
+	}
+	return response, nil
+}

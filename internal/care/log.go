@@ -1,0 +1,45 @@
+package care
+
+import (
+	"context"
+	"slices"
+)
+
+// LogRequest asks for what was done.
+type LogRequest struct {
+	All   bool
+	Limit uint
+}
+
+// LogResponse has the newest event first.
+type LogResponse struct {
+	Events []Event `json:"events"`
+	Outcome
+
+	Total    int       `json:"-"` // before the limit
+	Expiring []Archive `json:"-"`
+}
+
+// Log changes nothing.
+func (s *Service) Log(ctx context.Context, request LogRequest) (*LogResponse, error) {
+	if err := s.beginLooking(ctx); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScope(ctx, request.All)
+	if err != nil {
+		return nil, err
+	}
+	all, problem := s.dirs.Events()
+	events := []Event{}
+	for _, event := range slices.Backward(all) {
+		if event.Repository == nil || sc.covers(*event.Repository) {
+			events = append(events, event)
+		}
+	}
+	return &LogResponse{
+		Events:   events[:min(uint(len(events)), request.Limit)],
+		Outcome:  OutcomeOf(problem),
+		Total:    len(events),
+		Expiring: s.soleCopiesExpiringSoon(ctx, sc),
+	}, nil
+}

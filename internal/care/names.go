@@ -1,0 +1,186 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// target is what an argument names: a linked worktree, or a record that has none.
+type target struct {
+	repo     *inventory.Repository
+	worktree git.Worktree
+	lost     *task.Managed
+}
+
+// candidate is a target with the names that it goes by.
+type candidate struct {
+	target
+	path  string // "" if it does not go by its path
+	names []string
+}
+
+// find resolves a path, a branch, a managed id, or a folder name with as many of its parents as one likes.
+func (s *Service) find(ctx context.Context, sc scope, name string) (target, error) {
+	sc, err := sc.withRepositoryAt(ctx, pathname.Real(name))
+	if err != nil {
+		return target{}, err
+	}
+	linked, lost := candidatesIn(ctx, sc.groups)
+	matches := matching(linked, name)
+	if len(matches) == 0 {
+		matches = matching(lost, name)
+	}
+	switch len(matches) {
+	case 0:
+		return target{}, s.notFound(ctx, sc, name, slices.Concat(linked, lost))
+	case 1:
+		return matches[0].target, nil
+	}
+	paths := mapped(matches, func(c candidate) string { return c.path })
+	return target{}, fault.Usage("ambiguous", "%q matches more than one worktree", name).
+		Naming(paths).Next("name one by its full path")
+}
+
+// withRepositoryAt adds the repository of the checkout at path, since a path may lead out of the scope.
+func (sc scope) withRepositoryAt(ctx context.Context, path string) (scope, error) {
+	gitDir := inventory.GitDirAt(path)
+	covered := slices.ContainsFunc(sc.groups, func(g inventory.Group) bool { return pathname.Same(g.Repo.GitDir, gitDir) })
+	if gitDir == "" || covered {
+		return sc, nil
+	}
+	more, err := groupsOf(ctx, gitDir)
+	sc.groups = slices.Concat(sc.groups, more)
+	return sc, err
+}
+
+func candidatesIn(ctx context.Context, groups []inventory.Group) (linked, lost []candidate) {
+	for _, g := range groups {
+		records, unmatched, _ := recordsOf(g.Repo).Match(g.Worktrees) // the survey reports what cannot be read
+		for _, w := range g.Worktrees {
+			names := append(g.Repo.Names(ctx, w), idsOf(records[w.Admin])...)
+			linked = append(linked, candidate{target{repo: g.Repo, worktree: w}, w.Path, names})
+		}
+		for _, record := range unmatched {
+			c := candidate{target: target{repo: g.Repo, lost: record}}
+			if record.State == task.Missing {
+				c.names = append(c.names, string(record.Branch))
+			}
+			if record.Inconsistent() { // the path of one that shares a checkout is not its own
+				c.path = pathOfRecord(record)
+			}
+			c.names = append(c.names, idsOf(record)...)
+			lost = append(lost, c)
+		}
+	}
+	return linked, lost
+}
+
+func idsOf(record *task.Managed) []string {
+	if record == nil {
+		return nil
+	}
+	return []string{record.ID, strings.ToUpper(record.ID)}
+}
+
+func matching(candidates []candidate, name string) []candidate {
+	path := pathname.Real(name)
+	bare := strings.TrimRight(name, "/")
+	return filtered(candidates, func(c candidate) bool {
+		if c.path != "" && (pathname.Same(c.path, path) || strings.HasSuffix(c.path, "/"+bare)) {
+			return true
+		}
+		return slices.Contains(c.names, bare)
+	})
+}
+
+// notFound looks for what the user may have meant.
+func (s *Service) notFound(ctx context.Context, sc scope, name string, candidates []candidate) error {
+	path := pathname.Real(name)
+	for _, g := range sc.groups {
+		main := git.Worktree{Path: g.Repo.Path, Admin: g.Repo.GitDir}
+		if pathname.Same(main.Path, path) || (!g.Repo.Bare() && slices.Contains(g.Repo.Names(ctx, main), name)) {
+			return fault.Refused("main", "%s is the main worktree, which is never touched", text.Tilde(main.Path)).
+				Next("name a linked worktree; `%s` shows them", text.Command("list"))
+		}
+	}
+	err := fault.Usage(archive.NotFound, "no linked worktree matches %q", name)
+	if found, _ := s.catalogOf(ctx, sc).Find(name, sc.current); found != nil {
+		return err.Next("it was archived; bring it back with: %s", text.Command("restore", found.ID))
+	}
+	if top := git.CheckoutOf(path); fileio.Exists(path) && top != path {
+		return err.Next("that is inside %s; name a linked worktree by its top folder", text.Tilde(top))
+	}
+	var names []string
+	for _, c := range candidates {
+		names = append(names, c.names...)
+	}
+	if near := text.Closest(name, names); near != "" && len(name) > 1 {
+		return err.Next("did you mean %s?", text.ShellQuote(near))
+	}
+	return err.Next("see what there is: %s", text.Command("list", "--all"))
+}
+
+// findOrHere is find for a name that may be a folder inside a worktree, or "" for the one that we are in.
+func (s *Service) findOrHere(ctx context.Context, sc scope, name string) (target, error) {
+	found, err := s.find(ctx, sc, cmp.Or(name, "."))
+	dir := pathname.Real(name)
+	for fault.Is(err, archive.NotFound) && fileio.Exists(dir) && dir != "/" {
+		dir = filepath.Dir(dir)
+		above, aboveErr := s.find(ctx, sc, dir)
+		if aboveErr == nil || (name == "" && !fault.Is(aboveErr, archive.NotFound)) {
+			return above, aboveErr
+		}
+	}
+	return found, err
+}
+
+// Named is part of the request of a command that is about one worktree.
+type Named struct {
+	Worktree string // "" for the one that we are in
+	All      bool   // look in every known repository
+}
+
+func (s *Service) findNamed(ctx context.Context, named Named) (target, error) {
+	sc, err := s.openScope(ctx, named.All)
+	if err != nil {
+		return target{}, err
+	}
+	return s.findOrHere(ctx, sc, named.Worktree)
+}
+
+// findLinked refuses a record that has no linked worktree.
+func (s *Service) findLinked(ctx context.Context, named Named) (target, error) {
+	t, err := s.findNamed(ctx, named)
+	switch {
+	case err != nil || t.lost == nil:
+		return t, err
+	case t.lost.Inconsistent():
+		return t, t.lost.Unusable()
+	}
+	return t, fault.Refused("shared", "%s only shares the checkout %s", t.lost.ID, text.Tilde(t.path())).
+		Next("use git itself there")
+}
+
+func (t target) path() string {
+	if t.lost != nil {
+		return pathOfRecord(t.lost)
+	}
+	return t.worktree.Path
+}
+
+// pathOfRecord falls back on the file of a record that cannot be read.
+func pathOfRecord(record *task.Managed) string { return cmp.Or(string(record.Path), record.File) }
+
+func recordsOf(repo *inventory.Repository) task.Store { return task.Store{GitDir: repo.GitDir} }

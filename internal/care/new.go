@@ -1,0 +1,178 @@
+package care
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// NewRequest asks for a managed worktree.
+type NewRequest struct {
+	Name         string
+	Base, Target string
+	Mode         Mode
+	AllowShared  bool
+	Attach       string // an existing worktree to take under management
+	Labels       Labels
+	Roots        []string // NAME=PATH
+	Command      Command
+}
+
+// NewResponse says where the worktree is.
+type NewResponse struct {
+	Base   OID       `json:"base"`
+	Branch *text.Raw `json:"branch"`
+	CommandResult
+	ID   string   `json:"id"`
+	Path text.Raw `json:"path"`
+}
+
+// origin is the checkout that `new` starts from.
+type origin struct {
+	repo *inventory.Repository
+	git  git.Client // its WorkTree is "" in a bare repository
+}
+
+// NewWorktree makes a managed worktree, or uses the one of that name, and runs the command there.
+func (s *Service) NewWorktree(ctx context.Context, request NewRequest) (*NewResponse, error) {
+	if err := s.beginActing(ctx); err != nil {
+		return nil, err
+	}
+	from, wanted, err := s.readNewRequest(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	record, err := wanted.Record(ctx, s.dirs, from.repo, from.git)
+	if err != nil {
+		return nil, err
+	}
+	existing, err := reusableRecord(ctx, from.repo, wanted, record, request.Command)
+	if err != nil {
+		return nil, err
+	}
+	if existing != nil {
+		record = existing.Record
+	}
+	// From before it exists, so that no pass takes it and no other writer gets in first.
+	lease, err := s.leaseForNew(ctx, record, request.Command)
+	if err != nil {
+		return nil, err
+	}
+	defer s.endLease(ctx, lease)
+	if existing == nil {
+		if err := s.createOrAttach(ctx, from, record, wanted.Existing); err != nil {
+			return nil, err
+		}
+	}
+	response := &NewResponse{Base: record.Base, Branch: text.OrNil(string(record.Branch)), ID: record.ID, Path: record.Path}
+	if request.Command.given() {
+		response.CommandResult = s.runTask(ctx, from.repo, record, lease, request.Command)
+	}
+	return response, nil
+}
+
+func (s *Service) readNewRequest(ctx context.Context, request NewRequest) (origin, task.Request, error) {
+	wanted := task.Request{
+		Name:   strings.TrimRight(request.Name, "/"),
+		Base:   request.Base,
+		Target: request.Target,
+		Mode:   request.Mode,
+		Labels: request.Labels,
+		Roots:  request.Roots,
+	}
+	sc, err := s.openScope(ctx, false)
+	if err != nil {
+		return origin{}, wanted, err
+	}
+	from, err := s.originIn(ctx, sc)
+	if err != nil {
+		return from, wanted, err
+	}
+	shared := request.Mode == task.Shared
+	switch {
+	case shared && !request.AllowShared:
+		return from, wanted, fault.Usage("usage", "--mode shared works in the current checkout, with no isolation").
+			Next("add --allow-shared if you mean that")
+	case shared && (request.Attach != "" || request.Base != "" || from.git.WorkTree == ""):
+		return from, wanted, usage("new", "--mode shared needs a current checkout, and takes no --attach or --base")
+	case shared:
+		wanted.Existing = git.Worktree{Path: from.git.WorkTree, Admin: from.git.GitDir}
+	case request.Attach != "":
+		t, err := s.findSound(ctx, sc, request.Attach)
+		if err != nil {
+			return from, wanted, err
+		}
+		wanted.Existing = t.worktree
+		if t.repo.GitDir != from.repo.GitDir {
+			from = origin{repo: t.repo, git: t.repo.Client}
+		}
+	}
+	return from, wanted, nil
+}
+
+func (s *Service) originIn(ctx context.Context, sc scope) (origin, error) {
+	if sc.current == "" {
+		return origin{}, fault.Usage("usage", "this is not a git repository").
+			Next("run this inside the one that the worktree is for")
+	}
+	repo := sc.groups[0].Repo
+	here := git.Worktree{Path: git.CheckoutOf(s.cwd), Admin: repo.GitDir}
+	linked := sc.groups[0].Worktrees
+	if i := slices.IndexFunc(linked, func(w git.Worktree) bool { return w.Path == here.Path }); i >= 0 {
+		here = linked[i]
+	} else if repo.Bare() || inventory.GitDirAt(here.Path) != repo.GitDir {
+		return origin{repo: repo, git: repo.Client}, nil
+	}
+	client, err := repo.In(ctx, here)
+	return origin{repo: repo, git: client}, err
+}
+
+// findSound refuses a worktree whose folder is gone, or whose links are wrong.
+func (s *Service) findSound(ctx context.Context, sc scope, name string) (target, error) {
+	t, err := s.find(ctx, sc, name)
+	if err == nil && (t.lost != nil || t.repo.CheckLinks(t.worktree) != nil) {
+		return t, fault.Refused("missing", "%s is not a sound worktree", text.Tilde(t.path())).
+			Next("see why: %s", text.Command("status", t.path()))
+	}
+	return t, err
+}
+
+// reusableRecord returns the record that a command may run under again, or nil. It refuses any other at that path.
+func reusableRecord(
+	ctx context.Context, repo *inventory.Repository, wanted task.Request, fresh task.Record, command Command,
+) (*task.Managed, error) {
+	records, err := recordsOf(repo).All()
+	i := slices.IndexFunc(records, func(m *task.Managed) bool { return m.Path == fresh.Path && m.Mode != task.Shared })
+	if err != nil || i < 0 || fresh.Mode == task.Shared {
+		return nil, err
+	}
+	old := records[i]
+	path := string(old.Path)
+	switch {
+	case !command.given() || !wanted.MetBy(old.Record, fresh):
+		return nil, fault.Refused("exists", "%s is already managed, as %s", text.Tilde(path), old.ID).
+			Next("choose another name, or go there: %s", text.Command("open", old.ID))
+	case !git.IsCheckout(path):
+		return nil, fault.Refused("missing", "the folder of %s is gone", old.ID).
+			Next("rebuild it: %s", text.Command("recover", old.ID))
+	case repo.BranchAt(ctx, path) != string(old.Branch):
+		return nil, fault.Refused("drifted", "%s is not on the branch that it was made for", old.ID).
+			Next("see how to repair it: %s", text.Command("recover", old.ID))
+	}
+	return old, nil
+}
+
+func (s *Service) leaseForNew(ctx context.Context, record task.Record, command Command) (inuse.Lease, error) {
+	if command.given() {
+		return s.leaseForCommand(ctx, "new", record)
+	}
+	lease := ownLease("new", string(record.Path))
+	return lease, s.leases.Renew(lease)
+}

@@ -1,0 +1,117 @@
+package care
+
+import (
+	"context"
+	"os"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/setup"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// createOrAttach makes the worktree of a new record ready, or takes on the existing one.
+func (s *Service) createOrAttach(ctx context.Context, from origin, record task.Record, existing git.Worktree) error {
+	if !record.Owned {
+		return attach(from.repo, record, existing)
+	}
+	w, err := s.engine.Create(ctx, reclaim.Creation{Repo: from.repo, From: from.git, Record: record, IsNew: true})
+	if err != nil {
+		return err
+	}
+	if err := prepare(ctx, from, record, w); err != nil {
+		s.afterCommand(context.WithoutCancel(ctx), from.repo, record, true)
+		return fault.Failed("post-create", "%s was made, but is not ready: %w", text.Tilde(w.Path), err).
+			Next("mend it there, or remove it: %s", text.Command("remove", "--force", record.ID))
+	}
+	return nil
+}
+
+func attach(repo *inventory.Repository, record task.Record, existing git.Worktree) error {
+	if err := recordsOf(repo).Put(record); err != nil {
+		return err
+	}
+	if record.Mode == task.Shared {
+		return nil
+	}
+	return task.WriteRecordID(existing, record.ID)
+}
+
+// prepare copies the files that .worktreeinclude names, and runs worktreeCare.postCreate.
+func prepare(ctx context.Context, from origin, record task.Record, w git.Worktree) error {
+	if from.git.WorkTree != "" {
+		if _, err := task.CopyIncluded(ctx, from.git, w.Path); err != nil {
+			return err
+		}
+	}
+	script := from.repo.Settings.PostCreate
+	if script == "" {
+		return nil
+	}
+	made := inventory.Worktree{Worktree: w, Repo: from.repo, Head: git.Head{Branch: string(record.Branch)}}
+	return runConfigured("worktreeCare.postCreate", script, w.Path, append(made.Environ(), "WORKTREE_CARE_ID="+record.ID))
+}
+
+// runConfigured runs the shell command of a config key in the foreground, with its output on stderr.
+func runConfigured(key, script, dir string, env []string) error {
+	command := proc.ForegroundCommand{Args: proc.Shell(script), Dir: dir, Env: env, Stdout: os.Stderr}
+	code, err := command.Run()
+	if err == nil && code != 0 {
+		return &proc.ExitError{Name: key, Code: code}
+	}
+	return err
+}
+
+// runTask runs the command of `new`, and ends the processes that it leaves behind.
+func (s *Service) runTask(
+	ctx context.Context, repo *inventory.Repository, record task.Record, lease inuse.Lease, command Command,
+) CommandResult {
+	foreground := command.in(string(record.Path), managedEnv(record, lease)...)
+	foreground.EndStraysBut = s.dirs.Running().Holder // a pass that the command's hooks started
+	result := run(foreground)
+
+	ctx = context.WithoutCancel(ctx)
+	s.afterCommand(ctx, repo, record, *result.ExitCode != 0)
+	s.warnOfWrites(ctx, repo, record)
+	// As at any session's close. It also makes up for a pass that was stopped before it could name itself.
+	s.warn(setup.AskForPass(ctx, s.dirs, "new"))
+	return result
+}
+
+// afterCommand marks the task failed if its command did. The record of a shared checkout with no task has served its turn.
+func (s *Service) afterCommand(ctx context.Context, repo *inventory.Repository, record task.Record, failed bool) {
+	records := recordsOf(repo)
+	switch {
+	case record.Mode == task.Shared && !record.HasTask():
+		s.warn(records.Delete(record.ID))
+	case failed && record.HasTask() && records.Get(record.ID) != nil:
+		s.warn(s.updateRecord(ctx, repo, record.ID, func(r *task.Record) {
+			if r.TaskState != policy.TaskCancelled {
+				r.SetTaskState(policy.TaskFailed, false)
+			}
+		}))
+	}
+}
+
+// warnOfWrites is for a read-only worktree.
+func (s *Service) warnOfWrites(ctx context.Context, repo *inventory.Repository, record task.Record) {
+	admin, err := git.DirOf(string(record.Path))
+	if err != nil || record.Mode != task.ReadOnly {
+		return
+	}
+	w := git.Worktree{Path: string(record.Path), Admin: admin}
+	found, err := s.surveyTargets(ctx, policy.ByHand, target{repo: repo, worktree: w})
+	if err != nil {
+		return
+	}
+	if a := found.linked[0]; a.Record != nil && a.Record.Trouble != "" {
+		s.warn(fault.Failed("read-only", "%s: %s", record.ID, a.Record.Trouble).
+			Naming(a.Worktree.LocalPaths).Next("none of that can be integrated"))
+	}
+}

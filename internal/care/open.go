@@ -1,0 +1,135 @@
+package care
+
+import (
+	"context"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// OpenRequest names a worktree that may have been reclaimed, or a folder inside it.
+type OpenRequest struct {
+	Named
+	Command Command
+}
+
+// OpenResponse says where the worktree is.
+type OpenResponse struct {
+	CommandResult
+	Path     text.Raw  `json:"path"`
+	Restored *Restored `json:"restored"`
+}
+
+// Open restores a worktree if it was reclaimed, and runs the command there under a lease.
+func (s *Service) Open(ctx context.Context, request OpenRequest) (*OpenResponse, error) {
+	if err := s.beginActing(ctx); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScope(ctx, request.All)
+	if err != nil {
+		return nil, err
+	}
+	path, from, err := s.locate(ctx, sc, request.Worktree)
+	if err != nil {
+		return nil, err
+	}
+	lease := ownLease("open", path)
+	defer s.endLease(ctx, lease)
+	restored, err := s.startSession(ctx, lease, from)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkOpened(ctx, path, from, restored); err != nil {
+		return nil, err
+	}
+	response := &OpenResponse{Path: text.Raw(path), Restored: restored}
+	if !request.Command.given() {
+		return response, nil
+	}
+
+	var env []string
+	if record := recordAt(path); record != nil {
+		exclusive, err := s.leaseForCommand(ctx, "open", record.Record)
+		if err != nil {
+			return nil, err
+		}
+		defer s.endLease(ctx, exclusive)
+		env = managedEnv(record.Record, exclusive)
+	}
+	response.CommandResult = run(request.Command.in(path, env...))
+	return response, nil
+}
+
+// locate returns the path of a worktree that may have been reclaimed, and its archive if it is known only by that.
+func (s *Service) locate(ctx context.Context, sc scope, name string) (string, *archive.Archive, error) {
+	t, err := s.find(ctx, sc, name)
+	if !fault.Is(err, archive.NotFound) {
+		return t.path(), nil, err
+	}
+	catalog := s.catalogOf(ctx, sc)
+	found, err := catalog.Find(name, sc.within())
+	if err == nil {
+		return string(found.Path), found, nil
+	}
+	if !fault.Is(err, archive.NotFound) {
+		return "", nil, err
+	}
+	// It may be a folder inside a worktree, which is archived or there.
+	found = catalog.Holding(pathname.Real(name))
+	if found != nil && !git.IsCheckout(string(found.Path)) {
+		return string(found.Path), found, nil
+	}
+	t, err = s.findOrHere(ctx, sc, name)
+	return t.path(), nil, err
+}
+
+// checkOpened makes sure that what is at path now is the worktree that was meant.
+func checkOpened(ctx context.Context, path string, from *archive.Archive, restored *Restored) error {
+	if !git.IsCheckout(path) {
+		refusal := fault.Refused("missing", "%s holds no worktree, and none can be restored there", text.Tilde(path))
+		if from != nil {
+			return refusal.Next("restore it elsewhere: %s --to PATH", text.Command("restore", from.ID))
+		}
+		return refusal.Next("see why: %s", text.Command("status", path))
+	}
+	if from != nil && restored == nil && !isWorktreeOf(ctx, from) {
+		return reclaim.Occupied(from, path)
+	}
+	return nil
+}
+
+// isWorktreeOf reports whether the checkout at the archive's path is on its branch, or was restored from it.
+func isWorktreeOf(ctx context.Context, a *archive.Archive) bool {
+	path := string(a.Path)
+	repo, err := git.Open(ctx, inventory.GitDirAt(path))
+	if err != nil {
+		return false
+	}
+	admin, _ := git.DirOf(path) // "" for a main worktree
+	restored := inventory.RestoredFrom(admin) == a.ID
+	branch := repo.BranchAt(ctx, path)
+	if branch == "" { // as after a restore whose branch had moved
+		return restored
+	}
+	return branch == string(a.Branch) && (restored || repo.GitDir == string(a.GitDir))
+}
+
+// recordAt returns the sound record of the worktree at path, or nil.
+func recordAt(path string) *task.Managed {
+	admin, err := git.DirOf(path)
+	if err != nil {
+		return nil
+	}
+	records := task.Store{GitDir: inventory.GitDirAt(path)}
+	record := records.Get(task.RecordIDOf(git.Worktree{Admin: admin}))
+	if record == nil || record.Err != nil {
+		return nil
+	}
+	return record
+}

@@ -1,0 +1,157 @@
+package care
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"worktree-care/internal/config"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/state"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// pass is one round of acting on the verdicts of a survey.
+type pass struct {
+	mode   policy.Mode
+	dryRun bool
+	free   int64 // stop once this many bytes are freed; 0 for no limit
+	names  shortNames
+}
+
+// runPass returns a result for each worktree that it came to, in the order of the survey.
+func (s *Service) runPass(ctx context.Context, p pass, found survey) ([]Result, error) {
+	for _, a := range found.linked {
+		if fault.Is(a.Worktree.Err, inuse.Unknown) {
+			return nil, a.Worktree.Err
+		}
+	}
+	if err := inuse.Hidden(s.dirs); err != nil && !p.mode.AskedFor() {
+		s.warn(fmt.Errorf("every worktree is kept, since %w", err))
+	}
+	if !p.dryRun {
+		s.leases.Sweep(ctx, s.warn)
+		s.saveTaskStates(ctx, found.linked)
+	}
+	finished, end := s.observer.Reclaiming(found.size())
+	defer end()
+
+	results := s.applyAll(ctx, p, found.linked, finished)
+	for _, lost := range found.lost {
+		result := s.applyToRecord(ctx, p, lost)
+		finished(result)
+		results = append(results, result)
+	}
+	return results, ctx.Err()
+}
+
+// applyAll works on several worktrees at once. Trims come first, since they make room for archives.
+func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessment, finished func(Result)) []Result {
+	workers := runtime.GOMAXPROCS(0) + 1 // one more, for the waits on git and the disk
+	queue := slices.Clone(plans)
+	if p.free > 0 {
+		workers = 1
+		slices.SortStableFunc(queue, func(a, b reclaim.Assessment) int {
+			return policy.Worth(a.Worktree.Facts.Work) - policy.Worth(b.Worktree.Facts.Work)
+		})
+	}
+	var lock sync.Mutex
+	var freed atomic.Int64
+	byAdmin := map[string]Result{}
+	for _, action := range []Action{Trim, Remove, Keep} {
+		var pool errgroup.Group
+		pool.SetLimit(workers)
+		for _, plan := range queue {
+			if plan.Verdict.Action != action || ctx.Err() != nil {
+				continue
+			}
+			pool.Go(func() error {
+				result := s.apply(ctx, p, plan, freed.Load())
+				freed.Add(result.Freed)
+				lock.Lock()
+				defer lock.Unlock()
+				byAdmin[plan.Worktree.Admin] = result
+				finished(result)
+				return nil
+			})
+		}
+		_ = pool.Wait() // failures are in the results
+	}
+
+	var results []Result
+	for _, plan := range plans {
+		if result, reached := byAdmin[plan.Worktree.Admin]; reached {
+			results = append(results, result)
+		}
+	}
+	return results
+}
+
+func (s *Service) apply(ctx context.Context, p pass, plan reclaim.Assessment, freedSoFar int64) Result {
+	if plan.Verdict.Action != Keep && p.free > 0 && freedSoFar >= p.free {
+		return resultOf(plan, reclaim.Result{Verdict: policy.KeepAsEnough()}, p.names)
+	}
+	if plan.Verdict.Action == Keep || p.dryRun {
+		return expectedResult(plan, p.names)
+	}
+	return s.applyNow(ctx, plan, p.names)
+}
+
+func (s *Service) applyNow(ctx context.Context, plan reclaim.Assessment, names shortNames) Result {
+	done := s.engine.Apply(ctx, plan)
+	// An automatic pass logs a failure only the first time that it meets it.
+	if done.Failure != nil && ctx.Err() == nil && s.watch == nil {
+		s.log.Write(ctx, plan.Event(state.Failure, done.Failure.Error()))
+	}
+	return resultOf(plan, done, names)
+}
+
+// applyToRecord deletes a record that has no worktree, if its verdict says so.
+func (s *Service) applyToRecord(ctx context.Context, p pass, lost lostRecord) Result {
+	path := pathOfRecord(lost.record)
+	result := newResult(path, path, lost.verdict)
+	result.OnlyRecord = lost.record.ID
+	if lost.verdict.Action != Remove || p.dryRun {
+		return result
+	}
+	if err := recordsOf(lost.repo).Delete(lost.record.ID); err != nil {
+		result.Action = Keep
+		result.setFailure(err)
+		return result
+	}
+	s.log.Write(ctx, state.Event{
+		Action:     state.Removed,
+		Path:       text.OrNil(path),
+		Repository: text.OrNil(lost.repo.Path),
+		Branch:     text.OrNil(string(lost.record.Branch)),
+		Reason:     string(lost.verdict.Reason),
+		Detail:     text.Raw(lost.verdict.Detail),
+	})
+	return result
+}
+
+// saveTaskStates stores what the tracker said, which starts the waits of a task that has ended.
+// An end in the future is moved to now, when it was first seen.
+func (s *Service) saveTaskStates(ctx context.Context, assessed []reclaim.Assessment) {
+	for _, a := range assessed {
+		if a.Record == nil {
+			continue
+		}
+		if time.Until(a.Record.Ended) > config.ClockSkew {
+			s.warn(s.updateRecord(ctx, a.Worktree.Repo, a.Record.ID, func(r *task.Record) { r.Ended = time.Now().UTC() }))
+		}
+		if answer := a.Record.UnsavedAnswer; answer != "" {
+			s.warn(s.updateRecord(ctx, a.Worktree.Repo, a.Record.ID, func(r *task.Record) { r.Follow(answer) }))
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package care
+
+import (
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+)
+
+// Picker lets the user change the Picked of each choice, and reports whether they went ahead.
+type Picker func(choices []Choice) (confirmed bool, err error)
+
+// Choice is a worktree in the picker. One with no offers must stay.
+type Choice struct {
+	Name, Why string
+	Size      int64
+	Offers    []Offer
+	Picked    int // an index of Offers, or NothingPicked
+}
+
+// NothingPicked is the Picked of a worktree that stays.
+const NothingPicked = -1
+
+// Offer is one thing that can be done with a worktree.
+type Offer struct {
+	Action Action
+	Frees  int64
+}
+
+// pick returns the survey with the verdicts that the user chose.
+func pick(picker Picker, found survey, names shortNames) (picked survey, confirmed bool, err error) {
+	var choices []Choice
+	offered := make([][]reclaim.Assessment, len(found.linked))
+	for i, a := range found.linked {
+		for _, mode := range a.Rules().Offers(a.Worktree.Facts) {
+			offered[i] = append(offered[i], a.Under(mode, a.Pressure))
+		}
+		choices = append(choices, choiceOf(a, offered[i], names))
+	}
+	for _, lost := range found.lost {
+		choices = append(choices, Choice{Name: pathOfRecord(lost.record), Why: lost.verdict.Detail, Picked: NothingPicked})
+	}
+	confirmed, err = picker(choices)
+	if !confirmed {
+		return survey{}, false, err
+	}
+
+	picked.lost = found.lost
+	for i, a := range found.linked {
+		if choices[i].Picked == NothingPicked {
+			a.Verdict = policy.KeepAsUnticked()
+		} else {
+			a = offered[i][choices[i].Picked]
+			a.Picked = true
+		}
+		picked.linked = append(picked.linked, a)
+	}
+	return picked, true, nil
+}
+
+// choiceOf ticks what the policy would do.
+func choiceOf(a reclaim.Assessment, offered []reclaim.Assessment, names shortNames) Choice {
+	choice := Choice{Name: names.of(a.Worktree.Path), Why: a.Verdict.Detail, Size: a.Worktree.Bytes.Total, Picked: NothingPicked}
+	for i, offer := range offered {
+		choice.Offers = append(choice.Offers, Offer{Action: offer.Verdict.Action, Frees: offer.Reclaimable()})
+		if offer.Verdict.Action == a.Verdict.Action {
+			choice.Picked = i
+		}
+	}
+	return choice
+}

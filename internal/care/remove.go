@@ -1,0 +1,122 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// RemoveRequest names worktrees, or selects them.
+type RemoveRequest struct {
+	Worktrees  []string
+	Selection  Selection
+	All        bool
+	Repository string // a path or a remote's URL
+	DryRun     bool
+	Force      bool
+}
+
+// Remove archives and removes worktrees now, whatever the waits. Each one that stays is a problem.
+func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassResponse, error) {
+	if err := s.beginActingUnless(ctx, request.DryRun); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScopeOf(ctx, request.All, request.Repository)
+	if err != nil {
+		return nil, err
+	}
+	p := pass{mode: policy.ByHand, dryRun: request.DryRun, names: shortNamesOf(sc.groups)}
+	if request.Force {
+		p.mode = policy.Forced
+	}
+	var found survey
+	switch {
+	case request.Selection.narrows() == (len(request.Worktrees) > 0):
+		err = usage("remove", "remove needs either WORKTREE... or one of --task, --ticket, --workspace and --unmanaged")
+	case request.Selection.narrows():
+		found, err = s.surveyForBulkRemoval(ctx, sc, request, p.mode)
+	default:
+		found, err = s.surveyNamed(ctx, sc, request.Worktrees, p.mode)
+	}
+	if err != nil {
+		return nil, err
+	}
+	results, err := s.runPass(ctx, p, found)
+	if err != nil && len(results) == 0 {
+		return nil, err
+	}
+	response := newPassResponse(results, nil, request.DryRun)
+	response.Outcome = OutcomeOf(slices.Concat(refusalsOf("remove", Remove, results), failuresOf(results), []error{err})...)
+	return response, nil
+}
+
+// surveyForBulkRemoval refuses a selection that is likely to take more than was meant.
+func (s *Service) surveyForBulkRemoval(ctx context.Context, sc scope, request RemoveRequest, mode policy.Mode) (survey, error) {
+	wanted := request.Selection
+	oneRepository := len(sc.groups) == 1 && (!sc.all || request.Repository != "")
+	switch {
+	case wanted.Unmanaged && !oneRepository:
+		return survey{}, fault.Usage("usage", "remove --unmanaged works on one repository at a time").
+			Next("run it inside one, or name it with --repo PATH")
+	case wanted.Unmanaged && !request.Force:
+		return survey{}, fault.Refused("needs-force", "remove --unmanaged takes worktrees that were made by other means").
+			Next("see them with `%s`, then add --force", text.Command("list", "--unmanaged"))
+	}
+	found, err := s.surveySelected(ctx, sc, wanted, mode)
+	if err != nil {
+		return survey{}, err
+	}
+	if found.size() == 0 {
+		return survey{}, fault.Usage(archive.NotFound, "no worktree matches that selection").
+			Next("see what there is: %s", text.Command("list", "--all"))
+	}
+	if workspaces := found.workspaces(); len(workspaces) > 1 && wanted.Labels.Workspace == "" {
+		return survey{}, fault.Refused("spans-workspaces", "that selection spans %d workspaces", len(workspaces)).
+			Naming(workspaces).Next("name one with --workspace")
+	}
+	return found, nil
+}
+
+func (v survey) workspaces() []string {
+	records := mapped(v.linked, func(a reclaim.Assessment) *task.Managed { return a.Record })
+	records = append(records, mapped(v.lost, func(lost lostRecord) *task.Managed { return lost.record })...)
+	var names []string
+	for _, record := range records {
+		if record == nil {
+			continue
+		}
+		if name := cmp.Or(string(record.Workspace), "(none)"); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// refusalsOf has an error for each worktree that a guard kept from the wanted action. Exit code 3 says
+// that nothing changed, so beside a removal or a trim, a refusal is a failure.
+func refusalsOf(verb string, wanted Action, results []Result) []error {
+	changed := slices.ContainsFunc(results, func(r Result) bool { return r.Action != Keep || r.Freed > 0 })
+	var problems []error
+	for _, result := range results {
+		if result.Action == wanted || result.Failure != nil {
+			continue
+		}
+		verdict := result.verdict
+		if result.recordID != "" && verdict.Reason == policy.Locked {
+			verdict.Next += "; or only keep a copy: " + text.Command("archive", result.recordID)
+		}
+		refusal := reclaim.Refusal(verb, string(result.Path), verdict)
+		if changed {
+			refusal.Kind = fault.KindFailed
+		}
+		problems = append(problems, refusal)
+	}
+	return problems
+}

@@ -1,0 +1,100 @@
+package care
+
+import (
+	"fmt"
+
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/text"
+)
+
+// Result is what happened to one worktree or, in a dry run, would.
+type Result struct {
+	Path    text.Raw      `json:"path"`
+	Action  Action        `json:"action"`
+	Reason  policy.Reason `json:"reason"`
+	Detail  text.Raw      `json:"detail"`
+	Freed   int64         `json:"freed"`
+	Archive *string       `json:"archive"`
+	Error   *text.Raw     `json:"error"`
+
+	Name          string `json:"-"`
+	DeletedBranch string `json:"-"`
+	OnlyRecord    string `json:"-"` // the id of a record that had no worktree
+	Stopped       bool   `json:"-"` // it was to go, and a guard kept it at the last moment
+	Failure       error  `json:"-"` // the work was tried and went wrong
+
+	verdict  policy.Verdict
+	recordID string
+}
+
+// PassResponse is the response of the commands that reclaim.
+type PassResponse struct {
+	Results []Result `json:"results"`
+	Expired []string `json:"expired"`
+	DryRun  bool     `json:"dry_run"`
+	Outcome
+
+	Scope Scope `json:"-"`
+	// NotRun says why there was no pass at all.
+	NotRun string `json:"-"`
+}
+
+func newPassResponse(results []Result, expired []datedArchive, dryRun bool) *PassResponse {
+	return &PassResponse{
+		Results: append([]Result{}, results...),
+		Expired: mapped(expired, func(d datedArchive) string { return d.ID }),
+		DryRun:  dryRun,
+	}
+}
+
+func newResult(path, name string, verdict policy.Verdict) Result {
+	result := Result{
+		Path:    text.Raw(path),
+		Name:    name,
+		Action:  verdict.Action,
+		Reason:  verdict.Reason,
+		Detail:  text.Raw(verdict.Detail),
+		verdict: verdict,
+	}
+	if verdict.Reason == policy.PreRemoveFailed {
+		result.Error = text.OrNil(verdict.Detail)
+	}
+	return result
+}
+
+// resultOf joins a plan with what came of it.
+func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Result {
+	result := newResult(plan.Worktree.Path, names.of(plan.Worktree.Path), done.Verdict)
+	result.Freed = done.Freed
+	result.DeletedBranch = done.DeletedBranch
+	result.Stopped = plan.Verdict.Action != Keep && done.Verdict.Action == Keep && done.Verdict.Reason != policy.Enough
+	result.recordID = plan.Worktree.Facts.Task.RecordID
+	if done.Archive != nil {
+		result.Archive = &done.Archive.ID
+	}
+	result.setFailure(done.Failure)
+	return result
+}
+
+// expectedResult is what acting on the plan would give.
+func expectedResult(plan reclaim.Assessment, names shortNames) Result {
+	return resultOf(plan, reclaim.Result{Verdict: plan.Verdict, Freed: plan.Reclaimable()}, names)
+}
+
+func (r *Result) setFailure(err error) {
+	if err != nil {
+		r.Failure = err
+		r.Error = text.OrNil(err.Error())
+	}
+}
+
+func failuresOf(results []Result) []error {
+	var problems []error
+	for _, result := range results {
+		if result.Failure != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", text.Tilde(string(result.Path)), result.Failure))
+		}
+	}
+	return problems
+}

@@ -1,0 +1,89 @@
+package care
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"worktree-care/internal/config"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+)
+
+// longestHooksWait is the most that hooks wait, so that a change of config is noticed.
+const longestHooksWait = 24 * time.Hour
+
+// otherArchives stands for a repository in the stamp of the archives whose own is not known.
+const otherArchives = ""
+
+func (s *Service) isRepositoryDue(g inventory.Group) bool {
+	folders := []string{g.Repo.Path}
+	for _, w := range g.Worktrees {
+		folders = append(folders, filepath.Dir(w.Path))
+	}
+	return s.isDue(g.Repo.GitDir, g.Repo.Settings, slices.Compact(folders))
+}
+
+func (s *Service) areOtherArchivesDue(ctx context.Context) bool {
+	global := s.globalConfig(ctx).settings
+	return s.isDue(otherArchives, global, []string{s.dirs.Archives(global.ArchiveDir)})
+}
+
+func (s *Service) isDue(gitDir string, settings config.Settings, folders []string) bool {
+	var pressures []Pressure
+	for _, path := range folders {
+		disk, _ := folder.DiskOf(path) // one that cannot be measured counts as empty
+		pressures = append(pressures, s.pressureOn(disk, settings))
+	}
+	return policy.PassDue(settings, pressures, time.Since(s.dirs.Passed(gitDir).Time()))
+}
+
+// startIntervals makes the repositories wait a whole interval for their next automatic pass.
+func (s *Service) startIntervals(groups []inventory.Group) {
+	problems := []error{s.dirs.Passed(otherArchives).Set(time.Now())}
+	for _, g := range groups {
+		problems = append(problems, s.dirs.Passed(g.Repo.GitDir).Set(time.Now()))
+	}
+	s.warn(errors.Join(problems...))
+}
+
+// scheduleHooks tells the hooks to start us again after the shortest interval of any pressure, since they
+// cannot measure the disk themselves. Unless every repository could be read, the wait can only shrink.
+func (s *Service) scheduleHooks(ctx context.Context, known []inventory.Group, allRead bool) {
+	wait := longestHooksWait
+	if !allRead {
+		wait = s.hooksWait()
+	}
+	wait = min(wait, shortestInterval(s.globalConfig(ctx).settings))
+	for _, g := range known {
+		wait = min(wait, shortestInterval(g.Repo.Settings))
+	}
+	s.warn(s.dirs.Interval().Set(time.Unix(0, 0).Add(wait)))
+	s.postponeHooks(wait)
+}
+
+func shortestInterval(settings config.Settings) time.Duration {
+	return slices.Min(settings.PassInterval[:])
+}
+
+// hooksWait is what scheduleHooks last worked out, for a start that has not read the config.
+func (s *Service) hooksWait() time.Duration {
+	wait := s.dirs.Interval().Time().Sub(time.Unix(0, 0))
+	if wait < 0 || wait > longestHooksWait { // the stamp is not there, or was copied without its time
+		return shortestInterval(config.Defaults())
+	}
+	return wait
+}
+
+func (s *Service) postponeHooks(wait time.Duration) {
+	// The kernel stamps files by a coarser clock, which is up to a tick behind ours.
+	now := time.Now().Add(-50 * time.Millisecond)
+	problems := []error{s.dirs.Last().Set(now)}
+	problems = append(problems, s.dirs.Now().Set(now))
+	problems = append(problems, s.dirs.Due().Set(now.Add(wait)))
+	problems = append(problems, s.dirs.Claim().Clear())
+	s.warn(errors.Join(problems...))
+}

@@ -1,0 +1,77 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+)
+
+// StatusResponse is one worktree, with the facts behind its verdict.
+type StatusResponse struct {
+	Worktree
+
+	WorkDetail     string        `json:"-"`
+	LocalPaths     []string      `json:"-"` // the first few changed and untracked files
+	Bases          []string      `json:"-"`
+	ActivitySource string        `json:"-"` // what LastActivity is the time of
+	BuildFolders   []BuildFolder `json:"-"` // the biggest first
+	Disk           Disk          `json:"-"`
+	Items          []string      `json:"-"` // the paths or processes that the verdict is about
+	OtherFindings  []Finding     `json:"-"`
+}
+
+// BuildFolder is a folder of build output.
+type BuildFolder = inventory.BuildFolder
+
+// Finding is a reason for keeping a worktree that is not the one which decided.
+type Finding struct {
+	Reason policy.Reason
+	Detail string
+}
+
+// Status changes nothing.
+func (s *Service) Status(ctx context.Context, request Named) (*StatusResponse, error) {
+	if err := s.beginLooking(ctx); err != nil {
+		return nil, err
+	}
+	t, err := s.findNamed(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.surveyTargets(ctx, policy.Pass, t)
+	if err != nil {
+		return nil, err
+	}
+	if t.lost != nil {
+		response := &StatusResponse{Worktree: worktreeOfRecord(found.lost[0])}
+		response.addFindings(found.lost[0].facts)
+		return response, nil
+	}
+
+	w := found.linked[0].Worktree
+	response := &StatusResponse{
+		Worktree:       worktreeOf(found.linked[0], nil),
+		WorkDetail:     w.Facts.WorkDetail,
+		LocalPaths:     w.LocalPaths,
+		Bases:          mapped(w.Branches.Bases, func(base inventory.Base) string { return base.Name }),
+		ActivitySource: w.ActivitySource,
+		BuildFolders:   slices.Clone(w.BuildFolders),
+		Disk:           s.diskOf(w.Disk, w.Settings),
+	}
+	slices.SortFunc(response.BuildFolders, func(a, b BuildFolder) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	response.addFindings(w.Facts)
+	return response, nil
+}
+
+func (r *StatusResponse) addFindings(facts policy.Facts) {
+	r.Items = facts.Findings[r.Reason].Items
+	for _, reason := range slices.Sorted(maps.Keys(facts.Findings)) {
+		if reason != r.Reason {
+			r.OtherFindings = append(r.OtherFindings, Finding{Reason: reason, Detail: facts.Findings[reason].Detail})
+		}
+	}
+}

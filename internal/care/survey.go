@@ -1,0 +1,194 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/config"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// survey is worktrees with their verdicts.
+type survey struct {
+	linked []reclaim.Assessment // the biggest gain first
+	lost   []lostRecord
+}
+
+func (v survey) size() int { return len(v.linked) + len(v.lost) }
+
+// lostRecord is the record of a managed worktree that git does not list.
+type lostRecord struct {
+	repo     *inventory.Repository
+	record   *task.Managed
+	facts    policy.Facts
+	pressure Pressure
+	verdict  policy.Verdict
+}
+
+func (s *Service) assessRecord(repo *inventory.Repository, record *task.Managed, mode policy.Mode) lostRecord {
+	lost := lostRecord{repo: repo, record: record, facts: record.FactsAlone(), pressure: cmp.Or(s.pressure, Normal)}
+	rules := policy.Rules{Settings: repo.Settings, Pressure: lost.pressure, Mode: mode, Now: time.Now()}
+	lost.verdict = rules.DecideRecord(lost.facts)
+	return lost
+}
+
+// assess is the one place where the facts of a worktree are completed and put to the policy.
+func (s *Service) assess(
+	ctx context.Context, w *inventory.Worktree, record *task.Managed, mode policy.Mode,
+) reclaim.Assessment {
+	if s.cwd != "" && pathname.Reaches(s.cwd, w.Path) && !w.Has(policy.Process) {
+		here := policy.Finding{Detail: "this command runs in it", Next: "cd " + text.ShellQuote(w.Repo.Path)}
+		w = w.WithFacts(w.Facts.With(policy.Process, here))
+	}
+	tracker := &s.tracker
+	if mode.AskedFor() { // no answer could change the verdict
+		tracker = nil
+	}
+	w, record = task.Join(ctx, s.dirs, w, record, tracker)
+	return reclaim.Assess(w, record, mode, s.pressureOn(w.Disk, w.Settings))
+}
+
+func (s *Service) pressureOn(disk folder.Disk, settings config.Settings) Pressure {
+	return cmp.Or(s.pressure, settings.PressureAt(disk.UsedPercent))
+}
+
+// assessAll reads worktrees in parallel, and changes nothing. Seen, if set, gets each as it is ready.
+func (s *Service) assessAll(
+	ctx context.Context, groups []inventory.Group, mode policy.Mode, seen func(reclaim.Assessment),
+) ([]reclaim.Assessment, error) {
+	records := map[string]*task.Managed{}
+	for _, g := range groups {
+		// A group may be only some of the worktrees. What cannot be read here stops the removal itself.
+		all, _ := g.Repo.Worktrees()
+		matched, _, err := recordsOf(g.Repo).Match(all)
+		s.warn(err)
+		maps.Copy(records, matched)
+	}
+	var assessed []reclaim.Assessment
+	var lock sync.Mutex
+	scanner := inventory.Scanner{Dirs: s.dirs}
+	scanner.Done = func(w *inventory.Worktree) {
+		a := s.assess(ctx, w, records[w.Admin], mode)
+		lock.Lock()
+		defer lock.Unlock()
+		assessed = append(assessed, a)
+		if seen != nil {
+			seen(a)
+		}
+	}
+	scanner.Scan(ctx, groups)
+	slices.SortFunc(assessed, biggestGainFirst)
+	return assessed, ctx.Err()
+}
+
+func biggestGainFirst(a, b reclaim.Assessment) int {
+	return cmp.Or(
+		cmp.Compare(b.Reclaimable(), a.Reclaimable()),
+		cmp.Compare(b.Worktree.Bytes.Total, a.Worktree.Bytes.Total),
+		cmp.Compare(a.Worktree.Path, b.Worktree.Path),
+	)
+}
+
+// scan is assessAll in sight of the observer.
+func (s *Service) scan(
+	ctx context.Context, sc scope, groups []inventory.Group, mode policy.Mode,
+) ([]reclaim.Assessment, error) {
+	names := shortNamesOf(sc.groups)
+	var pending []Worktree
+	for _, g := range groups {
+		for _, w := range g.Worktrees {
+			pending = append(pending, Worktree{Path: text.Raw(w.Path), Repository: text.Raw(g.Repo.Path), Name: names.of(w.Path)})
+		}
+	}
+	scanned, end := s.observer.Scanning(pending, sc.all)
+	defer end()
+	return s.assessAll(ctx, groups, mode, func(a reclaim.Assessment) { scanned(worktreeOf(a, names)) })
+}
+
+// surveySelected takes in the records whose worktree is lost too.
+func (s *Service) surveySelected(ctx context.Context, sc scope, wanted Selection, mode policy.Mode) (survey, error) {
+	var found survey
+	groups := slices.Clone(sc.groups)
+	for i, g := range groups {
+		records, unmatched, err := recordsOf(g.Repo).Match(g.Worktrees)
+		if err != nil && wanted.narrows() {
+			return survey{}, err
+		}
+		groups[i].Worktrees = filtered(g.Worktrees, func(w git.Worktree) bool { return wanted.picks(records[w.Admin]) })
+		for _, record := range unmatched {
+			if record.Inconsistent() && wanted.picks(record) {
+				found.lost = append(found.lost, s.assessRecord(g.Repo, record, mode))
+			}
+		}
+	}
+	var err error
+	found.linked, err = s.scan(ctx, sc, groups, mode)
+	return found, err
+}
+
+// surveyNamed fails on any bad name, before anything is done.
+func (s *Service) surveyNamed(ctx context.Context, sc scope, names []string, mode policy.Mode) (survey, error) {
+	var targets []target
+	for _, name := range names {
+		t, err := s.find(ctx, sc, name)
+		if err != nil {
+			return survey{}, err
+		}
+		targets = append(targets, t)
+	}
+	return s.surveyTargets(ctx, mode, targets...)
+}
+
+func (s *Service) surveyTargets(ctx context.Context, mode policy.Mode, targets ...target) (survey, error) {
+	var found survey
+	var groups []inventory.Group
+	for _, t := range targets {
+		i := slices.IndexFunc(groups, func(g inventory.Group) bool { return g.Repo.GitDir == t.repo.GitDir })
+		switch {
+		case t.lost != nil:
+			found.lost = append(found.lost, s.assessRecord(t.repo, t.lost, mode))
+		case i < 0:
+			groups = append(groups, inventory.Group{Repo: t.repo, Worktrees: []git.Worktree{t.worktree}})
+		case !slices.Contains(groups[i].Worktrees, t.worktree):
+			groups[i].Worktrees = append(groups[i].Worktrees, t.worktree)
+		}
+	}
+	var err error
+	found.linked, err = s.scan(ctx, scope{}, groups, mode)
+	return found, err
+}
+
+// inspector is how reclaim reads things again under its locks.
+type inspector struct{ s *Service }
+
+func (i inspector) Inspect(
+	ctx context.Context, gitDir string, w git.Worktree, mode policy.Mode,
+) (reclaim.Assessment, error) {
+	repo, err := inventory.Open(ctx, gitDir)
+	if err != nil {
+		return reclaim.Assessment{}, err
+	}
+	if path, err := git.WorktreeOf(w.Admin); err != nil || path != w.Path {
+		return reclaim.Assessment{}, reclaim.ErrGone
+	}
+	record, err := task.Of(repo.Repo, w)
+	if err != nil {
+		return reclaim.Assessment{}, err
+	}
+	facts := inventory.Scanner{Dirs: i.s.dirs}.Inspect(ctx, repo, w)
+	return i.s.assess(ctx, facts, record, mode), ctx.Err()
+}
+
+func (i inspector) Catalog(ctx context.Context) archive.Catalog { return i.s.catalog(ctx, ".") }

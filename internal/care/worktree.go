@@ -1,0 +1,109 @@
+package care
+
+import (
+	"path/filepath"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/text"
+)
+
+// Worktree is a worktree as `list` and `status` give it.
+type Worktree struct {
+	Path           text.Raw      `json:"path"`
+	Repository     text.Raw      `json:"repository"`
+	Branch         *text.Raw     `json:"branch"`
+	Head           *text.Raw     `json:"head"`
+	Work           *text.Raw     `json:"work"`
+	Changed        int           `json:"changed"`
+	Untracked      int           `json:"untracked"`
+	Unpushed       int           `json:"unpushed"`
+	Sparse         bool          `json:"sparse"`
+	SparsePatterns []text.Raw    `json:"sparse_patterns"`
+	Submodules     []text.Raw    `json:"submodules"`
+	BuildOutput    []text.Raw    `json:"build_output"`
+	LastActivity   Time          `json:"last_activity"`
+	Bytes          Bytes         `json:"bytes"`
+	Pressure       Pressure      `json:"pressure"`
+	Action         Action        `json:"action"`
+	Reason         policy.Reason `json:"reason"`
+	Detail         text.Raw      `json:"detail"`
+	Hint           *text.Raw     `json:"hint"`
+	Due            Time          `json:"due"`
+	Record         *Record       `json:"record"`
+
+	Name     string   `json:"-"` // the shortest that commands accept
+	Checkout Checkout `json:"-"`
+}
+
+// Checkout is what a worktree has checked out. Its Branch is "" when it is detached.
+type Checkout = git.Head
+
+// Bytes is space on disk.
+type Bytes struct {
+	Total       int64 `json:"total"`
+	BuildOutput int64 `json:"build_output"`
+	Data        int64 `json:"data"`
+	Reclaimable int64 `json:"reclaimable"`
+}
+
+func (b *Bytes) add(a reclaim.Assessment) {
+	b.Total += a.Worktree.Bytes.Total
+	b.BuildOutput += a.Worktree.Bytes.BuildOutput
+	b.Data += a.Worktree.Bytes.Data
+	b.Reclaimable += a.Reclaimable()
+}
+
+func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
+	w := a.Worktree
+	out := Worktree{
+		Path:           text.Raw(w.Path),
+		Repository:     text.Raw(w.Repo.Path),
+		Branch:         text.OrNil(w.Head.Branch),
+		Head:           text.OrNil(string(w.Head.Commit)),
+		Work:           text.OrNil(string(w.Facts.Work)),
+		Changed:        w.Changed,
+		Untracked:      w.Untracked,
+		Unpushed:       w.Unpushed,
+		Sparse:         w.Sparse,
+		SparsePatterns: text.Raws(w.SparsePatterns),
+		Submodules:     mapped(w.Submodules, func(m inventory.Submodule) text.Raw { return text.Raw(m.Path) }),
+		BuildOutput:    mapped(w.BuildFolders, func(b inventory.BuildFolder) text.Raw { return text.Raw(b.Path) }),
+		LastActivity:   Time{w.Facts.LastActivity},
+		Pressure:       a.Pressure,
+		Record:         recordOf(a.Record),
+		Name:           names.of(w.Path),
+		Checkout:       w.Head,
+	}
+	out.Bytes.add(a)
+	out.setVerdict(a.Verdict)
+	return out
+}
+
+func worktreeOfRecord(lost lostRecord) Worktree {
+	path := pathOfRecord(lost.record)
+	out := Worktree{
+		Path:           text.Raw(path),
+		Repository:     text.Raw(lost.repo.Path),
+		Branch:         text.OrNil(string(lost.record.Branch)),
+		SparsePatterns: []text.Raw{},
+		Submodules:     []text.Raw{},
+		BuildOutput:    []text.Raw{},
+		Pressure:       lost.pressure,
+		Record:         recordOf(lost.record),
+		Name:           filepath.Base(path),
+		Checkout:       Checkout{Branch: string(lost.record.Branch)},
+	}
+	out.setVerdict(lost.verdict)
+	return out
+}
+
+func (w *Worktree) setVerdict(v policy.Verdict) {
+	w.Action = v.Action
+	w.Reason = v.Reason
+	w.Detail = text.Raw(v.Detail)
+	w.Hint = text.OrNil(v.Next)
+	w.Due = Time{v.Due}
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"worktree-care/internal/care"
+	"worktree-care/internal/text"
+)
+
+func labelFlags(verb string) []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "task", Usage: verb + " the task `TASK`"},
+		&cli.StringFlag{Name: "ticket", Usage: verb + " the tracker's ticket `TICKET`"},
+		&cli.StringFlag{Name: "workspace", Usage: verb + " the workspace `NAME`"},
+	}
+}
+
+func selectionFlags() []cli.Flag {
+	return append(labelFlags("only worktrees of"),
+		&cli.BoolFlag{Name: "unmanaged", Aliases: []string{"untracked"}, Usage: "only worktrees that have no record"},
+		&cli.StringFlag{Name: "repo", Usage: "only the repository at `PATH|URL`"},
+	)
+}
+
+func labelsOf(c *cli.Context) care.Labels {
+	label := func(flag string) text.Raw { return text.Raw(strings.TrimSpace(c.String(flag))) }
+	return care.Labels{Task: label("task"), Ticket: label("ticket"), Workspace: label("workspace")}
+}
+
+func (a *app) selectionOf(c *cli.Context) (care.Selection, error) {
+	for _, flag := range []string{"task", "ticket", "workspace"} {
+		if c.IsSet(flag) && strings.TrimSpace(c.String(flag)) == "" {
+			return care.Selection{}, a.usage("--%s is empty", flag)
+		}
+	}
+	selection := care.Selection{Labels: labelsOf(c), Unmanaged: c.Bool("unmanaged")}
+	return selection, a.exclude(c, "unmanaged", "task", "ticket", "workspace")
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"cmp"
+	"runtime/debug"
+
+	"worktree-care/internal/care"
+	"worktree-care/internal/text"
+	"worktree-care/internal/ui"
+)
+
+// The build scripts set these.
+var (
+	release = "development"
+	commit  = ""
+)
+
+func (a *app) version() error {
+	built := cmp.Or(commit, revisionOfBuild())
+	return a.report(care.VersionResponse{Commit: text.OrNil(built), Version: release}, func() {
+		a.out.Line(ui.Plain, "git-worktree-care %s (commit %s)", release, cmp.Or(built, "unknown"))
+	})
+}
+
+func revisionOfBuild() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return ""
+	}
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			return setting.Value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,35 @@
+package git
+
+import (
+	"path/filepath"
+	"slices"
+
+	"worktree-care/internal/fileio"
+)
+
+// AdminFolders lists the folders under worktrees/ in a git folder, whole or not.
+func AdminFolders(gitDir string) []string {
+	folders, _ := fileio.List(filepath.Join(gitDir, WorktreesName), "") // one that cannot be read shows none
+	return folders
+}
+
+// HasIndex reports whether git has written the worktree's index, which it does after its files.
+func (w Worktree) HasIndex() bool { return fileio.Exists(filepath.Join(w.Admin, IndexName)) }
+
+// BarelyBegun reports whether the admin folder is what a killed `git worktree add` leaves: its first
+// entries, or the HEAD and reflog that its child wrote after git had cleaned up.
+func (w Worktree) BarelyBegun() bool {
+	entries, err := fileio.List(w.Admin, "")
+	if reason, _ := w.LockReason(); err != nil || reason != "" {
+		return false
+	}
+	for _, path := range entries {
+		if !slices.Contains([]string{LockFile, HeadName, "logs"}, filepath.Base(path)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Unlist makes git pass over the admin folder, so that it can be deleted where it stands.
+func (w Worktree) Unlist() error { return fileio.Remove(filepath.Join(w.Admin, GitDirLinkName)) }

@@ -1,0 +1,73 @@
+package reclaim
+
+import (
+	"context"
+	"errors"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
+)
+
+// Apply takes the worktree's lock, reads its facts again, decides again, and does what the new verdict says.
+func (e *Engine) Apply(ctx context.Context, plan Assessment) Result {
+	lock, lockErr := e.lockAndRecover(ctx, plan.Worktree.Path, waiting(plan.Mode.AskedFor()))
+	defer lock.Release()
+	// A full disk has no room even for a lock file or to roll back earlier work, and is when a trim is needed most.
+	if lockErr != nil && (errors.Is(lockErr, state.ErrBusy) || !lacksRoom(lockErr, plan.Worktree)) {
+		return resultOfError(plan.Verdict, lockErr)
+	}
+	now, err := e.reassess(ctx, plan)
+	if err != nil {
+		return resultOfError(plan.Verdict, err)
+	}
+	switch {
+	case now.Verdict.Action == policy.Trim:
+		return e.applyTrim(ctx, now)
+	case now.Verdict.Action == policy.Keep:
+		return Result{Verdict: now.Verdict}
+	}
+	result := e.remove(ctx, now, lockErr)
+	refused := result.Verdict.Reason == policy.PreRemoveFailed
+	if (result.Failure != nil || refused) && ctx.Err() == nil {
+		return e.trimInstead(ctx, now, result, refused)
+	}
+	return result
+}
+
+func (e *Engine) applyTrim(ctx context.Context, a Assessment) Result {
+	freed, err := e.trim(ctx, a)
+	if isGuard(err) {
+		return resultOfError(a.Verdict, err)
+	}
+	return Result{Verdict: a.Verdict, Freed: freed, Failure: err}
+}
+
+// trimInstead frees what it can of a worktree that could not be removed, since the cause may last for good.
+func (e *Engine) trimInstead(ctx context.Context, plan Assessment, failed Result, refused bool) Result {
+	now, err := e.reassess(ctx, plan)
+	if err != nil || !now.Rules().TrimsInstead(now.Worktree.Facts, refused) {
+		return failed
+	}
+	freed, err := e.trim(ctx, now)
+	if err == nil {
+		failed.Verdict.Action = policy.Trim
+	}
+	failed.Freed += freed
+	return failed
+}
+
+// lacksRoom also looks at the disk, since git reports a full one only as text.
+func lacksRoom(err error, w *inventory.Worktree) bool {
+	if _, tooLarge := errors.AsType[archive.TooLargeError](err); tooLarge {
+		return false
+	}
+	if fileio.DiskFull(err) {
+		return true
+	}
+	disk, err := folder.DiskOf(w.Repo.GitDir)
+	return err == nil && !disk.HasRoom(w.ArchiveSize)
+}
