@@ -38,5 +38,10 @@ func (s *Service) Abandon(ctx context.Context, request ArchiveRequest) (*Abandon
 	if err != nil {
 		return nil, err
 	}
-	return &AbandonResponse{Archive: written.ID, ID: m.record.ID, Path: text.Raw(m.path), TaskState: policy.TaskCancelled}, nil
+	return &AbandonResponse{
+		Archive:   written.ID,
+		ID:        m.record.ID,
+		Path:      text.Raw(m.path),
+		TaskState: policy.TaskCancelled,
+	}, nil
 }

@@ -60,7 +60,12 @@ func (s *Service) Install(ctx context.Context, request SetupRequest) (*SetupResp
 	return response, nil
 }
 
-func repositoriesToHook(ctx context.Context, known []inventory.Group, current string, global bool) ([]*git.Repo, error) {
+func repositoriesToHook(
+	ctx context.Context,
+	known []inventory.Group,
+	current string,
+	global bool,
+) ([]*git.Repo, error) {
 	var repos []*git.Repo
 	hasCurrent := false
 	for _, g := range known {
@@ -81,5 +86,8 @@ func repositoriesToHook(ctx context.Context, known []inventory.Group, current st
 func (s *Service) previewPass(ctx context.Context, known []inventory.Group) ([]Result, error) {
 	assessed, err := s.scan(ctx, scope{groups: known}, known, policy.Pass)
 	names := shortNamesOf(known)
-	return mapped(filtered(assessed, passesCover), func(a reclaim.Assessment) Result { return expectedResult(a, names) }), err
+	return mapped(
+		filtered(assessed, passesCover),
+		func(a reclaim.Assessment) Result { return expectedResult(a, names) },
+	), err
 }

@@ -71,7 +71,12 @@ func (s *Service) NewWorktree(ctx context.Context, request NewRequest) (*NewResp
 			return nil, err
 		}
 	}
-	response := &NewResponse{Base: record.Base, Branch: text.OrNil(string(record.Branch)), ID: record.ID, Path: record.Path}
+	response := &NewResponse{
+		Base:   record.Base,
+		Branch: text.OrNil(string(record.Branch)),
+		ID:     record.ID,
+		Path:   record.Path,
+	}
 	if request.Command.given() {
 		response.CommandResult = s.runTask(ctx, from.repo, record, lease, request.Command)
 	}

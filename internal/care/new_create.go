@@ -84,7 +84,8 @@ func (s *Service) runTask(
 	return result
 }
 
-// afterCommand marks the task failed if its command did. The record of a shared checkout with no task has served its turn.
+// afterCommand marks the task failed if its command did. The record of a shared checkout with no task has served its
+// turn.
 func (s *Service) afterCommand(ctx context.Context, repo *inventory.Repository, record task.Record, failed bool) {
 	records := recordsOf(repo)
 	switch {

@@ -58,7 +58,12 @@ func pick(picker Picker, found survey, names shortNames) (picked survey, confirm
 
 // choiceOf ticks what the policy would do.
 func choiceOf(a reclaim.Assessment, offered []reclaim.Assessment, names shortNames) Choice {
-	choice := Choice{Name: names.of(a.Worktree.Path), Why: a.Verdict.Detail, Size: a.Worktree.Bytes.Total, Picked: NothingPicked}
+	choice := Choice{
+		Name:   names.of(a.Worktree.Path),
+		Why:    a.Verdict.Detail,
+		Size:   a.Worktree.Bytes.Total,
+		Picked: NothingPicked,
+	}
 	for i, offer := range offered {
 		choice.Offers = append(choice.Offers, Offer{Action: offer.Verdict.Action, Frees: offer.Reclaimable()})
 		if offer.Verdict.Action == a.Verdict.Action {

@@ -96,6 +96,11 @@ func (s *Service) findManaged(ctx context.Context, named Named, verb string) (ma
 	return managed{repo: t.repo, record: a.Record, path: t.path(), verdict: a.Verdict, linked: &a}, nil
 }
 
-func (s *Service) updateRecord(ctx context.Context, repo *inventory.Repository, id string, change func(*task.Record)) error {
+func (s *Service) updateRecord(
+	ctx context.Context,
+	repo *inventory.Repository,
+	id string,
+	change func(*task.Record),
+) error {
 	return recordsOf(repo).Update(ctx, s.dirs, id, change)
 }

@@ -53,12 +53,18 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassRespo
 		return nil, err
 	}
 	response := newPassResponse(results, nil, request.DryRun)
-	response.Outcome = OutcomeOf(slices.Concat(refusalsOf("remove", Remove, results), failuresOf(results), []error{err})...)
+	response.Outcome = OutcomeOf(
+		slices.Concat(refusalsOf("remove", Remove, results), failuresOf(results), []error{err})...)
 	return response, nil
 }
 
 // surveyForBulkRemoval refuses a selection that is likely to take more than was meant.
-func (s *Service) surveyForBulkRemoval(ctx context.Context, sc scope, request RemoveRequest, mode policy.Mode) (survey, error) {
+func (s *Service) surveyForBulkRemoval(
+	ctx context.Context,
+	sc scope,
+	request RemoveRequest,
+	mode policy.Mode,
+) (survey, error) {
 	wanted := request.Selection
 	oneRepository := len(sc.groups) == 1 && (!sc.all || request.Repository != "")
 	switch {

@@ -64,7 +64,12 @@ func (s *Service) Session(ctx context.Context, request SessionRequest) (*Session
 	return &SessionResponse{Dir: lease.Dir, Event: request.Event, ID: lease.ID, Restored: restored}, nil
 }
 
-func (s *Service) onSessionEvent(ctx context.Context, event SessionEvent, lease inuse.Lease, everywhere bool) (*Restored, error) {
+func (s *Service) onSessionEvent(
+	ctx context.Context,
+	event SessionEvent,
+	lease inuse.Lease,
+	everywhere bool,
+) (*Restored, error) {
 	switch event {
 	case SessionStart:
 		restored, err := s.startSession(ctx, lease, nil)

@@ -109,7 +109,10 @@ func (s *Service) scan(
 	var pending []Worktree
 	for _, g := range groups {
 		for _, w := range g.Worktrees {
-			pending = append(pending, Worktree{Path: text.Raw(w.Path), Repository: text.Raw(g.Repo.Path), Name: names.of(w.Path)})
+			pending = append(
+				pending,
+				Worktree{Path: text.Raw(w.Path), Repository: text.Raw(g.Repo.Path), Name: names.of(w.Path)},
+			)
 		}
 	}
 	scanned, end := s.observer.Scanning(pending, sc.all)

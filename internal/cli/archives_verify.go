@@ -20,7 +20,12 @@ func (a *app) archivesVerify() *command {
 }
 
 func (a *app) runArchivesVerify(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).VerifyArchives, care.VerifyRequest{Names: c.Args().Slice(), All: c.Bool("all")})
+	response, err := ask(
+		a,
+		c,
+		(*care.Service).VerifyArchives,
+		care.VerifyRequest{Names: c.Args().Slice(), All: c.Bool("all")},
+	)
 	if err != nil {
 		return err
 	}

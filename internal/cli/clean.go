@@ -29,8 +29,14 @@ func (a *app) clean() *command {
 			},
 			&cli.BoolFlag{Name: "trim-only", Usage: "delete build output, and remove no worktree or archive"},
 			&cli.StringFlag{Name: "free", Usage: "stop once `SIZE` is freed, such as 500m or 20g"},
-			&cli.BoolFlag{Name: "auto", Usage: "do as the hooks do: a pass at low priority over each known repository that is due"},
-			&cli.StringFlag{Name: "trigger", Usage: "with --auto, detach from the caller and log the pass as asked for by `NAME`"},
+			&cli.BoolFlag{
+				Name:  "auto",
+				Usage: "do as the hooks do: a pass at low priority over each known repository that is due",
+			},
+			&cli.StringFlag{
+				Name:  "trigger",
+				Usage: "with --auto, detach from the caller and log the pass as asked for by `NAME`",
+			},
 		},
 		examples: []example{
 			{"clean -n", "see what would happen"},

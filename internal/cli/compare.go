@@ -48,7 +48,10 @@ func drawPlan(out *ui.Output, plan *care.Plan) {
 	files := mapped(plan.Changes, func(c care.FileChange) string { return string(c.Status) + " " + c.Path })
 
 	var f ui.Fields
-	f.Add("Candidate", fmt.Sprintf("%s at %s, in %s", cmp.Or(plan.Branch, "HEAD"), plan.Candidate.Short(), tilde(plan.Path)))
+	f.Add(
+		"Candidate",
+		fmt.Sprintf("%s at %s, in %s", cmp.Or(plan.Branch, "HEAD"), plan.Candidate.Short(), tilde(plan.Path)),
+	)
 	f.Add("Target", string(plan.Target)+" at "+plan.TargetRevision.Short())
 	f.Add("Base", plan.Base.Short())
 	if plan.Record != nil {

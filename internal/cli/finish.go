@@ -16,7 +16,11 @@ func (a *app) finish() *command {
 		arguments: []argument{worktreeArgument},
 		flags: []cli.Flag{
 			allFlag(),
-			&cli.StringFlag{Name: "as", Value: "done", Usage: "`STATE` is done (the default), cancelled, failed, pending or open"},
+			&cli.StringFlag{
+				Name:  "as",
+				Value: "done",
+				Usage: "`STATE` is done (the default), cancelled, failed, pending or open",
+			},
 		},
 		examples: []example{
 			{"finish fix-login", "it is done"},

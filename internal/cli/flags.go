@@ -14,7 +14,10 @@ func allFlag() cli.Flag {
 }
 
 func pressureFlag() cli.Flag {
-	return &cli.StringFlag{Name: "pressure", Usage: "judge as if the disk's pressure were `LEVEL`: normal, high or critical"}
+	return &cli.StringFlag{
+		Name:  "pressure",
+		Usage: "judge as if the disk's pressure were `LEVEL`: normal, high or critical",
+	}
 }
 
 func dryRunFlag() cli.Flag {

@@ -41,7 +41,10 @@ func (a *app) runHook(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		return service.SessionHook(c.Context, care.SessionHookRequest{Agent: c.Args().Get(1), Event: event, Payload: os.Stdin})
+		return service.SessionHook(
+			c.Context,
+			care.SessionHookRequest{Agent: c.Args().Get(1), Event: event, Payload: os.Stdin},
+		)
 	}
 	work, err := service.WorktreeAdded(c.Context)
 	if work != nil {

@@ -53,7 +53,9 @@ func (a *app) drawLog(response *care.LogResponse) {
 			text.Command("clean", "-n"))
 		return
 	}
-	table := ui.Table{Columns: []ui.Column{{Title: "WHEN"}, {Title: "WHAT"}, {Title: "WORKTREE", Share: 22}, {Title: "WHY"}}}
+	table := ui.Table{
+		Columns: []ui.Column{{Title: "WHEN"}, {Title: "WHAT"}, {Title: "WORKTREE", Share: 22}, {Title: "WHY"}},
+	}
 	for _, event := range response.Events {
 		name := ""
 		if event.Path != nil {

@@ -21,7 +21,11 @@ func (a *app) create() *command {
 			&cli.StringFlag{Name: "mode", Usage: "`MODE` is isolated (the default), read-only or shared"},
 			&cli.BoolFlag{Name: "allow-shared", Usage: "let --mode shared use the current checkout"},
 			&cli.StringFlag{Name: "attach", Usage: "take the existing worktree at `PATH` under management"},
-			&cli.StringSliceFlag{Name: "root", KeepSpace: true, Usage: "record a related repository as `NAME=PATH`; may be repeated"},
+			&cli.StringSliceFlag{
+				Name:      "root",
+				KeepSpace: true,
+				Usage:     "record a related repository as `NAME=PATH`; may be repeated",
+			},
 		}, labelFlags("label it with")...),
 		examples: []example{
 			{"new fix-login --task 42 -- claude", "give an agent a worktree of its own"},

@@ -70,7 +70,10 @@ func addWork(f *ui.Fields, w *care.StatusResponse) {
 		f.Add("Bases", strings.Join(orNone(w.Bases), ", "))
 	}
 	if last := w.LastActivity.Time; !last.IsZero() {
-		f.Add("Last used", fmt.Sprintf("%s, %s ago (%s)", localTime(last), text.FormatDuration(time.Since(last)), w.ActivitySource))
+		f.Add(
+			"Last used",
+			fmt.Sprintf("%s, %s ago (%s)", localTime(last), text.FormatDuration(time.Since(last)), w.ActivitySource),
+		)
 	}
 }
 

@@ -24,10 +24,10 @@ func (e *Engine) Apply(ctx context.Context, plan Assessment) Result {
 	if err != nil {
 		return resultOfError(plan.Verdict, err)
 	}
-	switch {
-	case now.Verdict.Action == policy.Trim:
+	switch now.Verdict.Action {
+	case policy.Trim:
 		return e.applyTrim(ctx, now)
-	case now.Verdict.Action == policy.Keep:
+	case policy.Keep:
 		return Result{Verdict: now.Verdict}
 	}
 	result := e.remove(ctx, now, lockErr)

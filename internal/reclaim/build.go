@@ -41,7 +41,12 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 	return outcome, e.finishOrRollBack(ctx, entry)
 }
 
-func stageAndMoveIn(ctx context.Context, a *archive.Archive, repo *git.Repo, entry journalEntry) (archive.Outcome, error) {
+func stageAndMoveIn(
+	ctx context.Context,
+	a *archive.Archive,
+	repo *git.Repo,
+	entry journalEntry,
+) (archive.Outcome, error) {
 	site := archive.Site{
 		Worktree:    entry.worktree(),
 		StagedPath:  entry.stagingDir(),

@@ -68,7 +68,8 @@ func (e *Engine) removeAfterTrim(ctx context.Context, a Assessment, locked bool)
 	return e.archiveAndDelete(ctx, a)
 }
 
-// resultOfFailedRemoval asks the policy again if the worktree turned out too large, which only hashing every file showed.
+// resultOfFailedRemoval asks the policy again if the worktree turned out too large, which only hashing every file
+// showed.
 func (e *Engine) resultOfFailedRemoval(ctx context.Context, a Assessment, err error) Result {
 	large, tooLarge := errors.AsType[archive.TooLargeError](err)
 	if !tooLarge {

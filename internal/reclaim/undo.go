@@ -130,7 +130,8 @@ func (e *Engine) refill(ctx context.Context, entry journalEntry) error {
 	return e.putBack(e.advance(entry, returning))
 }
 
-// refillDir is where files are made before they are moved in whole. One that a crash had cut short would pass for an edit.
+// refillDir is where files are made before they are moved in whole. One that a crash had cut short would pass for an
+// edit.
 func (j journalEntry) refillDir() string {
 	return filepath.Join(filepath.Dir(string(j.Path)), j.tempName()+"-refill")
 }

@@ -20,10 +20,10 @@ func TestBranchConfigComesBackWhateverElseIsSet(t *testing.T) {
 
 func TestRestorePutsBackNoLock(t *testing.T) {
 	w := sandbox.New(t)
-	w.Sh(withSubmodule)
-	w.Add("wt", "git submodule -q update --init; echo mine >yarn.lock")
-	const plant = `cd ~/repo/.git/worktrees/wt; touch HEAD.lock logs/HEAD.lock modules/lib/packed-refs.lock`
-	w.Sh(plant + "; cd ~/repo; care archive wt; git worktree remove --force ~/wt; care restore wt")
+	w.Add("wt", "commit yarn.lock")
+	// Only the lock of a worktree whose folder is gone reaches an archive.
+	const plant = `cd ~/repo/.git/worktrees/wt; touch HEAD.lock logs/HEAD.lock`
+	w.Sh(plant + "; cd ~/repo; rm -rf ~/wt; care remove --force wt; care restore wt")
 	sandbox.Equal(t, "locks", w.Sh("find .git -name '*.lock'"), "")
 	w.In("wt").Sh("test -f yarn.lock; commit more")
 }

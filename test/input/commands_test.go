@@ -45,7 +45,7 @@ func TestNoCommandOfTheRepositoryRuns(t *testing.T) {
 	w.Add("local", `git submodule -q update --init; commit mine; echo staged >>file; git add file
 		git update-index --assume-unchanged own; for name in file long own sub/a; do echo edited >>$name; done; touch package.json`)
 	w.Add("missing", `commit lost; cd; rm -rf missing`)
-	w.Sh(`git merge -q --squash squashed; git commit -qm squash; sed -i 's/^39$/ours/; s/^two$/2/' file; git commit -qam ours
+	w.Sh(`git merge -q --squash squashed; git commit -qm squash; sed -i 's/^39$/ours/; s/^two$/deux/' file; git commit -qam ours
 		git config gc.worktreePruneExpire now;` + traps + `; : >~/ran`)
 
 	for _, command := range []string{"list", "status local", "du", "clean --dry-run", "archive local"} {
