@@ -133,6 +133,9 @@ func (a *Archive) Bytes() int64 {
 	return a.Files.Size + a.Bundle.Size
 }
 
+// Added is the disk space that writing the archive took: its own files, and the pieces that were new.
+func (a *Archive) Added() int64 { return a.Bytes() }
+
 func (a *Archive) writeManifest() error {
 	body, err := manifestFormat.Encode(a.Manifest)
 	if err != nil {

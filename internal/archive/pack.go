@@ -95,6 +95,9 @@ func pack(ctx context.Context, out io.Writer, plan storagePlan, indexed git.List
 }
 
 func (p *packer) add(area Area, c *folder.Cursor, rel string, n *folder.Node) (err error) {
+	if p.plan.kept[n] {
+		return nil
+	}
 	e := folder.Entry{
 		Path: rel, Mode: uint32(n.Mode), UID: int(n.UID), GID: int(n.GID), Size: n.Size, Modified: n.ModTime(),
 	}

@@ -47,7 +47,9 @@ func treesOf(w *inventory.Worktree) (work, admin tree) {
 type storagePlan struct {
 	blobs     map[*folder.Node]git.OID // files that git already holds, byte for byte
 	differing []string                 // tracked files that it does not
-	stored    int64
+	// kept are the entries, of either folder, whose bytes stay alive elsewhere on the machine.
+	kept   map[*folder.Node]bool
+	stored int64
 }
 
 // planStorage hashes every tracked file, since no stat data and no index flag can be trusted with a deletion.

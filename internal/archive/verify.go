@@ -90,7 +90,7 @@ func (a *Archive) compare(ctx context.Context, c *committer, plan storagePlan) e
 	}))
 	for _, t := range []tree{work, admin} {
 		err = cmp.Or(err, t.each(ctx, func(_ *folder.Cursor, rel string, n *folder.Node) error {
-			if !check.found[n] && (t.area != InAdmin || n.Type() != unix.S_IFSOCK) {
+			if !check.found[n] && !plan.kept[n] && (t.area != InAdmin || n.Type() != unix.S_IFSOCK) {
 				return fmt.Errorf("it lacks %q", rel)
 			}
 			return nil

@@ -66,7 +66,7 @@ func newResult(path, name string, verdict policy.Verdict) Result {
 // resultOf joins a plan with what came of it.
 func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Result {
 	result := newResult(plan.Worktree.Path, names.of(plan.Worktree.Path), done.Verdict)
-	result.Freed = done.Freed
+	result.Freed = done.Space.Freed()
 	result.DeletedBranch = done.DeletedBranch
 	result.Stopped = plan.Verdict.Action != Keep && done.Verdict.Action == Keep && done.Verdict.Reason != policy.Enough
 	result.recordID = plan.Worktree.Facts.Task.RecordID
@@ -79,7 +79,7 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Re
 
 // expectedResult is what acting on the plan would give.
 func expectedResult(plan reclaim.Assessment, names shortNames) Result {
-	return resultOf(plan, reclaim.Result{Verdict: plan.Verdict, Freed: plan.Reclaimable()}, names)
+	return resultOf(plan, reclaim.Result{Verdict: plan.Verdict, Space: reclaim.Space{Deleted: plan.Reclaimable()}}, names)
 }
 
 func (r *Result) setFailure(err error) {

@@ -3,6 +3,7 @@ package inventory
 import (
 	"context"
 	"strings"
+	"time"
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
@@ -28,10 +29,36 @@ type Bytes struct {
 	FreedByTrim, FreedByRemoval int64
 }
 
+// Class says what becomes of a folder of build output.
+type Class string
+
+// The classes.
+const (
+	Dependencies   Class = "dependencies" // stored, and goes whole
+	CompilerOutput Class = "output"       // what its rule lists is dropped
+)
+
 // BuildFolder is a folder of proven build output.
 type BuildFolder struct {
 	Path  string
 	Bytes int64
+	Class Class
+	// Command usually makes the folder again, such as "npm ci". It may be empty.
+	Command string
+}
+
+// DependencyFolder is a folder that is stored whole before it goes.
+type DependencyFolder struct {
+	Path string
+	Node *folder.Node
+	// OnlyCopy names a sign that it holds work of its own, such as a hand edit or a clone's commit, or is "".
+	OnlyCopy string
+	// Installer is the tool that links or clones its files from a store of its own, or "".
+	Installer   string
+	InstalledAt time.Time
+	// LeftOut are the files that are not stored, because the installer has them. Such a folder comes back
+	// by its installer.
+	LeftOut map[*folder.Node]bool
 }
 
 // Files is every entry of a worktree, for those who act on it.
@@ -39,8 +66,10 @@ type Files struct {
 	Root, Admin *folder.Node
 	Index       []git.Entry
 	Changes     []git.Change
-	// Droppable holds the build output: whole folders, or the parts around a key file.
+	// Droppable holds the compiler output: whole folders, or the parts around what is data.
 	Droppable map[string]*folder.Node
+	// Dependencies are in the order of their paths. None lies in another, or in anything droppable.
+	Dependencies []DependencyFolder
 }
 
 // readContents joins a walk with git's answers.

@@ -43,7 +43,7 @@ func (e *Engine) applyTrim(ctx context.Context, a Assessment) Result {
 	if isGuard(err) {
 		return resultOfError(a.Verdict, err)
 	}
-	return Result{Verdict: a.Verdict, Freed: freed, Failure: err}
+	return Result{Verdict: a.Verdict, Space: Space{Deleted: freed}, Failure: err}
 }
 
 // trimInstead frees what it can of a worktree that could not be removed, since the cause may last for good.
@@ -56,7 +56,7 @@ func (e *Engine) trimInstead(ctx context.Context, plan Assessment, failed Result
 	if err == nil {
 		failed.Verdict.Action = policy.Trim
 	}
-	failed.Freed += freed
+	failed.Space.Deleted += freed
 	return failed
 }
 

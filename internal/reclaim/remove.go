@@ -45,7 +45,7 @@ func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, locked bool) 
 			result.Verdict.Action = policy.Trim
 		}
 	}
-	result.Freed += trimmed
+	result.Space.Deleted += trimmed
 	return result
 }
 
@@ -110,9 +110,10 @@ func (e *Engine) archiveAndDelete(ctx context.Context, a Assessment) (Result, er
 	if err := e.deleteStaged(context.WithoutCancel(ctx), checked, a.Worktree.Files); err != nil {
 		return Result{}, err
 	}
-	result := Result{Verdict: a.Verdict, Freed: a.Worktree.Bytes.FreedByRemoval, Archive: written}
+	space := Space{Deleted: a.Worktree.Bytes.FreedByRemoval, Stored: written.Added()}
+	result := Result{Verdict: a.Verdict, Space: space, Archive: written}
 	// While the journal still has it, so that no removal is missing from the log.
-	e.logArchive(ctx, state.Removed, written, a.Verdict.Detail, result.Freed)
+	e.logArchive(ctx, state.Removed, written, a.Verdict.Detail, space.Freed())
 	if err := e.closeEntry(checked); err != nil {
 		e.warn(err)
 	}

@@ -13,7 +13,7 @@ import (
 // Result is what happened to one worktree.
 type Result struct {
 	Verdict       policy.Verdict // the last one reached; its action is what was done
-	Freed         int64
+	Space         Space
 	Archive       *archive.Archive
 	DeletedBranch string
 	Failure       error // the work was tried and went wrong

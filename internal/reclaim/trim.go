@@ -44,12 +44,10 @@ func (e *Engine) trim(ctx context.Context, a Assessment) (freed int64, err error
 		e.advance(entry, trimming)
 	}
 	failpoint.Reached("trim")
-	var tally folder.Tally
 	for i, rel := range entry.Parts {
-		seen := w.Files.Droppable[string(rel)]
-		if failure := folder.Delete(places[i], seen); failure == nil {
-			seen.Each(tally.Add)
-		} else if err == nil {
+		deleted, failure := e.deleteAndMeasure(places[i], w.Files.Droppable[string(rel)])
+		freed += deleted
+		if err == nil {
 			err = failure
 		}
 	}
@@ -58,10 +56,10 @@ func (e *Engine) trim(ctx context.Context, a Assessment) (freed int64, err error
 	} else if journalled {
 		err = e.closeEntry(entry)
 	}
-	if err == nil || tally.Freed > 0 {
-		e.logTrim(ctx, a, tally.Freed)
+	if err == nil || freed > 0 {
+		e.logTrim(ctx, a, freed)
 	}
-	return tally.Freed, err
+	return freed, err
 }
 
 func (e *Engine) logTrim(ctx context.Context, a Assessment, freed int64) {

@@ -19,11 +19,11 @@ func TestBranchConfigComesBackWhateverElseIsSet(t *testing.T) {
 }
 
 func TestRestorePutsBackNoLock(t *testing.T) {
-	w := sandbox.New(t)
+	w := sandbox.New(t).NoWaits()
 	w.Add("wt", "commit yarn.lock")
 	// Only the lock of a worktree whose folder is gone reaches an archive.
 	const plant = `cd ~/repo/.git/worktrees/wt; touch HEAD.lock logs/HEAD.lock`
-	w.Sh(plant + "; cd ~/repo; rm -rf ~/wt; care remove --force wt; care restore wt")
+	w.Sh(plant + "; cd ~/repo; rm -rf ~/wt; git config gc.worktreePruneExpire now; care clean; care restore wt")
 	sandbox.Equal(t, "locks", w.Sh("find .git -name '*.lock'"), "")
 	w.In("wt").Sh("test -f yarn.lock; commit more")
 }
