@@ -148,7 +148,11 @@ func TestMissingWorktreeIsForgottenAfterGitsOwnWait(t *testing.T) {
 	}
 	w.Sh("cd; rm -rf old young unplugged pinned")
 	fails(w, 3, "missing", "remove", "--force", "young")
-	cleaned(w, verdicts{"old": "remove missing", "young": "keep missing", "unplugged": "keep missing", "pinned": "keep missing"})
+	due := verdicts{
+		"old": "remove missing", "young": "keep missing", "unplugged": "keep missing", "pinned": "keep missing",
+	}
+	listed(w, due)
+	cleaned(w, due)
 	sandbox.Equal(t, "admin folders", w.Sh("echo $(ls .git/worktrees)"), "pinned unplugged young")
 	w.Sh("git config gc.worktreePruneExpire never; git gc -q --prune=now; care restore old")
 	sandbox.Equal(t, "what git had", w.GitView("old"), want)
