@@ -14,7 +14,9 @@ type Result struct {
 	Action  Action        `json:"action"`
 	Reason  policy.Reason `json:"reason"`
 	Detail  text.Raw      `json:"detail"`
-	Freed   int64         `json:"freed"`
+	Freed   int64         `json:"freed"` // Deleted less Stored, and never below 0
+	Deleted int64         `json:"deleted"`
+	Stored  int64         `json:"stored"`
 	Archive *string       `json:"archive"`
 	Error   *text.Raw     `json:"error"`
 
@@ -67,6 +69,8 @@ func newResult(path, name string, verdict policy.Verdict) Result {
 func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Result {
 	result := newResult(plan.Worktree.Path, names.of(plan.Worktree.Path), done.Verdict)
 	result.Freed = done.Space.Freed()
+	result.Deleted = done.Space.Deleted
+	result.Stored = done.Space.Stored
 	result.DeletedBranch = done.DeletedBranch
 	result.Stopped = plan.Verdict.Action != Keep && done.Verdict.Action == Keep && done.Verdict.Reason != policy.Enough
 	result.recordID = plan.Worktree.Facts.Task.RecordID

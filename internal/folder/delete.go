@@ -18,10 +18,12 @@ var ErrLeftOver = errors.New("it holds something new or changed")
 
 // Delete deletes the tree at path exactly as a walk saw it. An entry that is new, changed or
 // mounted since then stays, and so do the folders above it. There is no harder delete.
-func Delete(path string, seen *Node) error {
+func Delete(path string, seen *Node) error { return deleteTree(path, seen, nil) }
+
+func deleteTree(path string, seen *Node, m *meter) error {
 	activeWorkers.Add(1)
 	defer activeWorkers.Add(-1)
-	return deleteEntry(unix.AT_FDCWD, path, path, seen)
+	return deleteEntry(unix.AT_FDCWD, path, path, seen, m)
 }
 
 // Discard deletes a tree that is our own, such as a temporary folder, if it is there.
@@ -56,7 +58,12 @@ func makeReadable(path, root string) bool {
 	return false
 }
 
-func deleteEntry(parent int, name, path string, seen *Node) error {
+func deleteEntry(parent int, name, path string, seen *Node, m *meter) error {
+	if seen.Links > 1 && !seen.IsDir() {
+		turn := &linkTurns[seen.Inode%uint64(len(linkTurns))]
+		turn.Lock()
+		defer turn.Unlock()
+	}
 	var now Node
 	_, err := stat(parent, name, &now)
 	switch {
@@ -67,13 +74,18 @@ func deleteEntry(parent int, name, path string, seen *Node) error {
 	case seen.Mount || !seen.Same(&now):
 		return fmt.Errorf("%s: %w", path, ErrLeftOver)
 	case seen.IsDir():
-		return deleteDir(parent, name, path, seen)
+		err = deleteDir(parent, name, path, seen, m)
+	default:
+		failpoint.Reached("unlink")
+		err = pathError("delete", path, unix.Unlinkat(parent, name, 0))
 	}
-	failpoint.Reached("unlink")
-	return pathError("delete", path, unix.Unlinkat(parent, name, 0))
+	if err == nil {
+		m.count(&now)
+	}
+	return err
 }
 
-func deleteDir(parent int, name, path string, seen *Node) error {
+func deleteDir(parent int, name, path string, seen *Node, m *meter) error {
 	fd, err := openDir(parent, name)
 	if err != nil {
 		return pathError("open", path, err)
@@ -88,7 +100,7 @@ func deleteDir(parent int, name, path string, seen *Node) error {
 	group := workGroup{extraWorkers: 30}
 	for i := range seen.Children {
 		if child := &seen.Children[i]; child.IsDir() {
-			group.run(func() error { return deleteEntry(fd, child.Name, path+"/"+child.Name, child) })
+			group.run(func() error { return deleteEntry(fd, child.Name, path+"/"+child.Name, child, m) })
 		}
 	}
 	failure := group.wait()
@@ -96,7 +108,7 @@ func deleteDir(parent int, name, path string, seen *Node) error {
 	for i := range seen.Children {
 		if child := &seen.Children[i]; !child.IsDir() {
 			// One file that must stay does not save the others.
-			err := deleteEntry(fd, child.Name, path+"/"+child.Name, child)
+			err := deleteEntry(fd, child.Name, path+"/"+child.Name, child, m)
 			if failure == nil {
 				failure = err
 			}

@@ -2,6 +2,8 @@ package folder
 
 // Tally adds up bytes on disk, counting a file once however many of its links it is given.
 type Tally struct {
+	FileSystem FileSystem
+
 	Bytes int64             // all that the entries take
 	Freed int64             // what deleting them gives back: not a file with a link elsewhere
 	links map[uint64]uint32 // how many links of each inode were added
@@ -9,9 +11,12 @@ type Tally struct {
 
 // Add counts one entry.
 func (t *Tally) Add(n *Node) {
+	t.Bytes += t.FileSystem.NameCost()
+	t.Freed += t.FileSystem.NameCost()
+	cost := t.FileSystem.Cost(n)
 	if n.Links <= 1 || n.IsDir() {
-		t.Bytes += n.Disk
-		t.Freed += n.Disk
+		t.Bytes += cost
+		t.Freed += cost
 		return
 	}
 	if t.links == nil {
@@ -20,8 +25,8 @@ func (t *Tally) Add(n *Node) {
 	t.links[n.Inode]++
 	switch t.links[n.Inode] {
 	case 1:
-		t.Bytes += n.Disk
+		t.Bytes += cost
 	case n.Links:
-		t.Freed += n.Disk
+		t.Freed += cost
 	}
 }

@@ -40,7 +40,7 @@ func (e *Engine) Archive(
 	if err := e.closeEntry(entry); err != nil {
 		return nil, a, err
 	}
-	e.logArchive(ctx, state.Archived, written, a.Worktree.Facts.WorkDetail, 0)
+	e.logArchive(ctx, state.Archived, written, a.Worktree.Facts.WorkDetail, Space{Stored: written.Added()})
 	return written, a, nil
 }
 

@@ -91,35 +91,39 @@ func checkUnchanged(ctx context.Context, w *inventory.Worktree, dir string, entr
 	return entry.checkAdminUnchanged(ctx, w.Files.Admin, w.Admin)
 }
 
-// deleteStaged deletes the entries that were seen. If anything else turns up, the whole worktree goes back.
-func (e *Engine) deleteStaged(ctx context.Context, entry journalEntry, seen *inventory.Files) error {
+// deleteStaged deletes the entries that were seen, and returns the bytes that this gave back.
+// If anything else turns up, the whole worktree goes back.
+func (e *Engine) deleteStaged(ctx context.Context, entry journalEntry, seen *inventory.Files) (int64, error) {
 	failpoint.Reached("delete")
-	if err := deleteFolderAndHideAdmin(ctx, entry, seen); err != nil {
-		return e.abort(ctx, e.advance(entry, refilling), err)
+	deleted, err := e.deleteFolder(entry, seen.Root)
+	if err == nil {
+		err = hideUnchangedAdmin(ctx, entry, seen.Admin)
 	}
+	if err != nil {
+		return 0, e.abort(ctx, e.advance(entry, refilling), err)
+	}
+	deleted += measureAdmin(ctx, entry.hiddenAdmin())
 	failpoint.Reached("drop admin")
-	return entry.dropAdmin(ctx)
+	return deleted, entry.dropAdmin(ctx)
 }
 
-func deleteFolderAndHideAdmin(ctx context.Context, entry journalEntry, seen *inventory.Files) error {
-	if seen.Root != nil {
-		err := folder.Delete(entry.stagingDir(), seen.Root)
-		if errors.Is(err, folder.ErrLeftOver) {
-			return changedError("its folder")
-		}
-		if err != nil {
-			return err
-		}
+func (e *Engine) deleteFolder(entry journalEntry, root *folder.Node) (deleted int64, err error) {
+	if root != nil {
+		deleted, err = e.deleteAndMeasure(entry.stagingDir(), root)
 	}
-	if fileio.Exists(string(entry.Path)) {
-		return changedError("its folder")
+	if errors.Is(err, folder.ErrLeftOver) || (err == nil && fileio.Exists(string(entry.Path))) {
+		return deleted, changedError("its folder")
 	}
-	// The admin folder was within git's reach all this time, so it is checked once more.
+	return deleted, err
+}
+
+// hideUnchangedAdmin checks the admin folder once more, since it was within git's reach all this time.
+func hideUnchangedAdmin(ctx context.Context, entry journalEntry, seen *folder.Node) error {
 	if err := entry.hideAdmin(); err != nil {
 		return err
 	}
 	if admin := entry.hiddenAdmin(); admin != "" {
-		return entry.checkAdminUnchanged(ctx, seen.Admin, admin)
+		return entry.checkAdminUnchanged(ctx, seen, admin)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (e *Engine) Drop(ctx context.Context, a *archive.Archive, kind state.EventK
 	if err := e.finishOrRollBack(ctx, entry); err != nil {
 		return err
 	}
-	e.logArchive(ctx, kind, a, string(a.Summary), a.Bytes())
+	e.logArchive(ctx, kind, a, string(a.Summary), Space{Deleted: a.Bytes()})
 	return nil
 }
 

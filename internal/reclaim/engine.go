@@ -44,15 +44,16 @@ func New(dirs state.Dirs, log state.Logger, inspector Inspector, warn func(error
 	return &Engine{dirs: dirs, log: log, inspector: inspector, warn: warn, started: time.Now()}
 }
 
-func (e *Engine) logArchive(ctx context.Context, kind state.EventKind, a *archive.Archive, detail string, freed int64) {
-	e.log.Write(ctx, state.Event{
+func (e *Engine) logArchive(ctx context.Context, kind state.EventKind, a *archive.Archive, detail string, space Space) {
+	event := state.Event{
 		Action:     kind,
 		Path:       &a.Path,
 		Repository: &a.Repository,
 		Branch:     text.OrNil(string(a.Branch)),
 		Reason:     string(a.Reason),
 		Detail:     text.Raw(detail),
-		Freed:      freed,
 		Archive:    text.OrNil(a.ID),
-	})
+	}
+	space.addTo(&event)
+	e.log.Write(ctx, event)
 }

@@ -107,13 +107,14 @@ func (e *Engine) archiveAndDelete(ctx context.Context, a Assessment) (Result, er
 	if err := e.writeEntry(checked); err != nil {
 		return Result{}, e.abort(ctx, entry, err)
 	}
-	if err := e.deleteStaged(context.WithoutCancel(ctx), checked, a.Worktree.Files); err != nil {
+	deleted, err := e.deleteStaged(context.WithoutCancel(ctx), checked, a.Worktree.Files)
+	if err != nil {
 		return Result{}, err
 	}
-	space := Space{Deleted: a.Worktree.Bytes.FreedByRemoval, Stored: written.Added()}
+	space := Space{Deleted: deleted, Stored: written.Added()}
 	result := Result{Verdict: a.Verdict, Space: space, Archive: written}
 	// While the journal still has it, so that no removal is missing from the log.
-	e.logArchive(ctx, state.Removed, written, a.Verdict.Detail, space.Freed())
+	e.logArchive(ctx, state.Removed, written, a.Verdict.Detail, space)
 	if err := e.closeEntry(checked); err != nil {
 		e.warn(err)
 	}

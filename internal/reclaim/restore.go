@@ -100,7 +100,7 @@ func (e *Engine) restoreLocked(ctx context.Context, a *archive.Archive, to Desti
 	here := *a
 	here.Path = text.Raw(to.Path)
 	here.Repository = text.Raw(to.Repo.Path)
-	e.logArchive(ctx, state.Restored, &here, string(a.Summary), 0)
+	e.logArchive(ctx, state.Restored, &here, string(a.Summary), Space{})
 	return restored, nil
 }
 

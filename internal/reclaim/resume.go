@@ -42,7 +42,7 @@ func (e *Engine) resumeDeletion(ctx context.Context, entry journalEntry) error {
 }
 
 func (e *Engine) logResumed(ctx context.Context, a *archive.Archive) {
-	e.logArchive(ctx, state.Removed, a, "finished after an interruption", 0)
+	e.logArchive(ctx, state.Removed, a, "finished after an interruption", Space{})
 }
 
 // deleteRest deletes what is left of the folder, and checks the admin folder.

@@ -1,7 +1,10 @@
 package reclaim
 
 import (
+	"context"
+
 	"worktree-care/internal/folder"
+	"worktree-care/internal/state"
 )
 
 // Space is what some work did to the disk, in bytes.
@@ -18,12 +21,26 @@ func (s Space) Plus(other Space) Space {
 	return Space{Deleted: s.Deleted + other.Deleted, Stored: s.Stored + other.Stored}
 }
 
-// deleteAndMeasure is folder.Delete, and returns the bytes that the disk gets back by it.
+// addTo puts the figures in a line of the log.
+func (s Space) addTo(event *state.Event) {
+	event.Freed = s.Freed()
+	event.Deleted = s.Deleted
+	event.Stored = s.Stored
+}
+
+// deleteAndMeasure is folder.Delete, and returns the bytes that the disk gets back by it, after an error too.
 func (e *Engine) deleteAndMeasure(path string, seen *folder.Node) (int64, error) {
-	if err := folder.Delete(path, seen); err != nil {
-		return 0, err
+	return folder.DeleteAndMeasure(path, seen)
+}
+
+// measureAdmin returns what deleting an admin folder gives back. It looks afresh, since the archive may have
+// linked to files in it.
+func measureAdmin(ctx context.Context, dir string) int64 {
+	seen, err := folder.Walk(ctx, dir)
+	if err != nil {
+		return 0
 	}
-	var tally folder.Tally
+	tally := folder.Tally{FileSystem: folder.FileSystemOf(dir)}
 	seen.Each(tally.Add)
-	return tally.Freed, nil
+	return tally.Freed
 }

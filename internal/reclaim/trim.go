@@ -69,7 +69,7 @@ func (e *Engine) logTrim(ctx context.Context, a Assessment, freed int64) {
 		names = append(names, build.Path)
 	}
 	event := a.Event(state.Trimmed, strings.Join(names, ", "))
-	event.Freed = freed
+	Space{Deleted: freed}.addTo(&event)
 	e.log.Write(ctx, event)
 }
 

@@ -126,7 +126,8 @@ func (e *Engine) refill(ctx context.Context, entry journalEntry) error {
 			return err
 		}
 	}
-	e.logArchive(ctx, state.Undone, a, "something was written during the removal; build output may need rebuilding", 0)
+	const detail = "something was written during the removal; build output may need rebuilding"
+	e.logArchive(ctx, state.Undone, a, detail, Space{})
 	return e.putBack(e.advance(entry, returning))
 }
 

@@ -47,7 +47,9 @@ type Event struct {
 	Reason     string    `json:"reason"`
 	Detail     text.Raw  `json:"detail"`
 	Trigger    text.Raw  `json:"trigger"`
-	Freed      int64     `json:"freed"`
+	Freed      int64     `json:"freed"` // Deleted less Stored, and never below 0
+	Deleted    int64     `json:"deleted"`
+	Stored     int64     `json:"stored"`
 	Archive    *text.Raw `json:"archive"`
 }
 
@@ -105,6 +107,7 @@ func (d Dirs) Events() (events []Event, newer error) {
 					"%s has lines of format version %d, and this program reads up to version %d",
 					path, e.Version, logVersion).Next("upgrade git-worktree-care to see them")
 			case err == nil && e.Version > 0:
+				e.Deleted = max(e.Deleted, e.Freed) // an older line has only "freed"
 				events = append(events, e)
 			}
 		}

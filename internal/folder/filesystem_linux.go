@@ -1,0 +1,72 @@
+package folder
+
+import (
+	"math"
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// FileSystemOf tells the kind of file system that holds path.
+func FileSystemOf(path string) FileSystem {
+	var fs unix.Statfs_t
+	if err := unix.Statfs(path, &fs); err != nil {
+		return FileSystem{}
+	}
+	switch fs.Type {
+	case unix.XFS_SUPER_MAGIC:
+		return FileSystem{Clones: true, inodeCost: 512, freesLater: true}
+	case unix.BTRFS_SUPER_MAGIC:
+		// As measured with the defaults of mkfs.btrfs, which keeps two copies of all metadata.
+		return FileSystem{Clones: true, inodeCost: 750, nameCost: 450, inlineLimit: 2048, inlineCost: 2}
+	case unix.BCACHEFS_SUPER_MAGIC:
+		return FileSystem{Clones: true}
+	}
+	return FileSystem{}
+}
+
+// From linux/fiemap.h, which x/sys does not cover.
+const (
+	fiemapRequest    = 0xC020660B
+	fiemapLastFlag   = 0x1
+	fiemapSharedFlag = 0x2000
+)
+
+type fiemap struct {
+	start, length      uint64
+	_, mapped, room, _ uint32
+	extents            [32]fiemapExtent
+}
+
+type fiemapExtent struct {
+	logical, physical, length uint64
+	_                         [2]uint64
+	flags                     uint32
+	_                         [3]uint32
+}
+
+func sharedExtents(f *os.File) ([]Extent, error) {
+	var shared []Extent
+	var start uint64
+	for {
+		answer := fiemap{start: start, length: math.MaxInt64 - start}
+		answer.room = uint32(len(answer.extents))
+		_, _, errno := unix.Syscall(unix.SYS_IOCTL, f.Fd(), fiemapRequest, uintptr(unsafe.Pointer(&answer)))
+		if errno != 0 {
+			return nil, errno
+		}
+		if answer.mapped == 0 {
+			return shared, nil
+		}
+		for _, extent := range answer.extents[:answer.mapped] {
+			if extent.flags&fiemapSharedFlag != 0 {
+				shared = append(shared, Extent{Place: extent.physical, Bytes: int64(extent.length)})
+			}
+			if extent.flags&fiemapLastFlag != 0 {
+				return shared, nil
+			}
+			start = extent.logical + extent.length
+		}
+	}
+}
