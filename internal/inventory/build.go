@@ -1,7 +1,7 @@
 package inventory
 
 import (
-	"path"
+	"strings"
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/policy"
@@ -9,57 +9,124 @@ import (
 
 // allIgnored is for a folder that no pattern names, such as one that holds a .gitignore of "*".
 func (s *classifier) allIgnored(rel string, dir *folder.Node) bool {
-	some, all := false, true
+	some := false
+	all := true
 	dir.Visit(rel, func(path string, n *folder.Node) bool {
-		some = some || s.ignored[path]
-		all = all && (s.ignored[path] || n.IsDir() || IsDesktopLitter(n.Name))
-		return all && !s.ignored[path]
+		if s.ignored[path] {
+			some = true
+			return false
+		}
+		if !n.IsDir() && !IsDesktopLitter(n.Name) {
+			all = false
+		}
+		return all
 	})
 	return some && all
 }
 
-// disposable reports whether n can go whole, and holds nothing tracked, no repository and no mount.
-func (s *classifier) disposable(parent, n *folder.Node) bool {
-	if n.Mount || s.tracked[n] || !parent.CanDelete(n) || (n.IsDir() && s.isRepository(n)) {
+// canGo reports whether the folder at rel, in the build folder top, can be deleted, and holds nothing
+// tracked, no mount, and no repository that is tied to a place outside top.
+func (s *classifier) canGo(top, rel string, dir *folder.Node) bool {
+	if s.tracked[dir] || s.isTiedToOutside(top, rel, dir) {
 		return false
 	}
-	for i := range n.Children {
-		if !s.disposable(n, &n.Children[i]) {
+	for i := range dir.Children {
+		n := &dir.Children[i]
+		if n.Mount || s.tracked[n] || !dir.CanDelete(n) {
+			return false
+		}
+		if n.IsDir() && !s.canGo(top, rel+"/"+n.Name, n) {
 			return false
 		}
 	}
 	return true
 }
 
-// classifyBuild splits a build folder into its key files, with the folders above them, and the rest.
-func (s *classifier) classifyBuild(top string, dir *folder.Node) {
-	stays := map[string]bool{}
-	dir.Visit(top, func(rel string, n *folder.Node) bool {
-		if s.isKey(top, rel, n) {
-			for ; len(rel) >= len(top) && rel != "."; rel = path.Dir(rel) {
-				stays[rel] = true
-			}
+// isStorable reports whether an archive can take all of a folder.
+func isStorable(dir *folder.Node) bool {
+	storable := true
+	dir.Each(func(n *folder.Node) {
+		if !n.Readable() {
+			storable = false
 		}
-		return true
 	})
-	before := s.build.Bytes
-	dir.Visit(top, func(rel string, n *folder.Node) bool {
-		switch {
-		case !stays[rel]:
-			s.droppable[rel] = n
-			n.Each(s.build.Add)
-			n.Each(s.total.Add)
-		case n.IsDir():
-			s.total.Add(n)
-		default:
-			if !n.Readable() {
-				s.addFinding(policy.Undeletable, rel)
-			}
-			s.classifyFile(n, place{})
-		}
-		return stays[rel]
-	})
-	if !stays[top] || s.build.Bytes > before {
-		s.BuildFolders = append(s.BuildFolders, BuildFolder{Path: top, Bytes: s.build.Bytes - before})
+	return storable
+}
+
+// classifyBuild takes in a folder that falls under a rule. It reports false, and does nothing, if the
+// folder cannot be treated as build output.
+func (s *classifier) classifyBuild(rel string, parent, dir *folder.Node, r *rule) bool {
+	if !parent.CanDelete(dir) || !s.canGo(rel, rel, dir) {
+		return false
 	}
+	if r.Class == CompilerOutput {
+		s.addOutput(rel, dir, r)
+		return true
+	}
+	if !isStorable(dir) {
+		return false
+	}
+	s.addDependency(rel, dir, r)
+	return true
+}
+
+func (s *classifier) addDependency(rel string, dir *folder.Node, r *rule) {
+	s.dependencies = append(s.dependencies, s.describeDependency(rel, dir, r))
+	s.BuildFolders = append(s.BuildFolders, BuildFolder{
+		Path:    rel,
+		Bytes:   s.countBuild(dir),
+		Class:   Dependencies,
+		Command: s.commandFor(r, rel),
+	})
+}
+
+// addOutput divides a folder of compiler output into what is dropped, dependency folders, and data.
+func (s *classifier) addOutput(top string, dir *folder.Node, r *rule) {
+	plan := s.planOutput(scope{top: top, rule: r}, dir)
+	output := BuildFolder{Path: top, Class: CompilerOutput, Command: s.commandFor(r, top)}
+	partsBefore := len(s.droppable)
+	dir.Visit(top, func(rel string, n *folder.Node) bool {
+		switch plan.fates[n] {
+		case dropped:
+			s.droppable[rel] = n
+			output.Bytes += s.countBuild(n)
+		case stored:
+			s.addDependency(rel, n, plan.stored[n])
+		case divided:
+			s.total.Add(n)
+			return true
+		case kept, filler:
+			s.addDataAmongOutput(top, rel, n)
+		}
+		return false
+	})
+	if len(s.droppable) > partsBefore {
+		s.BuildFolders = append(s.BuildFolders, output)
+	}
+}
+
+func (s *classifier) addDataAmongOutput(top, rel string, n *folder.Node) {
+	sizeBefore := s.ArchiveSize
+	if !n.Readable() {
+		s.addFinding(policy.Undeletable, rel)
+	}
+	if n.IsDir() {
+		s.total.Add(n)
+		s.classifyChildren(rel, n, place{ignored: true, foreign: true})
+	} else {
+		s.classifyFile(n, place{})
+	}
+	// The user can add a folder inside top to buildOutput, but not top itself, whose rule would win.
+	first, _, _ := strings.Cut(rel[len(top)+1:], "/")
+	if holder := top + "/" + first; holder != rel || n.IsDir() {
+		s.ignoredData[holder] += s.ArchiveSize - sizeBefore
+	}
+}
+
+// countBuild tallies n and all beneath it as build output, and returns the bytes that this adds.
+func (s *classifier) countBuild(n *folder.Node) int64 {
+	before := s.build.Bytes
+	n.Each(s.build.Add)
+	n.Each(s.total.Add)
+	return s.build.Bytes - before
 }

@@ -17,6 +17,9 @@ type classifier struct {
 	ignored   map[string]bool
 	droppable map[string]*folder.Node
 
+	dependencies []DependencyFolder
+	ignoredData  map[string]int64 // what each ignored folder adds to ArchiveSize
+
 	total, build, data folder.Tally
 }
 
@@ -62,11 +65,16 @@ func (s *classifier) classifyFile(n *folder.Node, at place) {
 }
 
 func (s *classifier) classifyFolder(rel string, parent, dir *folder.Node, at place) {
-	at.ignored = at.ignored || s.ignored[rel]
+	if s.ignored[rel] {
+		at.ignored = true
+	}
+	r := s.buildRule(rel, dir, at)
 	switch {
 	case slices.ContainsFunc(s.Submodules, func(m Submodule) bool { return m.Path == rel }):
 		at.submodule = true
 		at.ignored = false
+	case r != nil && s.classifyBuild(rel, parent, dir, r):
+		return
 	case s.isRepository(dir):
 		if !at.foreign || dir.Name != ".git" {
 			s.addFinding(policy.Nested, rel)
@@ -75,26 +83,33 @@ func (s *classifier) classifyFolder(rel string, parent, dir *folder.Node, at pla
 			return
 		}
 		at.foreign = true
-	case !at.foreign && s.proven(rel, dir) && (at.ignored || s.allIgnored(rel, dir)):
-		if s.disposable(parent, dir) {
-			s.classifyBuild(rel, dir)
-			return
-		}
+	case r != nil:
 		at.foreign = true
 	}
+	sizeBefore := s.ArchiveSize
 	s.total.Add(dir)
 	s.classifyChildren(rel, dir, at)
-}
-
-// isRepository passes over an empty .git, which some caches hold, and a bare repository that is tracked as test data.
-func (s *classifier) isRepository(dir *folder.Node) bool {
-	dotGit := dir.Child(".git")
-	if dotGit != nil && (len(dotGit.Children) > 0 || (!dotGit.IsDir() && dotGit.Size > 0)) {
-		return true
+	if s.ignored[rel] {
+		s.ignoredData[rel] = s.ArchiveSize - sizeBefore
 	}
-	return isGitDir(dir) && !s.tracked[dir.Child(git.HeadName)]
 }
 
-func isGitDir(dir *folder.Node) bool {
-	return git.HasGitDirEntries(func(name string) bool { return dir.Child(name) != nil })
+// buildRule returns the rule by which a folder is build output, or nil.
+func (s *classifier) buildRule(rel string, dir *folder.Node, at place) *rule {
+	if at.foreign {
+		return nil
+	}
+	r := s.ruleFor(rel, dir)
+	if r == nil || (s.isRepository(dir) && !r.Clone) {
+		return nil
+	}
+	if !at.ignored && !s.allIgnored(rel, dir) {
+		return nil
+	}
+	return r
+}
+
+// isRepository passes over a bare repository that is tracked as test data.
+func (s *classifier) isRepository(dir *folder.Node) bool {
+	return hasDotGit(dir) || (isGitDir(dir) && !s.tracked[dir.Child(git.HeadName)])
 }

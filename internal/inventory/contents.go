@@ -59,6 +59,8 @@ type DependencyFolder struct {
 	// LeftOut are the files that are not stored, because the installer has them. Such a folder comes back
 	// by its installer.
 	LeftOut map[*folder.Node]bool
+
+	stampedAt time.Time // when its installer last wrote to it, if that is known
 }
 
 // Files is every entry of a worktree, for those who act on it.
@@ -81,6 +83,8 @@ func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (
 		tracked:   map[*folder.Node]bool{},
 		ignored:   map[string]bool{},
 		droppable: map[string]*folder.Node{},
+
+		ignoredData: map[string]int64{},
 	}
 	top, err := readCheckout(ctx, w.Git, root)
 	if err != nil {
@@ -110,6 +114,7 @@ func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (
 		return Contents{}, nil, err
 	}
 	files := &Files{Root: root, Admin: admin, Index: top.index, Changes: top.status.Changes, Droppable: s.droppable}
+	files.Dependencies = sortedByPath(s.dependencies)
 	return s.Contents, files, nil
 }
 

@@ -133,6 +133,9 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 	if err != nil {
 		return err
 	}
+	if repoCache == nil { // only an action needs this, and a report would be slowed
+		w.findOnlyCopies(ctx)
+	}
 	w.activity.seeTree(w, "", root)
 	w.Facts.HasBuildOutput = len(w.BuildFolders) > 0
 	maps.Copy(w.Facts.Findings, w.FileFindings)

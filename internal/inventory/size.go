@@ -1,9 +1,12 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
@@ -30,7 +33,7 @@ func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed
 		}
 	}
 	if s.ArchiveSize > limit {
-		s.FileFindings[policy.TooLarge] = TooLarge(s.w.Path, s.ArchiveSize, limit)
+		s.FileFindings[policy.TooLarge] = s.tooLarge(limit)
 	}
 	return nil
 }
@@ -42,4 +45,36 @@ func TooLarge(path string, size, limit int64) policy.Finding {
 		Next: "raise worktreeCare.maxArchiveSize, or archive it all the same: " +
 			text.Command("remove", "--force", path),
 	}
+}
+
+// tooLarge is TooLarge with the ignored folders that are the cause, if any are.
+func (s *classifier) tooLarge(limit int64) policy.Finding {
+	finding := TooLarge(s.w.Path, s.ArchiveSize, limit)
+	largest := s.largestIgnoredFolders()
+	if len(largest) == 0 {
+		return finding
+	}
+	var described []string
+	for _, rel := range largest {
+		described = append(described, fmt.Sprintf("%s (%s)", rel, text.Size(s.ignoredData[rel])))
+	}
+	finding.Detail += ", with " + strings.Join(described, ", ")
+	finding.Items = largest
+	finding.Next = "raise worktreeCare.maxArchiveSize; or, if a build makes a folder again, " +
+		"add it to worktreeCare.buildOutput, which deletes it with no copy; or archive it all the same: " +
+		text.Command("remove", "--force", s.w.Path)
+	return finding
+}
+
+// largestIgnoredFolders returns the few that each hold a tenth of the data or more, the largest first.
+func (s *classifier) largestIgnoredFolders() []string {
+	const most = 3
+	var large []string
+	for _, rel := range slices.Sorted(maps.Keys(s.ignoredData)) {
+		if s.ignoredData[rel]*10 >= s.ArchiveSize {
+			large = append(large, rel)
+		}
+	}
+	slices.SortStableFunc(large, func(a, b string) int { return cmp.Compare(s.ignoredData[b], s.ignoredData[a]) })
+	return large[:min(len(large), most)]
 }
