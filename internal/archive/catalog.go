@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,22 +24,32 @@ type Catalog struct {
 
 // List reads the manifests under each root.
 func List(roots []string) Catalog {
-	c := Catalog{Unreadable: map[string]error{}}
+	var all []string
+	unlistable := map[string]error{}
 	for _, root := range slices.Compact(slices.Sorted(slices.Values(roots))) {
 		dirs, err := fileio.List(root, "")
 		if err != nil {
-			c.Unreadable[root] = err
+			unlistable[root] = err
 		}
-		for _, dir := range dirs {
-			if !IsID(filepath.Base(dir)) {
-				continue
-			}
-			a, err := Load(dir)
-			if err == nil {
-				c.Archives = append(c.Archives, a)
-			} else if !errors.Is(err, fs.ErrNotExist) { // one with no manifest is being written
-				c.Unreadable[dir] = err
-			}
+		all = append(all, dirs...)
+	}
+	c := ListFolders(all)
+	maps.Copy(c.Unreadable, unlistable)
+	return c
+}
+
+// ListFolders reads the manifest of each folder that is named as an archive is.
+func ListFolders(dirs []string) Catalog {
+	c := Catalog{Unreadable: map[string]error{}}
+	for _, dir := range dirs {
+		if !IsID(filepath.Base(dir)) {
+			continue
+		}
+		a, err := Load(dir)
+		if err == nil {
+			c.Archives = append(c.Archives, a)
+		} else if !errors.Is(err, fs.ErrNotExist) { // one with no manifest is being written
+			c.Unreadable[dir] = err
 		}
 	}
 	slices.SortFunc(c.Archives, func(a, b *Archive) int { return b.Created.Compare(a.Created) })

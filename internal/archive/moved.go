@@ -75,18 +75,21 @@ func (a *Archive) moveTo(gitDir string) {
 // Follow points the archives at where their worktrees and repositories are now. Homes are the known
 // moves of the home folder. Given a git folder that is gone, candidates returns those it may have become.
 func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDir string) []string) {
+	// Thousands of archives may name the same few folders.
+	isGitDir := memoized(git.IsGitDir)
+	realPath := memoized(pathname.Real)
 	strays := map[string][]*Archive{}
 	for _, a := range c.Archives {
 		for _, home := range homes {
-			if !git.IsGitDir(string(a.GitDir)) || home.apply(a.GitDir) == a.GitDir {
+			if !isGitDir(string(a.GitDir)) || home.apply(a.GitDir) == a.GitDir {
 				a.relocate(home.apply(a.Path), home.apply(a.GitDir))
 			}
 		}
 		// A move may have left a symlink in its place.
 		parent, name := filepath.Split(string(a.Path))
-		path := filepath.Join(pathname.Real(parent), name)
-		a.relocate(text.Raw(path), text.Raw(pathname.Real(string(a.GitDir))))
-		if gitDir := string(a.GitDir); !git.IsGitDir(gitDir) {
+		path := filepath.Join(realPath(parent), name)
+		a.relocate(text.Raw(path), text.Raw(realPath(string(a.GitDir))))
+		if gitDir := string(a.GitDir); !isGitDir(gitDir) {
 			strays[gitDir] = append(strays[gitDir], a)
 		}
 	}
@@ -106,6 +109,19 @@ func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDi
 			}
 			archives = left
 		}
+	}
+}
+
+// memoized asks about each path only once.
+func memoized[T any](ask func(path string) T) func(path string) T {
+	answers := map[string]T{}
+	return func(path string) T {
+		answer, asked := answers[path]
+		if !asked {
+			answer = ask(path)
+			answers[path] = answer
+		}
+		return answer
 	}
 }
 

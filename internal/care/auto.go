@@ -92,7 +92,7 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 		_ = s.dirs.Running().Hold() // the pass itself does not need it
 		s.engine.Recover(ctx)
 	}
-	archives := s.withExpiry(ctx, s.catalogOf(ctx, scope{groups: known, all: true}).Archives)
+	archives := s.withExpiry(ctx, s.overdueArchives(ctx, scope{groups: known, all: true}))
 	expired := s.expire(ctx, filtered(archives, datedArchive.passesOn), dryRun)
 	results, slips, err := s.reclaimFrom(ctx, due, dryRun)
 	if !dryRun && ctx.Err() == nil {

@@ -122,10 +122,10 @@ func (s *Service) drop(ctx context.Context, a *archive.Archive, kind state.Event
 }
 
 // soleCopiesExpiringSoon lists the archives that hold the only copy of something and have less than
-// a week left, the soonest first.
+// a week left, the soonest first. They come from sketches, and so have no folder, size or summary.
 func (s *Service) soleCopiesExpiringSoon(ctx context.Context, sc scope) []Archive {
 	inAWeek := time.Now().Add(7 * 24 * time.Hour)
-	soon := filtered(s.withExpiry(ctx, sc.archivesIn(s.catalogOf(ctx, sc))), func(d datedArchive) bool {
+	soon := filtered(s.withExpiry(ctx, s.sketchesEndingBy(ctx, sc, inAWeek)), func(d datedArchive) bool {
 		// One that was restored is no longer the only copy.
 		return d.expiry.SoleCopy && d.expiry.IsOverAt(inAWeek) && !git.IsCheckout(string(d.Path))
 	})

@@ -6,10 +6,7 @@ import (
 	"io"
 	"time"
 
-	"worktree-care/internal/archive"
-	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
@@ -40,26 +37,6 @@ func (s *Service) WorktreeAdded(ctx context.Context) (*ArchivedWork, error) {
 		}
 	}
 	return work, s.registerRepository(dir)
-}
-
-// newestArchiveOfBranch is for the branch that the worktree at dir has checked out. It may return nil.
-func (s *Service) newestArchiveOfBranch(ctx context.Context, dir string) *archive.Archive {
-	gitDir := inventory.GitDirAt(dir)
-	archives := filtered(s.catalog(ctx, dir).Archives, func(a *archive.Archive) bool { return string(a.GitDir) == gitDir })
-	if len(archives) == 0 {
-		return nil
-	}
-	repo, err := git.Open(ctx, gitDir)
-	if err != nil {
-		return nil
-	}
-	branch := repo.BranchAt(ctx, dir)
-	for _, a := range archives {
-		if branch != "" && string(a.Branch) == branch {
-			return a
-		}
-	}
-	return nil
 }
 
 // SessionHookRequest is what an agent's shim passes on.

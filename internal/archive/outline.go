@@ -1,0 +1,86 @@
+package archive
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"worktree-care/internal/git"
+	"worktree-care/internal/state"
+	"worktree-care/internal/text"
+)
+
+// Outline is what the index keeps of a manifest: whose the archive is, and all that its expiry rests on.
+// A change to its fields needs a new version in the name of the index's file.
+type Outline struct {
+	ID                     string
+	CreatedNanos           int64 // a time.Time takes much longer to decode
+	GitDir, Path, Branch   string
+	Head                   string
+	SoleCopy, HasBundle    bool
+	Expiry, SoleCopyExpiry time.Duration
+}
+
+// Created is when the archive was written.
+func (o Outline) Created() time.Time { return time.Unix(0, o.CreatedNanos).UTC() }
+
+func outlineOf(a *Archive) Outline {
+	return Outline{
+		ID:             a.ID,
+		CreatedNanos:   a.Created.UnixNano(),
+		GitDir:         string(a.GitDir),
+		Path:           string(a.Path),
+		Branch:         string(a.Branch),
+		Head:           string(a.Head),
+		SoleCopy:       a.SoleCopy,
+		HasBundle:      a.Bundle != nil,
+		Expiry:         a.Expiry,
+		SoleCopyExpiry: a.SoleCopyExpiry,
+	}
+}
+
+// sketch is an Archive with only the outline's fields. It has no Dir, so nothing can be read or deleted through it.
+func (o Outline) sketch() *Archive {
+	a := &Archive{Manifest: Manifest{
+		ID:             o.ID,
+		Created:        o.Created(),
+		Repository:     text.Raw(git.PathOf(o.GitDir)),
+		GitDir:         text.Raw(o.GitDir),
+		Path:           text.Raw(o.Path),
+		Branch:         text.Raw(o.Branch),
+		Head:           git.OID(o.Head),
+		SoleCopy:       o.SoleCopy,
+		Expiry:         o.Expiry,
+		SoleCopyExpiry: o.SoleCopyExpiry,
+	}}
+	if o.HasBundle {
+		a.Bundle = &Part{}
+	}
+	return a
+}
+
+// Sketches lists the wanted archives under each root from a cached index, and so opens no manifest that it
+// has seen before. They have only the fields of an Outline, and serve to choose which to read with ListIDs.
+func Sketches(dirs state.Dirs, roots []string, wanted func(Outline) bool) Catalog {
+	var c Catalog
+	for _, root := range roots {
+		for _, outline := range outlinesUnder(dirs, root) {
+			if wanted(outline) {
+				c.Archives = append(c.Archives, outline.sketch())
+			}
+		}
+	}
+	slices.SortFunc(c.Archives, func(a, b *Archive) int { return b.Created.Compare(a.Created) })
+	return c
+}
+
+// ListIDs is List for only the archives with those ids.
+func ListIDs(roots, ids []string) Catalog {
+	var dirs []string
+	for _, root := range roots {
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			dirs = append(dirs, filepath.Join(root, id))
+		}
+	}
+	return ListFolders(dirs)
+}

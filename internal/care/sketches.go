@@ -1,0 +1,117 @@
+package care
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/config"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/text"
+)
+
+// Hooks, `list` and automatic passes must not slow down as archives pile up. So they choose among the
+// sketches of a cached index, and read the manifests of only those that they show or act on.
+
+// sketches is catalog for the wanted archives, with only the fields of an archive.Outline.
+func (s *Service) sketches(
+	ctx context.Context, near string, settings []config.Settings, wanted func(archive.Outline) bool,
+) archive.Catalog {
+	catalog := archive.Sketches(s.dirs, s.archiveFolders(settings...), wanted)
+	catalog.Follow(ctx, s.formerHomes(), s.whereabouts(ctx, near))
+	return catalog
+}
+
+// readSketched is catalog for the archives of some sketches.
+func (s *Service) readSketched(
+	ctx context.Context, near string, settings []config.Settings, sketches ...*archive.Archive,
+) []*archive.Archive {
+	if len(sketches) == 0 {
+		return nil
+	}
+	ids := mapped(sketches, func(a *archive.Archive) string { return a.ID })
+	catalog := archive.ListIDs(s.archiveFolders(settings...), ids)
+	catalog.Follow(ctx, s.formerHomes(), s.whereabouts(ctx, near))
+	return catalog.Archives
+}
+
+// liveGitDirs remembers where the git folders that archives name really are.
+type liveGitDirs map[string]string
+
+// resolve returns "" for a repository that is gone, which may have moved anywhere.
+func (l liveGitDirs) resolve(gitDir string) string {
+	live, asked := l[gitDir]
+	if !asked {
+		if git.IsGitDir(gitDir) {
+			live = pathname.Real(gitDir)
+		}
+		l[gitDir] = live
+	}
+	return live
+}
+
+// newestArchiveOfBranch is for the branch that the worktree at dir has checked out. It may return nil.
+func (s *Service) newestArchiveOfBranch(ctx context.Context, dir string) *archive.Archive {
+	gitDir := inventory.GitDirAt(dir)
+	// Git is asked only once there is an archive that may be this repository's.
+	branch := sync.OnceValue(func() string {
+		repo, err := git.Open(ctx, gitDir)
+		if err != nil {
+			return ""
+		}
+		return repo.BranchAt(ctx, dir)
+	})
+	gitDirs := liveGitDirs{}
+	sketches := s.sketches(ctx, dir, nil, func(o archive.Outline) bool {
+		live := gitDirs.resolve(o.GitDir)
+		mayBeOurs := live == gitDir || live == ""
+		return mayBeOurs && o.Branch != "" && o.Branch == branch()
+	})
+	for _, sketch := range sketches.Archives {
+		if string(sketch.GitDir) != gitDir {
+			continue
+		}
+		if found := s.readSketched(ctx, dir, nil, sketch); len(found) > 0 {
+			return found[0]
+		}
+	}
+	return nil
+}
+
+// sketchesEndingBy lists the archives in the scope but for those that, as sole copies, would surely outlast then.
+func (s *Service) sketchesEndingBy(ctx context.Context, sc scope, then time.Time) []*archive.Archive {
+	settings := s.settingsOf(ctx, sc)
+	shortest := config.Never
+	for _, each := range settings {
+		shortest = min(shortest, each.SoleCopyExpiry)
+	}
+	hasSettings := map[string]bool{}
+	for _, g := range sc.groups {
+		hasSettings[g.Repo.GitDir] = true
+	}
+	gitDirs := liveGitDirs{}
+	catalog := s.sketches(ctx, ".", settings, func(o archive.Outline) bool {
+		live := gitDirs.resolve(o.GitDir)
+		if live != "" && !hasSettings[live] { // its own config may say anything
+			return sc.covers(text.Raw(git.PathOf(live)))
+		}
+		return then.Sub(o.Created()) >= shortest
+	})
+	return sc.archivesIn(catalog)
+}
+
+// overdueArchives reads the archives whose time is up according to the index. It is their manifests that then decide.
+func (s *Service) overdueArchives(ctx context.Context, sc scope) []*archive.Archive {
+	settings := s.settingsOf(ctx, sc)
+	all := s.sketches(ctx, ".", settings, func(archive.Outline) bool { return true })
+	var overdue []*archive.Archive
+	for _, d := range s.withExpiry(ctx, sc.archivesIn(all)) {
+		if d.expiry.IsOverAt(time.Now()) {
+			overdue = append(overdue, d.Archive)
+		}
+	}
+	return s.readSketched(ctx, ".", settings, overdue...)
+}
