@@ -14,19 +14,32 @@ import (
 
 // DropRequest names the archives to delete.
 type DropRequest struct {
-	IDs []string
+	IDs    []string
+	DryRun bool
 }
 
 // DropResponse lists the archives that went.
 type DropResponse struct {
 	Dropped []string `json:"dropped"`
+	Skipped []string `json:"skipped"` // old enough, but sole copies
+	DryRun  bool     `json:"dry_run"`
+	Outcome
 
 	Bytes map[string]int64 `json:"-"` // by id
 }
 
+func newDropResponse(dryRun bool) *DropResponse {
+	return &DropResponse{Dropped: []string{}, Skipped: []string{}, DryRun: dryRun, Bytes: map[string]int64{}}
+}
+
+func (r *DropResponse) add(a *archive.Archive) {
+	r.Dropped = append(r.Dropped, a.ID)
+	r.Bytes[a.ID] = a.Bytes()
+}
+
 // DropArchives deletes archives for good. Any bad id fails before anything is done.
 func (s *Service) DropArchives(ctx context.Context, request DropRequest) (*DropResponse, error) {
-	if err := s.beginActing(ctx); err != nil {
+	if err := s.beginActingUnless(ctx, request.DryRun); err != nil {
 		return nil, err
 	}
 	sc, err := s.openScope(ctx, false)
@@ -44,13 +57,14 @@ func (s *Service) DropArchives(ctx context.Context, request DropRequest) (*DropR
 			doomed = append(doomed, found)
 		}
 	}
-	response := &DropResponse{Dropped: []string{}, Bytes: map[string]int64{}}
+	response := newDropResponse(request.DryRun)
 	for _, a := range doomed {
-		if err := s.drop(ctx, a, state.Dropped); err != nil {
-			return nil, err
+		if !request.DryRun {
+			if err := s.drop(ctx, a, state.Dropped); err != nil {
+				return nil, err
+			}
 		}
-		response.Dropped = append(response.Dropped, a.ID)
-		response.Bytes[a.ID] = a.Bytes()
+		response.add(a)
 	}
 	return response, nil
 }

@@ -66,6 +66,9 @@ func ParseTaskState(word string) TaskState { return policy.ParseTaskState(word) 
 // ParseSize reads a size such as 512m or 1.5 GiB.
 func ParseSize(value string) (int64, error) { return config.ParseSize(value) }
 
+// ParseAge reads a duration such as 36h or 2 weeks.
+func ParseAge(value string) (time.Duration, error) { return config.ParseAge(value) }
+
 // ParseSwitch reads one of git's words for yes or no.
 func ParseSwitch(value string) (on, valid bool) { return git.Setting{Value: value}.Bool() }
 

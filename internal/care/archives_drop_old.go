@@ -1,0 +1,64 @@
+package care
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/state"
+)
+
+// DropOldRequest picks the archives to delete by their age.
+type DropOldRequest struct {
+	OlderThan time.Duration
+	All       bool
+	Force     bool // take sole copies too
+	DryRun    bool
+}
+
+// DropOldArchives deletes archives for good, the oldest first. One that fails does not stop the others.
+func (s *Service) DropOldArchives(ctx context.Context, request DropOldRequest) (*DropResponse, error) {
+	if err := s.beginActingUnless(ctx, request.DryRun); err != nil {
+		return nil, err
+	}
+	sc, err := s.openScope(ctx, request.All)
+	if err != nil {
+		return nil, err
+	}
+	catalog := s.catalogOf(ctx, sc)
+	for _, dir := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
+		s.warn(catalog.Unreadable[dir])
+	}
+	bulk := policy.BulkDrop{OlderThan: request.OlderThan, Force: request.Force, Now: time.Now()}
+	old := filtered(sc.archivesIn(catalog), func(a *archive.Archive) bool { return bulk.Covers(a.Created) })
+	slices.Reverse(old)
+
+	response := newDropResponse(request.DryRun)
+	var problems []error
+	for _, d := range s.withExpiry(ctx, old) {
+		if ctx.Err() != nil {
+			break
+		}
+		if bulk.Spares(d.expiry, d.settings == nil) {
+			response.Skipped = append(response.Skipped, d.ID)
+			continue
+		}
+		var err error
+		if !request.DryRun {
+			err = s.drop(ctx, d.Archive, state.Dropped)
+		}
+		if err == nil {
+			response.add(d.Archive)
+		} else if !errors.Is(err, reclaim.ErrGone) {
+			problems = append(problems, fmt.Errorf("archive %s was not dropped: %w", d.ID, err))
+		}
+	}
+	response.Outcome = OutcomeOf(append(problems, ctx.Err())...)
+	return response, nil
+}

@@ -1,0 +1,15 @@
+package config
+
+import (
+	"errors"
+	"time"
+)
+
+// ParseAge reads how old something is, such as 36h or 2 weeks. It is counted in days, so 6M is ambiguous.
+func ParseAge(value string) (time.Duration, error) {
+	age, err := parseExpiry(value)
+	if errors.Is(err, errDuration) || age == Never {
+		return 0, errors.New("write a duration such as 36h, 7d or 2 weeks")
+	}
+	return age, err
+}
