@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,9 +44,10 @@ func (wr *Writer) bundlePrerequisites(ctx context.Context, w *inventory.Worktree
 	return prerequisites, nil
 }
 
-// writeBundle stores the objects that the prerequisites lack. There is no bundle if HEAD is all
-// that a restore needs, and the prerequisites hold it.
-func (wr *Writer) writeBundle(ctx context.Context, a *Archive, w *inventory.Worktree, onlyHead bool) error {
+// writeBundle stores the objects that neither the prerequisites nor other people's remote branches have.
+// There is no bundle if HEAD is all that a restore needs, and the prerequisites hold it.
+func (wr *Writer) writeBundle(ctx context.Context, a *Archive, c *committer, onlyHead bool) error {
+	w := c.Worktree
 	prerequisites, err := wr.bundlePrerequisites(ctx, w)
 	if err != nil {
 		return err
@@ -60,6 +62,11 @@ func (wr *Writer) writeBundle(ctx context.Context, a *Archive, w *inventory.Work
 			return nil
 		}
 	}
+	shared, err := w.SharedHistory(ctx, slices.Collect(maps.Values(refMap(a.Refs))), prerequisites)
+	if err != nil {
+		return err
+	}
+	prerequisites = slices.Concat(prerequisites, shared, c.unbundled)
 	part, err := a.writeBundlePart(ctx, w.Repo.Repo, prerequisites)
 	if _, gitFailed := errors.AsType[*proc.ExitError](err); gitFailed {
 		// A partial clone may never have fetched the older blobs of a branch that is on the remote.

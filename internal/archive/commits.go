@@ -11,6 +11,9 @@ import (
 	"worktree-care/internal/text"
 )
 
+// largeEdit is the size from which an edited file is not worth a second copy as a blob.
+const largeEdit = 1 << 20
+
 // committer makes the objects that an archive's refs point at.
 type committer struct {
 	*inventory.Worktree
@@ -19,6 +22,10 @@ type committer struct {
 	tree     git.OID     // the index, as a tree
 	indexed  git.Listing // what that tree holds
 	commits  []git.Draft // named, and not yet stored
+
+	staged        []git.Entry // where the index differs from HEAD
+	unbundled     []git.OID   // the staged blobs that are kept alive by a link, and left out of the bundle
+	hasLargeEdits bool        // the stash lacks some edits
 }
 
 // readIndex stores the index as a tree.
@@ -31,13 +38,12 @@ func (c *committer) readIndex(ctx context.Context) error {
 		return ErrChanged
 	}
 	c.headTree = now[1].ID
-	var staged []git.Entry
 	if c.Files.Root == nil || len(c.Files.Changes) > 0 {
-		if staged, err = c.Git.StagedEdits(ctx, c.Head.Commit); err != nil {
+		if c.staged, err = c.Git.StagedEdits(ctx, c.Head.Commit); err != nil {
 			return err
 		}
 	}
-	if c.tree, err = c.Git.EditTree(ctx, c.scratch+"/index", c.headTree, staged); err != nil {
+	if c.tree, err = c.Git.EditTree(ctx, c.scratch+"/index", c.headTree, c.staged); err != nil {
 		return err
 	}
 	c.indexed, err = c.Git.ListTree(ctx, c.tree)
@@ -45,7 +51,7 @@ func (c *committer) readIndex(ctx context.Context) error {
 }
 
 // editedTree stores the index tree with the edits to tracked files, as `git stash` would.
-// A filtered file is left out: its plain text belongs in no object, and the tar has it.
+// A filtered file is left out: its plain text belongs in no object, and it is stored. So is a large one.
 func (c *committer) editedTree(ctx context.Context, differing []string) (git.OID, error) {
 	paths := slices.Clone(differing)
 	for _, change := range c.Files.Changes {
@@ -60,7 +66,7 @@ func (c *committer) editedTree(ctx context.Context, differing []string) (git.OID
 		return "", err
 	}
 	var edits, files []git.Entry
-	var names []string
+	var names, large []string
 	for _, path := range paths {
 		e, tracked := c.indexed.File(path)
 		if !tracked {
@@ -80,10 +86,16 @@ func (c *committer) editedTree(ctx context.Context, differing []string) (git.OID
 				return "", err
 			}
 			edits = append(edits, git.Entry{Path: path, Mode: git.ModeSymlink, ID: id})
-		case !filtered[path]:
+		case filtered[path]:
+		case n.Size >= largeEdit:
+			large = append(large, path)
+		default:
 			files = append(files, git.Entry{Path: path, Mode: inventory.DiskMode(c.Git, n, e.Mode)})
 			names = append(names, path)
 		}
+	}
+	if err := c.findLargeEdits(ctx, large); err != nil {
+		return "", err
 	}
 	ids, err := c.Git.HashFiles(ctx, names, true)
 	if err != nil {
@@ -96,6 +108,20 @@ func (c *committer) editedTree(ctx context.Context, differing []string) (git.OID
 		}
 	}
 	return c.Git.EditTree(ctx, c.scratch+"/index", c.tree, edits)
+}
+
+// findLargeEdits looks whether any of the tracked files is edited, and stores nothing.
+func (c *committer) findLargeEdits(ctx context.Context, paths []string) error {
+	ids, err := c.Git.HashFiles(ctx, paths, false)
+	if err != nil {
+		return err
+	}
+	for i, path := range paths {
+		if indexed, _ := c.indexed.File(path); indexed.ID != ids[i] {
+			c.hasLargeEdits = true
+		}
+	}
+	return nil
 }
 
 // draftCommit returns the id of a new commit, which writeRefs stores later with the others.

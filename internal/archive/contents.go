@@ -82,6 +82,9 @@ func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use f
 	if err := a.CheckFiles(); err != nil {
 		return err
 	}
+	if isKept, err := a.takeOutKept(ctx, rel, use); isKept || err != nil {
+		return err
+	}
 	var found *folder.Entry
 	var listed bool
 	err := a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {

@@ -10,7 +10,6 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
 
@@ -55,7 +54,6 @@ func describe(r Request) Manifest {
 		Head:           w.Head.Commit,
 		Work:           w.Facts.Work,
 		Summary:        text.Raw(w.Facts.WorkDetail),
-		SoleCopy:       w.Facts.Work == policy.Local || w.DataFiles > 0,
 		Expiry:         w.Settings.ArchiveExpiry,
 		SoleCopyExpiry: w.Settings.SoleCopyExpiry,
 		WorktreeConfig: hasOwnConfig && w.Repo.Config.Bool("extensions.worktreeConfig", false),
@@ -85,13 +83,8 @@ func (a *Archive) describeHistory(ctx context.Context, c *committer, x extras, u
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		a.WorktreeRefs = append(a.WorktreeRefs, Pair{text.Raw(name), text.Raw(own[name].Commit)})
 	}
-	if !unedited || len(own) > 0 {
-		a.SoleCopy = true
-	}
-	if !a.SoleCopy {
-		if a.SoleCopy, err = c.orphaned(ctx, x.commits); err != nil {
-			return err
-		}
+	if err := a.describeOnlyCopy(ctx, c, x, unedited); err != nil {
+		return err
 	}
 	if c.Landed == inventory.Merged {
 		return nil

@@ -39,10 +39,11 @@ func Erase(ctx context.Context, repo *git.Repo, dir string) error {
 	if !IsID(filepath.Base(dir)) {
 		return fmt.Errorf("%s is not the folder of an archive", dir)
 	}
-	// If one part cannot go, the other still frees its space.
+	// If one part cannot go, the others still free their space.
 	filesErr := folder.Discard(ctx, filepath.Join(dir, filesName))
 	bundleErr := folder.Discard(ctx, filepath.Join(dir, bundleName))
-	if err := errors.Join(filesErr, bundleErr); err != nil {
+	keptErr := folder.Discard(ctx, filepath.Join(dir, keptName))
+	if err := errors.Join(filesErr, bundleErr, keptErr); err != nil {
 		return err
 	}
 	if repo != nil {

@@ -15,7 +15,7 @@ import (
 )
 
 // extract streams every entry with its bytes, taking those of the Listed files from git.
-// Listed entries come last, as InWorktree.
+// Kept entries follow the stored ones, and Listed entries come last, as InWorktree.
 func (a *Archive) extract(ctx context.Context, objects git.Client, visit Visitor) error {
 	tree, err := objects.ListTree(ctx, a.IndexTree)
 	if err != nil {
@@ -39,6 +39,9 @@ func (a *Archive) extract(ctx context.Context, objects git.Client, visit Visitor
 		return nil
 	}))
 	if err != nil {
+		return err
+	}
+	if err := a.extractKept(ctx, visit); err != nil {
 		return err
 	}
 	return objects.ReadBlobs(ctx, ids, func(i int, _ int64, content io.Reader) error {

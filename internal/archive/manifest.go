@@ -76,6 +76,10 @@ type Manifest struct {
 	Submodules     []Submodule `toml:"submodule"`
 	Files          Part        `toml:"files"`
 	Bundle         *Part       `toml:"bundle"`
+
+	Kept     *Kept     `toml:"kept"`
+	OnlyCopy *OnlyCopy `toml:"only_copy"` // nil in version 1
+	Twins    []Twin    `toml:"twin"`
 }
 
 // Pair is a ref with its object, or a config key with its value.
@@ -128,9 +132,9 @@ func (a *Archive) file(name string) string { return filepath.Join(a.Dir, name) }
 // Bytes is the size of the archive's parts.
 func (a *Archive) Bytes() int64 {
 	if a.Bundle == nil {
-		return a.Files.Size
+		return a.Files.Size + a.keptBytes()
 	}
-	return a.Files.Size + a.Bundle.Size
+	return a.Files.Size + a.Bundle.Size + a.keptBytes()
 }
 
 // Added is the disk space that writing the archive took: its own files, and the pieces that were new.

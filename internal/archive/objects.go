@@ -74,6 +74,9 @@ func (a *Archive) unbundle(ctx context.Context, repo *git.Repo, into git.Client)
 	if err := a.checkBundle(); err != nil {
 		return err
 	}
+	if err := a.writeStagedBlobs(ctx, into); err != nil {
+		return err
+	}
 	return into.Unbundle(ctx, a.file(bundleName))
 }
 

@@ -60,6 +60,9 @@ func (a *Archive) withRemains(ctx context.Context, repo *git.Repo, use func(git.
 		if err != nil {
 			return err
 		}
+		if err := a.writeStagedBlobs(ctx, scratch); err != nil {
+			return err
+		}
 		if err := scratch.UnbundleWhatFits(ctx, a.file(bundleName)); err != nil {
 			return err
 		}
@@ -119,6 +122,9 @@ func (a *Archive) extractRemains(ctx context.Context, repo *git.Repo, visit Visi
 		return nil
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := a.extractKept(ctx, visit); err != nil {
 		return nil, err
 	}
 	missing, err := a.readRemains(ctx, repo, listed, func(e folder.Entry, content io.Reader) error {

@@ -19,7 +19,7 @@ func (a *Archive) StillArchived(ctx context.Context, area Area, dir string) (*fo
 		return nil, err
 	}
 	unchanged := map[*folder.Node]bool{}
-	err = a.Entries(ctx, func(of Area, e folder.Entry, _ io.Reader) error {
+	note := func(of Area, e folder.Entry, _ io.Reader) error {
 		sizeKnown := e.LinkTo == ""
 		switch of {
 		case StrippedIndex:
@@ -33,7 +33,11 @@ func (a *Archive) StillArchived(ctx context.Context, area Area, dir string) (*fo
 			unchanged[n] = looksLike(n, e, sizeKnown)
 		}
 		return nil
-	})
+	}
+	err = a.Entries(ctx, note)
+	if err == nil {
+		err = a.keptEntries(note)
+	}
 	return root.Filter("", func(rel string, n *folder.Node) bool {
 		if same, archived := unchanged[n]; archived || area == InAdmin {
 			return same

@@ -57,7 +57,7 @@ func (a *Archive) checkBundle() error {
 
 // Verify checks every part, and, given the repository, that it still has what a restore takes from it.
 func (a *Archive) Verify(ctx context.Context, repo *git.Repo) (problems []error) {
-	for _, err := range []error{a.CheckFiles(), a.checkBundle()} {
+	for _, err := range []error{a.CheckFiles(), a.checkBundle(), a.checkKept()} {
 		if err != nil {
 			problems = append(problems, err)
 		}

@@ -78,6 +78,9 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := a.keepShared(ctx, c, &plan); err != nil {
+		return nil, err
+	}
 	a.IndexTree = c.tree
 	a.Stored = plan.stored
 	if err := r.checkSize(plan.stored); err != nil {
@@ -158,5 +161,5 @@ func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, plan 
 	if err := a.describeHistory(ctx, c, x, unedited); err != nil {
 		return err
 	}
-	return wr.writeBundle(ctx, a, c.Worktree, unedited && len(keep) == 0)
+	return wr.writeBundle(ctx, a, c, unedited && len(keep) == 0)
 }

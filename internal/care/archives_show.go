@@ -23,6 +23,32 @@ type ShowArchiveResponse struct {
 	Files   []text.Raw `json:"files"`
 	Dropped []text.Raw `json:"dropped"`
 	Patch   *text.Raw  `json:"patch"`
+	// OnlyCopy is nil if it is the only copy of nothing, or is of version 1, which does not say of what.
+	OnlyCopy *OnlyCopy `json:"only_copy"`
+}
+
+// OnlyCopy is what an archive holds that is nowhere else.
+type OnlyCopy struct {
+	Commits   bool       `json:"commits"`
+	Edits     bool       `json:"edits"`
+	Files     []text.Raw `json:"files"`
+	MoreFiles int        `json:"more_files"`
+}
+
+// onlyCopyOf adds what has become an only copy since the archive was written.
+func onlyCopyOf(d datedArchive) *OnlyCopy {
+	written := d.OnlyCopy
+	if written == nil || !d.expiry.SoleCopy {
+		return nil
+	}
+	files := append([]text.Raw{}, written.Files...)
+	files = append(files, d.LostTwins()...)
+	return &OnlyCopy{
+		Commits:   written.Commits || d.commitsUnreached,
+		Edits:     written.Edits,
+		Files:     files,
+		MoreFiles: written.MoreFiles,
+	}
 }
 
 // ShowArchive changes nothing.
@@ -44,10 +70,11 @@ func (s *Service) ShowArchive(ctx context.Context, request ShowArchiveRequest) (
 		return nil, err
 	}
 	response := &ShowArchiveResponse{
-		Archive: archiveOf(d),
-		Commits: append([]text.Raw{}, d.Subjects...),
-		Files:   text.Raws(files),
-		Dropped: append([]text.Raw{}, d.Dropped...),
+		Archive:  archiveOf(d),
+		Commits:  append([]text.Raw{}, d.Subjects...),
+		Files:    text.Raws(files),
+		Dropped:  append([]text.Raw{}, d.Dropped...),
+		OnlyCopy: onlyCopyOf(d),
 	}
 	if request.Patch {
 		patch, err := patchOf(ctx, d)

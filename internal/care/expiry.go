@@ -23,6 +23,8 @@ type datedArchive struct {
 	expiry   policy.Expiry
 	repo     *git.Repo        // nil if it cannot be opened
 	settings *config.Settings // that it goes by; nil if they cannot be read
+
+	commitsUnreached bool // its commits have become an only copy since it was written
 }
 
 func (d datedArchive) passesOn() bool { return d.settings != nil && policy.PassesOn(*d.settings) }
@@ -57,13 +59,14 @@ func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*dat
 		}
 		facts := policy.ArchiveFacts{
 			Created:        d.Created,
-			SoleCopy:       d.SoleCopy,
+			SoleCopy:       d.SoleCopy || len(d.LostTwins()) > 0,
 			HasBundle:      d.Bundle != nil,
 			Expiry:         d.Expiry,
 			SoleCopyExpiry: d.SoleCopyExpiry,
 			RepositoryGone: gone,
 			HeadUnreached:  unreached[d.Head],
 		}
+		d.commitsUnreached = facts.HeadUnreached || (gone && facts.HasBundle)
 		d.expiry = policy.ExpiryOf(facts, d.settings)
 	}
 }

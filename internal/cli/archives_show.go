@@ -35,6 +35,27 @@ func (a *app) runArchivesShow(c *cli.Context) error {
 	return a.report(response, func() { a.drawArchive(response) })
 }
 
+// describeOnlyCopy gives a line for each thing that only the archive has.
+func describeOnlyCopy(only *care.OnlyCopy) (lines []string) {
+	if only == nil {
+		only = &care.OnlyCopy{}
+	}
+	if only.Commits {
+		lines = append(lines, "commits")
+	}
+	if only.Edits {
+		lines = append(lines, "edits to tracked files")
+	}
+	lines = append(lines, text.Strings(only.Files)...)
+	if only.MoreFiles > 0 {
+		lines = append(lines, "and "+text.Count(only.MoreFiles, "more file"))
+	}
+	if len(lines) == 0 {
+		return []string{"it holds the only copy of something"}
+	}
+	return lines
+}
+
 func (a *app) drawArchive(shown *care.ShowArchiveResponse) {
 	var f ui.Fields
 	f.Add("Archive", shown.ID+", "+text.Size(shown.Bytes)+", in "+tilde(shown.Dir))
@@ -44,7 +65,7 @@ func (a *app) drawArchive(shown *care.ShowArchiveResponse) {
 	f.Add("Made", localTime(shown.Created.Time)+", "+string(shown.Reason)+": "+string(shown.Summary))
 	f.Add("Expires", describeExpiry(shown.Archive))
 	if shown.SoleCopy {
-		f.Add("", "it holds the only copy of something")
+		f.Add("Only copy", describeOnlyCopy(shown.OnlyCopy)...)
 	}
 	f.Add("Commits", text.Strings(shown.Commits)...)
 	f.Add("Files", text.Strings(shown.Files)...)

@@ -85,3 +85,9 @@ func ValidBranch(ctx context.Context, name string) (bool, error) {
 	}
 	return Client{Timeout: DefaultTimeout}.yesOrNo(ctx, "check-ref-format", BranchPrefix+name)
 }
+
+// RemoteTipsContaining returns the tips of the remote-tracking refs that reach a commit.
+func (c Client) RemoteTipsContaining(ctx context.Context, commit OID) ([]OID, error) {
+	lines, err := c.lines(ctx, nil, "for-each-ref", "--format=%(objectname)", "--contains="+string(commit), RemotePrefix)
+	return asOIDs(lines), err
+}

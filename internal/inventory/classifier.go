@@ -12,6 +12,7 @@ import (
 type classifier struct {
 	Contents
 	prover
+	moduleFacts
 	w         *Worktree
 	tracked   map[*folder.Node]bool
 	ignored   map[string]bool

@@ -5,27 +5,25 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
 
 // checkArchiveSize adds the tracked files that will be stored: edited ones and, where it could
-// tip the scale, filtered ones, which on disk differ from their blobs.
+// tip the scale, filtered ones, which on disk differ from their blobs. It errs low on what the machine
+// already has, and writing the archive then finds the true size.
 func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed []string) error {
-	stored, limit := setOf(changed), s.w.Settings.MaxArchiveSize
+	stored := setOf(changed)
+	limit := s.w.Settings.MaxArchiveSize
 	if s.ArchiveSize+s.total.Bytes-s.build.Bytes > limit && top.git.HasFilters() {
-		paths := make([]string, len(top.index))
-		for i, e := range top.index {
-			paths[i] = e.Path
-		}
-		filtered, err := top.git.Filtered(ctx, paths)
-		if err != nil {
+		if err := s.addFiltered(ctx, top, stored); err != nil {
 			return err
 		}
-		maps.Copy(stored, filtered)
 	}
 	for rel := range stored {
 		if n := s.root.Find(rel); n != nil && n.IsFile() && s.tracked[n] {
@@ -33,7 +31,52 @@ func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed
 		}
 	}
 	if s.ArchiveSize > limit {
+		if err := s.discountModules(ctx); err != nil {
+			return err
+		}
+	}
+	if s.ArchiveSize > limit {
 		s.FileFindings[policy.TooLarge] = s.tooLarge(limit)
+	}
+	return nil
+}
+
+// addFiltered adds the paths of the filtered files, but for those of LFS that need no copy.
+func (s *classifier) addFiltered(ctx context.Context, top checkout, stored map[string]bool) error {
+	paths := make([]string, len(top.index))
+	for i, e := range top.index {
+		paths[i] = e.Path
+	}
+	filtered, err := top.git.Filtered(ctx, paths)
+	if err != nil {
+		return err
+	}
+	entries := slices.DeleteFunc(slices.Clone(top.index), func(e git.Entry) bool { return !filtered[e.Path] })
+	shared, err := s.w.SharedLFS(ctx, entries)
+	for rel := range filtered {
+		if _, isShared := shared[rel]; !isShared {
+			stored[rel] = true
+		}
+	}
+	return err
+}
+
+// discountModules takes off the published history and the unedited files of each submodule that the
+// main checkout has a copy of.
+func (s *classifier) discountModules(ctx context.Context) error {
+	for _, m := range s.w.ModulesWithCopy(s.root, s.admin, s.Submodules) {
+		c := git.Client{GitDir: filepath.Join(s.w.Admin, m.GitDir), Timeout: s.w.Git.Timeout}.WithoutFiles()
+		own, err := c.UnpublishedSize(ctx)
+		if err != nil {
+			return err
+		}
+		s.ArchiveSize += own - s.uneditedSize[m.GitDir]
+		for _, n := range m.ObjectFiles {
+			s.ArchiveSize -= n.Size
+		}
+		for _, n := range m.LFSFiles {
+			s.ArchiveSize -= n.Size
+		}
 	}
 	return nil
 }

@@ -19,6 +19,24 @@ type Submodule struct {
 	GitDir string // in the admin folder
 }
 
+// moduleFacts is what the classifier notes of submodules, for the size of the archive.
+type moduleFacts struct {
+	admin        *folder.Node
+	uneditedSize map[string]int64 // of the tracked files, by the submodule's git folder
+}
+
+func (f *moduleFacts) noteUnedited(gitDir string, co checkout, changed []string) {
+	if f.uneditedSize == nil {
+		f.uneditedSize = map[string]int64{}
+	}
+	isChanged := setOf(changed)
+	for _, e := range co.index {
+		if n := co.root.Find(e.Path); n != nil && n.IsFile() && !isChanged[e.Path] {
+			f.uneditedSize[gitDir] += n.Size
+		}
+	}
+}
+
 // addCheckout takes in what git says of the checkout at prefix and of its submodules, and returns its changed paths.
 func (s *classifier) addCheckout(ctx context.Context, prefix string, co checkout) (changed []string, err error) {
 	for _, change := range co.status.Changes {
@@ -67,12 +85,14 @@ func (s *classifier) addSubmodule(ctx context.Context, rel string, dir *folder.N
 	}
 	s.Submodules = append(s.Submodules, Submodule{Path: rel, GitDir: inAdmin})
 	changed, err := s.addCheckout(ctx, rel, co)
+	s.noteUnedited(inAdmin, co, changed)
 	return len(changed)+len(co.status.Untracked) > 0, err
 }
 
 // readAdmin looks through the admin folder, which goes with the worktree and holds the
 // repositories of its submodules, even of those that are no longer checked out.
 func (s *classifier) readAdmin(ctx context.Context, admin *folder.Node) (err error) {
+	s.admin = admin
 	admin.Visit("", func(rel string, n *folder.Node) bool {
 		for i := range n.Children {
 			child := &n.Children[i]
