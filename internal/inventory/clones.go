@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"context"
-	"path"
 	"slices"
 
 	"worktree-care/internal/folder"
@@ -48,34 +47,50 @@ var installerFiles = []string{".fetch", ".mix"}
 
 // workInClone names what only the clone at rel has, or returns "".
 func (w *Worktree) workInClone(ctx context.Context, rel string, dir *folder.Node) (string, error) {
-	if !hasDotGit(dir) {
-		return w.workInBareClone(ctx, rel, dir)
-	}
-	c := git.Client{WorkTree: w.Path + "/" + rel, Timeout: w.Git.Timeout}
-	c.GitDir = c.WorkTree + "/.git"
-	c, err := c.Configured(ctx) // so that the client knows which filters and hooks to turn off
+	c, err := w.cloneClient(ctx, rel, dir)
 	if err != nil {
 		return "", err
 	}
-	unpublished, err := c.HasUnpublished(ctx)
+	isBare := c.WorkTree == ""
+	hasOwnHistory := c.HasOwnCommits
+	if isBare {
+		hasOwnHistory = c.HasOwnRefs
+	}
+	own, err := hasOwnHistory(ctx)
 	if err != nil {
 		return "", err
 	}
-	if unpublished {
+	if own {
 		return "a commit in " + rel, nil
+	}
+	if isBare {
+		return "", nil
 	}
 	co, err := readCheckout(ctx, c, dir)
 	if err != nil {
 		return "", err
 	}
-	isOwn := func(file string) bool { return !slices.Contains(installerFiles, path.Base(file)) }
+	isOwn := func(file string) bool { return !slices.Contains(installerFiles, file) }
 	if len(co.status.Changes) > 0 || slices.ContainsFunc(co.status.Untracked, isOwn) {
 		return "an edit in " + rel, nil
 	}
 	return "", nil
 }
 
-// workInBareClone goes by times, since a mirror keeps no record of what its remote had.
-func (w *Worktree) workInBareClone(ctx context.Context, rel string, dir *folder.Node) (string, error) {
-	return "", nil
+// cloneClient reads the clone's config, from which the client learns which filters and hooks to turn off.
+func (w *Worktree) cloneClient(ctx context.Context, rel string, dir *folder.Node) (git.Client, error) {
+	place := w.Path + "/" + rel
+	c := git.Client{GitDir: place + "/.git", WorkTree: place, Timeout: w.Git.Timeout}
+	switch {
+	case !hasDotGit(dir):
+		c.GitDir = place
+		c.WorkTree = ""
+	case !dir.Child(".git").IsDir(): // a submodule of a clone
+		gitDir, err := git.DirOf(place)
+		if err != nil {
+			return git.Client{}, err
+		}
+		c.GitDir = gitDir
+	}
+	return c.Configured(ctx)
 }
