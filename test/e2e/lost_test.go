@@ -145,7 +145,7 @@ func TestWorkInASubmoduleIsLocal(t *testing.T) {
 func TestRepositoryInsideIsNeverRemoved(t *testing.T) {
 	for name, script := range map[string]string{
 		"clone in an ignored folder": "git clone -q ~/origin.git ignored/clone",
-		"clone in build output":      "build; git clone -q ~/origin.git node_modules/pkg/clone",
+		"worktree in build output":   "build; git worktree add -q --detach node_modules/pkg/inner",
 		"build output in a clone":    "git clone -q ~/origin.git ignored/clone; build ignored/clone/node_modules",
 		"bare repository":            "git init -q --bare ignored/store.git",
 		"another worktree":           "git worktree add -q --detach ignored/inner",
