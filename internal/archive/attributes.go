@@ -35,13 +35,13 @@ func fitPAX(attributes map[string]string) bool {
 	return size <= maxPAXAttributes
 }
 
-// writeAttributes writes the member of that number, for the member that is to follow it.
-func writeAttributes(w *tar.Writer, number int, member string, attributes map[string]string) error {
+// writeAttributes writes the attributes of the member that is to follow it.
+func writeAttributes(w *tar.Writer, member string, attributes map[string]string) error {
 	body := []byte(member + "\x00")
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		body = fmt.Appendf(body, "%s\x00%x\x00", name, attributes[name])
 	}
-	header := tar.Header{Name: fmt.Sprint(attributesPrefix, number), Mode: 0o600, Size: int64(len(body))}
+	header := tar.Header{Name: attributesPrefix + "next", Mode: 0o600, Size: int64(len(body))}
 	if err := w.WriteHeader(&header); err != nil {
 		return err
 	}

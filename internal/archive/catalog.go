@@ -18,7 +18,8 @@ import (
 
 // Catalog is the archives in some folders.
 type Catalog struct {
-	Archives   []*Archive       // newest first
+	Archives   []*Archive       // of whole worktrees, newest first
+	Trims      []*Archive       // newest first
 	Unreadable map[string]error // by folder
 }
 
@@ -46,15 +47,23 @@ func ListFolders(dirs []string) Catalog {
 			continue
 		}
 		a, err := Load(dir)
-		if err == nil {
+		switch {
+		case err == nil && a.IsTrim():
+			c.Trims = append(c.Trims, a)
+		case err == nil:
 			c.Archives = append(c.Archives, a)
-		} else if !errors.Is(err, fs.ErrNotExist) { // one with no manifest is being written
+		case !errors.Is(err, fs.ErrNotExist): // one with no manifest is being written
 			c.Unreadable[dir] = err
 		}
 	}
-	slices.SortFunc(c.Archives, func(a, b *Archive) int { return b.Created.Compare(a.Created) })
+	newestFirst := func(a, b *Archive) int { return b.Created.Compare(a.Created) }
+	slices.SortFunc(c.Archives, newestFirst)
+	slices.SortFunc(c.Trims, newestFirst)
 	return c
 }
+
+// All has the archives of both kinds.
+func (c Catalog) All() []*Archive { return slices.Concat(c.Archives, c.Trims) }
 
 // UnreadableByID returns the folder and the fault of an archive whose manifest cannot be read.
 func (c Catalog) UnreadableByID(id string) (string, error) {
@@ -94,10 +103,16 @@ func matchersFor(name string) []nameMatcher {
 func trimName(name string) string { return strings.TrimRight(strings.TrimSpace(name), "/") }
 
 // Find returns the newest archive with that id, path, branch, or folder name with any of its parents.
+// That of a trim is found only by its id.
 // If within names a git folder, a branch or folder name finds no archive of another repository that is still there.
 func (c Catalog) Find(name, within string) (*Archive, error) {
 	if _, err := c.UnreadableByID(trimName(name)); err != nil {
 		return nil, err
+	}
+	for _, trim := range c.Trims {
+		if trim.ID == strings.ToLower(trimName(name)) {
+			return trim, nil
+		}
 	}
 	ours := func(a *Archive) bool { return string(a.GitDir) == within }
 	hasItsRepository := func(a *Archive) bool { return git.IsGitDir(string(a.GitDir)) }

@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/text"
 )
 
@@ -25,8 +26,8 @@ func (a *Archive) Holdings(ctx context.Context, repo *git.Repo) (paths []string,
 		}
 		return nil
 	})
-	if err != nil && ctx.Err() == nil {
-		return nil, damaged(a.Dir, filesName, err)
+	if err != nil && ctx.Err() == nil && !fault.Is(err, Damaged) {
+		return nil, damaged(a.Dir, a.filesPart(), err)
 	}
 	if err == nil && repo != nil && a.Bundle != nil {
 		err = a.withObjects(ctx, repo, func(objects git.Client) error {
@@ -79,7 +80,7 @@ type fileUser = func(folder.Entry, io.Reader) error
 // TakeOut calls use with one file or symlink of the worktree. If repo is nil, that works only for
 // a file whose bytes the archive itself stores.
 func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use fileUser) error {
-	if err := a.CheckFiles(); err != nil {
+	if err := a.checkBeforeReading(); err != nil {
 		return err
 	}
 	if isKept, err := a.takeOutKept(ctx, rel, use); isKept || err != nil {
@@ -87,7 +88,7 @@ func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use f
 	}
 	var found *folder.Entry
 	var listed bool
-	err := a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
+	err := a.entriesAround(ctx, rel, func(area Area, e folder.Entry, content io.Reader) error {
 		inWorktree := area == InWorktree || area == Listed
 		fileOrLink := e.Type() == unix.S_IFREG || e.Type() == unix.S_IFLNK
 		if e.Path != rel || !inWorktree || !fileOrLink {
@@ -114,9 +115,19 @@ func (a *Archive) TakeOut(ctx context.Context, repo *git.Repo, rel string, use f
 	return nil
 }
 
+// entriesAround streams the one tar that can have the entry at rel.
+func (a *Archive) entriesAround(ctx context.Context, rel string, visit Visitor) error {
+	for _, held := range a.Folders() {
+		if pathname.Within(rel, held.Path()) {
+			return held.entriesInWorktree(ctx, visit)
+		}
+	}
+	return a.Entries(ctx, visit)
+}
+
 // takeOutLinkTarget reads the first of a set of hard links, which has the bytes of them all.
 func (a *Archive) takeOutLinkTarget(ctx context.Context, rel string, use fileUser) error {
-	return a.Entries(ctx, func(area Area, e folder.Entry, content io.Reader) error {
+	return a.entriesAround(ctx, rel, func(area Area, e folder.Entry, content io.Reader) error {
 		if area == InWorktree && e.Path == rel && e.LinkTo == "" {
 			return use(e, content)
 		}

@@ -58,8 +58,10 @@ func describe(r Request) Manifest {
 		SoleCopyExpiry: w.Settings.SoleCopyExpiry,
 		WorktreeConfig: hasOwnConfig && w.Repo.Config.Bool("extensions.worktreeConfig", false),
 	}
-	for _, build := range w.BuildFolders {
-		m.Dropped = append(m.Dropped, text.Raw(build.Path))
+	for _, missing := range slices.Concat(w.OutputAsTrimmed(), w.Trimmed()) {
+		if missing.Archive == "" {
+			m.addMissing(missing)
+		}
 	}
 	for _, s := range w.Submodules {
 		m.Submodules = append(m.Submodules, Submodule{text.Raw(s.Path), text.Raw(s.GitDir)})

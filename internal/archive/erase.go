@@ -39,6 +39,9 @@ func Erase(ctx context.Context, repo *git.Repo, dir string) error {
 	if !IsID(filepath.Base(dir)) {
 		return fmt.Errorf("%s is not the folder of an archive", dir)
 	}
+	if err := releasePieces(dir); err != nil {
+		return err
+	}
 	// If one part cannot go, the others still free their space.
 	filesErr := folder.Discard(ctx, filepath.Join(dir, filesName))
 	bundleErr := folder.Discard(ctx, filepath.Join(dir, bundleName))

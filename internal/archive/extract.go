@@ -23,7 +23,7 @@ func (a *Archive) extract(ctx context.Context, objects git.Client, visit Visitor
 	}
 	var files []folder.Entry
 	var ids []git.OID
-	err = a.Entries(ctx, wholeIndex(tree, func(area Area, e folder.Entry, content io.Reader) error {
+	err = a.Entries(ctx, a.wholeIndex(ctx, objects, tree, func(area Area, e folder.Entry, content io.Reader) error {
 		switch {
 		case area != Listed:
 			return visit(area, e, content)
@@ -32,7 +32,7 @@ func (a *Archive) extract(ctx context.Context, objects git.Client, visit Visitor
 		}
 		blob, tracked := tree.File(e.Path)
 		if !tracked {
-			return damaged(a.Dir, filesName, fmt.Errorf("it lists %q, which its commit lacks", e.Path))
+			return damaged(a.Dir, a.filesPart(), fmt.Errorf("it lists %q, which its commit lacks", e.Path))
 		}
 		files = append(files, e)
 		ids = append(ids, blob.ID)
@@ -58,7 +58,7 @@ func (a *Archive) Refill(ctx context.Context, repo *git.Repo, dir string) error 
 	if err != nil {
 		return err
 	}
-	err = a.extract(ctx, repo.Client, func(area Area, e folder.Entry, content io.Reader) error {
+	add := func(area Area, e folder.Entry, content io.Reader) error {
 		if area != InWorktree {
 			return nil
 		}
@@ -67,7 +67,11 @@ func (a *Archive) Refill(ctx context.Context, repo *git.Repo, dir string) error 
 			return nil // whatever now stands at the path, or at a folder above it, is newer
 		}
 		return err
-	})
+	}
+	err = a.extract(ctx, repo.Client, add)
+	if err == nil {
+		err = a.refillDependencies(ctx, dir)
+	}
 	closeErr := b.Close()
 	return errors.Join(err, closeErr)
 }

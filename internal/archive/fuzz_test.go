@@ -62,7 +62,7 @@ func FuzzTar(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_ = readTar(t.Context(), bytes.NewReader(data), func(_ Area, e folder.Entry, content io.Reader) error {
+		_ = readTar(t.Context(), bytes.NewReader(data), nil, func(_ Area, e folder.Entry, content io.Reader) error {
 			if content == nil {
 				content = strings.NewReader("")
 			}

@@ -17,13 +17,13 @@ import (
 	"worktree-care/internal/state"
 )
 
-// index caches the outlines of the archives under one root. A manifest does not change once it is
-// written, so the index holds for as long as the root has the same entries.
+// index caches the outlines of the archives under one root. No outline changes once its manifest
+// is written, so the index holds for as long as the root has the same entries.
 type index struct {
 	Stamp    rootStamp
 	Outlines []Outline
-	// Unlisted are the ids of sound folders that a Catalog does not count among its Archives.
-	Unlisted []string
+	// Trims are the ids of the archives of trims, which have no outline.
+	Trims []string
 	// Pending are the ids of folders with no sound manifest. They may get one with no change to the root.
 	Pending []string
 }
@@ -35,11 +35,11 @@ type rootStamp struct {
 	Changed int64
 }
 
-// outlinesUnder brings the index of a root up to date, and reads only the manifests that it lacks.
-func outlinesUnder(dirs state.Dirs, root string) []Outline {
+// indexOf brings the index of a root up to date, and reads only the manifests that it lacks.
+func indexOf(dirs state.Dirs, root string) index {
 	var stat unix.Stat_t
 	if err := unix.Stat(root, &stat); err != nil {
-		return nil
+		return index{}
 	}
 	stamp := rootStamp{Inode: stat.Ino, Changed: stat.Ctim.Nano()}
 	file := filepath.Join(dirs.Cache, "archives-1-"+state.Key(root)) // the number is the version of the format
@@ -52,7 +52,7 @@ func outlinesUnder(dirs state.Dirs, root string) []Outline {
 			stamp = rootStamp{}
 		}
 		if err := x.matchEntries(root); err != nil {
-			return nil
+			return index{}
 		}
 		x.Stamp = stamp
 	}
@@ -61,7 +61,7 @@ func outlinesUnder(dirs state.Dirs, root string) []Outline {
 	if (stale || len(x.Pending) < pending) && dirs.RefuseSudo() == nil {
 		_ = x.write(file) // a full disk or a read-only home only makes the next run slower
 	}
-	return x.Outlines
+	return x
 }
 
 // matchEntries forgets the folders that have left the root, and makes the new ones pending.
@@ -77,11 +77,11 @@ func (x *index) matchEntries(root string) error {
 		}
 	}
 	x.Outlines = slices.DeleteFunc(x.Outlines, func(o Outline) bool { return !unseen[o.ID] })
-	x.Unlisted = slices.DeleteFunc(x.Unlisted, func(id string) bool { return !unseen[id] })
+	x.Trims = slices.DeleteFunc(x.Trims, func(id string) bool { return !unseen[id] })
 	for _, outline := range x.Outlines {
 		delete(unseen, outline.ID)
 	}
-	for _, id := range x.Unlisted {
+	for _, id := range x.Trims {
 		delete(unseen, id)
 	}
 	x.Pending = nil
@@ -104,7 +104,7 @@ func (x *index) readPending(root string) {
 		case len(found.Unreadable) > 0:
 			still = append(still, id)
 		case len(found.Archives) == 0:
-			x.Unlisted = append(x.Unlisted, id)
+			x.Trims = append(x.Trims, id)
 		default:
 			x.Outlines = append(x.Outlines, outlineOf(found.Archives[0]))
 		}

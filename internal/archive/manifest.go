@@ -1,7 +1,7 @@
 // Package archive writes, verifies, restores and expires archives of worktrees.
 //
-// One rule does the work: every entry of the folder is proven build output, or has the same raw
-// bytes as a blob that the archive's ref keeps alive, or is stored in the archive's folder.
+// One rule does the work: every entry of the folder is listed compiler output, or has the same raw
+// bytes as something that the archive keeps alive, or is in the store.
 package archive
 
 import (
@@ -18,6 +18,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -26,7 +27,7 @@ import (
 // The files of an archive's folder, and its refs.
 const (
 	manifestName = "manifest.toml"
-	filesName    = "files.tar.zst"
+	filesName    = "files.tar.zst" // only in format 1
 	bundleName   = "commits.bundle"
 
 	// RefPrefix starts every ref that this program makes.
@@ -38,6 +39,7 @@ const (
 // Manifest describes an archive. It is written last, so a folder without one is no archive.
 type Manifest struct {
 	ID      string        `toml:"id"`
+	Kind    Kind          `toml:"kind,omitempty"`
 	Created time.Time     `toml:"created"`
 	Reason  policy.Reason `toml:"reason"`
 
@@ -56,26 +58,34 @@ type Manifest struct {
 	Work      policy.Work `toml:"work"`
 	Summary   text.Raw    `toml:"summary"`
 	Subjects  []text.Raw  `toml:"subjects"` // of the newest commits that are in no base
-	Dropped   []text.Raw  `toml:"dropped"`  // build output
+	Dropped   []text.Raw  `toml:"dropped"`  // the folders that a restore does not bring back
 	Stored    int64       `toml:"stored_bytes"`
 
 	// The record of a managed worktree, which goes and comes back with it.
 	RecordID string   `toml:"record_id"`
 	Record   text.Raw `toml:"record"`
 
+	// PieceBytes is the size of its pieces, which other archives may share.
+	PieceBytes int64 `toml:"piece_bytes"`
+	// Partial is set while a trim has stored only some of its batches.
+	Partial bool `toml:"partial,omitempty"`
+
 	SoleCopy bool `toml:"sole_copy"`
 	// The settings of the time, for when the repository can no longer be asked.
 	Expiry         time.Duration `toml:"expiry"`
 	SoleCopyExpiry time.Duration `toml:"sole_copy_expiry"`
 
-	WorktreeConfig bool        `toml:"worktree_config"` // extensions.worktreeConfig was on
-	Needs          []git.OID   `toml:"needs"`           // commits that a repository must have for a restore
-	Refs           []Pair      `toml:"ref"`             // the archive's own
-	WorktreeRefs   []Pair      `toml:"worktree_ref"`
-	BranchConfig   []Pair      `toml:"branch_config"`
-	Submodules     []Submodule `toml:"submodule"`
-	Files          Part        `toml:"files"`
-	Bundle         *Part       `toml:"bundle"`
+	WorktreeConfig bool                      `toml:"worktree_config"` // extensions.worktreeConfig was on
+	Needs          []git.OID                 `toml:"needs"`           // commits that a repository must have for a restore
+	Refs           []Pair                    `toml:"ref"`             // the archive's own
+	WorktreeRefs   []Pair                    `toml:"worktree_ref"`
+	BranchConfig   []Pair                    `toml:"branch_config"`
+	Submodules     []Submodule               `toml:"submodule"`
+	Missing        []inventory.TrimmedFolder `toml:"missing"` // says more of each of Dropped, since format 2
+	Dependencies   []Dependency              `toml:"dependency"`
+	Files          Part                      `toml:"files,omitempty"` // only in format 1
+	Pieces         *Part                     `toml:"pieces"`          // since format 2
+	Bundle         *Part                     `toml:"bundle"`
 
 	Kept     *Kept     `toml:"kept"`
 	OnlyCopy *OnlyCopy `toml:"only_copy"` // nil in version 1
@@ -100,7 +110,7 @@ type Part struct {
 	SHA256 string `toml:"sha256"`
 }
 
-var manifestFormat = state.Format[Manifest]{Name: "manifest", Version: 1}
+var manifestFormat = state.Format[Manifest]{Name: "manifest", Version: 2}
 
 // checksumLine ends a manifest, and covers all before it.
 func checksumLine(body []byte) string { return fmt.Sprintf("# sha256 %x\n", sha256.Sum256(body)) }
@@ -110,8 +120,10 @@ type Archive struct {
 	Manifest
 	Dir string
 
-	written  *Manifest // the manifest on disk, if relocate has since changed its paths in memory
-	lostHead git.OID   // set only in a stand-in (see Restorable): the HEAD that was archived
+	written   *Manifest // the manifest on disk, if relocate has since changed its paths in memory
+	takenOver []HeldFolder
+	newPieces int64   // the disk space of the pieces that this command added for it
+	lostHead  git.OID // set only in a stand-in (see Restorable): the HEAD that was archived
 }
 
 // NewID makes the name of an archive, such as 20261225-4f9a01bc.
@@ -129,16 +141,22 @@ func (a *Archive) refNames() []string { return slices.Sorted(maps.Keys(refMap(a.
 
 func (a *Archive) file(name string) string { return filepath.Join(a.Dir, name) }
 
-// Bytes is the size of the archive's parts.
-func (a *Archive) Bytes() int64 {
-	if a.Bundle == nil {
-		return a.Files.Size + a.keptBytes()
+// Bytes is the size that the archive would have if it shared no piece.
+func (a *Archive) Bytes() int64 { return a.OwnBytes() + a.PieceBytes }
+
+// OwnBytes is the size of the parts in the archive's own folder.
+func (a *Archive) OwnBytes() int64 {
+	size := a.Files.Size + a.keptBytes()
+	for _, part := range []*Part{a.Pieces, a.Bundle} {
+		if part != nil {
+			size += part.Size
+		}
 	}
-	return a.Files.Size + a.Bundle.Size + a.keptBytes()
+	return size
 }
 
 // Added is the disk space that writing the archive took: its own files, and the pieces that were new.
-func (a *Archive) Added() int64 { return a.Bytes() }
+func (a *Archive) Added() int64 { return a.OwnBytes() + a.newPieces }
 
 func (a *Archive) writeManifest() error {
 	body, err := manifestFormat.Encode(a.Manifest)
@@ -187,7 +205,9 @@ func parseManifest(path string, data []byte) (Manifest, error) {
 // validate checks each value that becomes a path, a ref or an argument of git.
 func (m Manifest) validate() error {
 	adminName := string(m.AdminName)
-	ok := IsID(m.ID) && m.Head.Valid() && m.IndexTree.Valid() && len(m.Refs) > 0 &&
+	isWorktree := m.Kind == OfWorktree && m.Head.Valid() && m.IndexTree.Valid() && len(m.Refs) > 0
+	isTrim := m.Kind == OfTrim && m.Pieces != nil
+	ok := IsID(m.ID) && (isWorktree || isTrim) &&
 		filepath.IsAbs(string(m.Path)) && filepath.IsAbs(string(m.GitDir)) &&
 		filepath.IsLocal(adminName) && filepath.Base(adminName) == adminName && adminName != "."
 	for _, id := range m.Needs {
@@ -204,6 +224,10 @@ func (m Manifest) validate() error {
 	}
 	for _, s := range m.Submodules {
 		ok = ok && filepath.IsLocal(string(s.Path)) && filepath.IsLocal(string(s.GitDir))
+	}
+	for _, d := range m.Dependencies {
+		path := string(d.Path)
+		ok = ok && filepath.IsLocal(path) && filepath.Clean(path) == path && path != "."
 	}
 	if !ok {
 		return errors.New("it holds a value that no archive has")

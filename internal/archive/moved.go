@@ -79,7 +79,7 @@ func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDi
 	isGitDir := memoized(git.IsGitDir)
 	realPath := memoized(pathname.Real)
 	strays := map[string][]*Archive{}
-	for _, a := range c.Archives {
+	for _, a := range c.All() {
 		for _, home := range homes {
 			if !isGitDir(string(a.GitDir)) || home.apply(a.GitDir) == a.GitDir {
 				a.relocate(home.apply(a.Path), home.apply(a.GitDir))
@@ -101,7 +101,11 @@ func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDi
 			}
 			var left []*Archive
 			for _, a := range archives {
-				if _, found := refsIn[candidate][a.Ref()]; found {
+				_, found := refsIn[candidate][a.Ref()]
+				if a.IsTrim() {
+					_, found = a.trimmedWorktreeIn(candidate)
+				}
+				if found {
 					a.moveTo(candidate)
 				} else {
 					left = append(left, a)

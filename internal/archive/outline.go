@@ -64,7 +64,7 @@ func (o Outline) sketch() *Archive {
 func Sketches(dirs state.Dirs, roots []string, wanted func(Outline) bool) Catalog {
 	var c Catalog
 	for _, root := range roots {
-		for _, outline := range outlinesUnder(dirs, root) {
+		for _, outline := range indexOf(dirs, root).Outlines {
 			if wanted(outline) {
 				c.Archives = append(c.Archives, outline.sketch())
 			}
@@ -83,4 +83,15 @@ func ListIDs(roots, ids []string) Catalog {
 		}
 	}
 	return ListFolders(dirs)
+}
+
+// ListTrims is List for only the archives of trims.
+func ListTrims(dirs state.Dirs, roots []string) Catalog {
+	var folders []string
+	for _, root := range roots {
+		for _, id := range indexOf(dirs, root).Trims {
+			folders = append(folders, filepath.Join(root, id))
+		}
+	}
+	return ListFolders(folders)
 }

@@ -4,21 +4,22 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
+	"fmt"
 	"io"
 	"os"
+	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/sys/unix"
+	"golang.org/x/sync/errgroup"
 
 	"worktree-care/internal/failpoint"
 	"worktree-care/internal/folder"
-	"worktree-care/internal/git"
+	"worktree-care/internal/store"
 )
 
 // writePart makes one file of the archive, durably and for its owner alone.
@@ -34,118 +35,189 @@ func (a *Archive) writePart(name string, fill func(io.Writer) error) (Part, erro
 	if err := fill(out); err != nil {
 		return Part{}, err
 	}
-	if err := errors.Join(out.Flush(), f.Sync()); err != nil {
+	if err := out.Flush(); err != nil {
+		return Part{}, err
+	}
+	if err := f.Sync(); err != nil {
 		return Part{}, err
 	}
 	size, err := f.Seek(0, io.SeekCurrent)
-	return Part{Size: size, SHA256: hex.EncodeToString(h.Sum(nil))}, errors.Join(err, f.Close())
-}
-
-// packer writes files.tar.zst.
-type packer struct {
-	tar       *tar.Writer
-	plan      storagePlan
-	indexed   git.Listing
-	listed    []byte
-	firstLink map[uint64]string
-	buf       []byte
-	spilled   int // how many members hold attributes
-}
-
-// minStripped is the fewest entries for which stripping an index saves enough to matter.
-const minStripped = 64
-
-// encoders are reused, since making one clears megabytes.
-var encoders = map[zstd.EncoderLevel]*sync.Pool{zstd.SpeedDefault: {}, zstd.SpeedBetterCompression: {}}
-
-func pack(ctx context.Context, out io.Writer, plan storagePlan, indexed git.Listing, trees ...tree) (err error) {
-	level := zstd.SpeedDefault
-	if len(indexed.Files) >= 1000 && plan.stored < 1<<20 { // it is mostly names and times, on which the effort pays
-		level = zstd.SpeedBetterCompression
+	if err != nil {
+		return Part{}, err
 	}
-	zw, reused := encoders[level].Get().(*zstd.Encoder)
-	if !reused {
-		zw, err = zstd.NewWriter(nil,
-			zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+	return Part{Size: size, SHA256: hex.EncodeToString(h.Sum(nil))}, f.Close()
+}
+
+// packSlots bounds the pieces that are in memory at once, over all archives that are being written.
+var packSlots = make(chan struct{}, min(runtime.GOMAXPROCS(0)+2, 8))
+
+var packBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// packer puts the streams of one archive into the store.
+type packer struct {
+	store  *store.Writer
+	pieces pieceList
+	// bytes is the size of the pieces' files, new or not.
+	bytes atomic.Int64
+}
+
+func newPacker(pieces *store.Writer) *packer { return &packer{store: pieces, pieces: pieceList{}} }
+
+// source is a folder that members are read from.
+type source struct {
+	area Area
+	dir  string
+}
+
+// addMembers adds entries of a folder to a stream, in parallel.
+func (p *packer) addMembers(ctx context.Context, to stream, from source, members []member) error {
+	cuts := cutMembers(members)
+	ids := make([][]store.ID, len(cuts))
+	workers, failed := errgroup.WithContext(ctx)
+	for i, c := range cuts {
+		if failed.Err() != nil {
+			break
+		}
+		packSlots <- struct{}{}
+		workers.Go(func() (err error) {
+			defer func() { <-packSlots }()
+			ids[i], err = p.putCut(from, c)
+			return err
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p.pieces[to] = append(p.pieces[to], slices.Concat(ids...)...)
+
+	var times []byte
+	for _, m := range members {
+		times = appendTimes(times, memberName(from.area, m.rel), m.node)
+	}
+	return p.addBytes(to.times(), times)
+}
+
+// addFile adds a member that is no entry of a folder.
+func (p *packer) addFile(to stream, header *tar.Header, content []byte) error {
+	var out bytes.Buffer
+	w := tar.NewWriter(&out)
+	header.Size = int64(len(content))
+	if err := w.WriteHeader(header); err != nil {
+		return err
+	}
+	if _, err := w.Write(content); err != nil {
+		return err
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	return p.addBytes(to, out.Bytes())
+}
+
+func (p *packer) addBytes(to stream, plain []byte) error {
+	ids, err := p.put(plain)
+	p.pieces[to] = append(p.pieces[to], ids...)
+	return err
+}
+
+// put stores bytes as one piece, or as several if they are too many for one.
+func (p *packer) put(plain []byte) ([]store.ID, error) {
+	var ids []store.ID
+	for part := range slices.Chunk(plain, store.MaxPiece) {
+		id, size, err := p.store.Put(part)
+		if err != nil {
+			return nil, err
+		}
+		p.bytes.Add(size)
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+func (p *packer) putCut(from source, c cut) ([]store.ID, error) {
+	cursor, err := folder.OpenCursor(from.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer cursor.Close()
+	out := packBuffers.Get().(*bytes.Buffer)
+	defer packBuffers.Put(out)
+	out.Reset()
+	if c.group == nil {
+		err = writeChunk(out, cursor, c.large, c.offset)
+	} else {
+		err = writeGroup(out, cursor, from.area, c.group)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.put(out.Bytes())
+}
+
+func writeGroup(out *bytes.Buffer, cursor *folder.Cursor, area Area, group []member) error {
+	for _, m := range group {
+		if err := writeMember(out, cursor, area, m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeMember(out *bytes.Buffer, cursor *folder.Cursor, area Area, m member) (err error) {
+	e := folder.Entry{Path: m.rel, Mode: uint32(m.node.Mode), Size: m.node.Size, LinkTo: m.linkTo}
+	var f *os.File
+	switch {
+	case m.node.IsSymlink():
+		e.Target, err = cursor.Readlink(m.rel)
+	case m.node.IsDir() || (m.node.IsFile() && m.linkTo == ""):
+		f, err = cursor.Open(m.rel)
 		if err != nil {
 			return err
 		}
-	}
-	zw.Reset(out)
-	defer encoders[level].Put(zw)
-	p := packer{tar: tar.NewWriter(zw), plan: plan, indexed: indexed, buf: make([]byte, 64<<10)}
-	for _, t := range trees {
-		p.firstLink = map[uint64]string{}
-		err := t.each(ctx, func(c *folder.Cursor, rel string, n *folder.Node) error {
-			return p.add(t.area, c, rel, n)
-		})
-		// Each part gets blocks of its own, with codes that fit its bytes.
-		if err = cmp.Or(err, zw.Flush()); err != nil {
-			return err
-		}
-	}
-	listed := &tar.Header{Name: string(Listed), Mode: 0o600, Size: int64(len(p.listed))}
-	if err := p.tar.WriteHeader(listed); err != nil {
-		return err
-	}
-	if _, err := p.tar.Write(p.listed); err != nil {
-		return err
-	}
-	return errors.Join(p.tar.Close(), zw.Close())
-}
-
-func (p *packer) add(area Area, c *folder.Cursor, rel string, n *folder.Node) (err error) {
-	if p.plan.kept[n] {
-		return nil
-	}
-	e := folder.Entry{
-		Path: rel, Mode: uint32(n.Mode), UID: int(n.UID), GID: int(n.GID), Size: n.Size, Modified: n.ModTime(),
-	}
-	if p.plan.blobs[n] != "" || n.Type() == unix.S_IFSOCK {
-		if area == InWorktree { // a socket in the admin folder is a dead fsmonitor's
-			p.listed = appendListed(p.listed, e)
-		}
-		return nil
-	}
-	if n.IsFile() && n.Links > 1 {
-		if e.LinkTo = p.firstLink[n.Inode]; e.LinkTo == "" {
-			p.firstLink[n.Inode] = rel
-		}
-	}
-	var f *os.File
-	switch {
-	case n.IsSymlink():
-		e.Target, err = c.Readlink(rel)
-	case n.IsDir() || (n.IsFile() && e.LinkTo == ""):
-		if f, err = c.Open(rel); err == nil {
-			defer f.Close()
-			e.Attributes, err = folder.Attributes(f)
-		}
+		defer f.Close()
+		e.Attributes, err = folder.Attributes(f)
 	}
 	if err != nil {
 		return err
 	}
-	var content io.Reader = f
-	if area == InAdmin && rel == git.IndexName && n.IsFile() && n.Links == 1 && len(p.indexed.Files) >= minStripped {
-		index := make([]byte, n.Size)
-		if _, err := io.ReadFull(f, index); err != nil {
-			return err
-		}
-		if stripped, ok := git.StripIndex(index, p.indexed); ok {
-			area, index, e.Size = StrippedIndex, stripped, int64(len(stripped))
-		}
-		content = bytes.NewReader(index)
-	}
+	// The content is not written through the tar writer, since that of a large file goes to other pieces.
+	headers := tar.NewWriter(out)
 	if !fitPAX(e.Attributes) {
-		p.spilled++
-		if err := writeAttributes(p.tar, p.spilled, headerOf(area, e).Name, e.Attributes); err != nil {
+		if err := writeAttributes(headers, memberName(area, m.rel), e.Attributes); err != nil {
 			return err
 		}
 		e.Attributes = nil
 	}
-	header := headerOf(area, e)
-	if err = p.tar.WriteHeader(header); err == nil && header.Size > 0 {
-		_, err = io.CopyBuffer(p.tar, io.LimitReader(content, header.Size), p.buf)
+	if err := headers.WriteHeader(headerOf(area, e)); err != nil {
+		return err
 	}
+	if m.isLarge() || m.contentSize() == 0 {
+		return nil
+	}
+	return writeContent(out, f, 0, m.contentSize())
+}
+
+func writeChunk(out *bytes.Buffer, cursor *folder.Cursor, m member, offset int64) error {
+	f, err := cursor.Open(m.rel)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return writeContent(out, f, offset, min(m.contentSize()-offset, largeChunk))
+}
+
+// writeContent adds a part of a file, filled up with zeros to a whole block.
+func writeContent(out *bytes.Buffer, f *os.File, offset, size int64) error {
+	padded := (size + tarBlock - 1) / tarBlock * tarBlock
+	out.Grow(int(padded))
+	content := out.AvailableBuffer()[:padded]
+	if _, err := f.ReadAt(content[:size], offset); err != nil {
+		return fmt.Errorf("read %s: %w", f.Name(), err)
+	}
+	clear(content[size:])
+	_, err := out.Write(content)
 	return err
 }

@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"io"
+	"maps"
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
@@ -40,7 +41,12 @@ func (t tree) each(ctx context.Context, see func(c *folder.Cursor, rel string, n
 }
 
 func treesOf(w *inventory.Worktree) (work, admin tree) {
-	return tree{InWorktree, w.Path, w.Files.Root, w.Files.Droppable}, tree{InAdmin, w.Admin, w.Files.Admin, nil}
+	buildOutput := map[string]*folder.Node{}
+	maps.Copy(buildOutput, w.Files.Droppable)
+	for _, d := range w.Files.Dependencies {
+		buildOutput[d.Path] = d.Node
+	}
+	return tree{InWorktree, w.Path, w.Files.Root, buildOutput}, tree{InAdmin, w.Admin, w.Files.Admin, nil}
 }
 
 // storagePlan says where the bytes of each file of the worktree will be.

@@ -40,7 +40,7 @@ func (a *Archive) FreeAdmin(repo *git.Repo) string {
 // Stage builds the worktree and its admin folder at the staged paths, with their links already
 // written for the final places. The notes say what is not as it was.
 func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes []string, err error) {
-	if err := a.CheckFiles(); err != nil {
+	if err := a.checkBeforeReading(); err != nil {
 		return nil, err
 	}
 	if !a.isStandIn() {
@@ -65,6 +65,9 @@ func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes [
 		if err := repo.StartRefStore(site.StagedAdmin, a.Head); err != nil {
 			return nil, err
 		}
+	}
+	if err := inventory.UpdateTrimNote(site.StagedAdmin, nil, a.Missing...); err != nil {
+		return nil, err
 	}
 	err = a.repointWorktrees(ctx, site)
 	return notes, err
@@ -115,8 +118,12 @@ func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, err 
 	if err != nil {
 		return nil, err
 	}
+	skipped, err := s.a.stageDependencies(ctx, s.site.StagedPath)
+	if err != nil {
+		return nil, err
+	}
 	err = s.addNewFiles()
-	return notes, err
+	return append(notes, skipped...), err
 }
 
 // addNewFiles writes the files that do not come from the archive.
@@ -133,7 +140,7 @@ func (s stager) addNewFiles() error {
 		}
 	}
 	if len(s.links[InAdmin]) > 0 {
-		return damaged(s.a.Dir, filesName, errors.New("its admin folder is not whole"))
+		return damaged(s.a.Dir, s.a.filesPart(), errors.New("its admin folder is not whole"))
 	}
 	return nil
 }
@@ -147,6 +154,8 @@ func (s stager) addNewFile(area Area, path, content string) error {
 func (s stager) leavesOut(e folder.Entry) bool {
 	switch {
 	case e.Path == git.LockFile, e.Path == inventory.RestoredFile: // addNewFiles writes these
+		return true
+	case e.Path == inventory.TrimNoteFile: // the archive has taken over those trims
 		return true
 	case git.IsRefFile(e.Path) && !s.sameRefs:
 		return true
@@ -162,13 +171,13 @@ func (s stager) add(area Area, e folder.Entry, content io.Reader) error {
 			return nil
 		}
 		if err := checkAdminEntry(e); err != nil {
-			return damaged(s.a.Dir, filesName, err)
+			return damaged(s.a.Dir, s.a.filesPart(), err)
 		}
 		if strings.EqualFold(e.Path, git.TableList) {
 			list, err := fileio.ReadAll(content, maxRecord)
 			// Git deletes the tables that it merges, so the list must name none elsewhere.
 			if err != nil || e.LinkTo != "" || bytes.ContainsRune(list, '/') {
-				return damaged(s.a.Dir, filesName, errors.New("its reftables are outside its folder"))
+				return damaged(s.a.Dir, s.a.filesPart(), errors.New("its reftables are outside its folder"))
 			}
 			content = bytes.NewReader(list)
 		}

@@ -34,7 +34,7 @@ func (a *Archive) StillArchived(ctx context.Context, area Area, dir string) (*fo
 		}
 		return nil
 	}
-	err = a.Entries(ctx, note)
+	err = a.allEntries(ctx, note)
 	if err == nil {
 		err = a.keptEntries(note)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,20 +17,22 @@ import (
 	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/folder"
-	"worktree-care/internal/git"
 )
 
-// Area is a top-level name in files.tar.zst.
+// Area is a top-level name in an archive's tars.
 type Area string
 
 // The areas.
 const (
 	InWorktree Area = "worktree"
 	InAdmin    Area = "admin"
+	// InDependency is all that the tar of a dependency folder has.
+	InDependency Area = "dependency"
 	// Listed is a file that names the worktree's entries which have no bytes in the tar: files that
 	// are blobs of the index tree, and sockets. Each record is "MODE UID GID SIZE SECONDS.NANOS PATH" NUL.
 	Listed Area = "listed"
-	// StrippedIndex stands for the admin folder's index, without what the index tree says too.
+	// StrippedIndex stands for an index that says nothing more than the index tree does.
+	// In format 1 it has the rest of the index file. Since then it is empty.
 	StrippedIndex Area = "index-stat"
 )
 
@@ -43,27 +46,26 @@ var tarTypes = map[uint32]byte{
 	unix.S_IFREG: tar.TypeReg, unix.S_IFDIR: tar.TypeDir, unix.S_IFLNK: tar.TypeSymlink, unix.S_IFIFO: tar.TypeFifo,
 }
 
+func memberName(area Area, rel string) string { return string(area) + "/" + rel }
+
+// headerOf leaves out the owner and the time; see appendTimes.
 func headerOf(area Area, e folder.Entry) *tar.Header {
 	h := &tar.Header{
-		Format:     tar.FormatPAX, // the only one that keeps nanoseconds
-		Typeflag:   tarTypes[e.Type()],
-		Name:       string(area) + "/" + e.Path,
-		Linkname:   e.Target,
-		Mode:       int64(e.Mode & 0o7777),
-		Uid:        e.UID,
-		Gid:        e.GID,
-		ModTime:    e.Modified,
-		PAXRecords: map[string]string{},
+		Format:   tar.FormatPAX,
+		Typeflag: tarTypes[e.Type()],
+		Name:     memberName(area, e.Path),
+		Linkname: e.Target,
+		Mode:     int64(e.Mode & 0o7777),
 	}
 	switch {
-	case area == StrippedIndex:
-		h.Name = string(area)
-		h.Size = e.Size
 	case e.LinkTo != "":
 		h.Typeflag = tar.TypeLink
-		h.Linkname = string(area) + "/" + e.LinkTo
+		h.Linkname = memberName(area, e.LinkTo)
 	case e.Type() == unix.S_IFREG:
 		h.Size = e.Size
+	}
+	if len(e.Attributes) > 0 {
+		h.PAXRecords = map[string]string{}
 	}
 	for name, value := range e.Attributes {
 		h.PAXRecords[xattrPrefix+name] = value
@@ -100,7 +102,8 @@ func entryOf(h *tar.Header) (Area, folder.Entry, error) {
 	if Area(h.Name) == StrippedIndex && h.Typeflag == tar.TypeReg {
 		return StrippedIndex, e, nil
 	}
-	if !known || (Area(area) != InWorktree && Area(area) != InAdmin) || (path == "" && e.Type() != unix.S_IFDIR) {
+	isArea := slices.Contains([]Area{InWorktree, InAdmin, InDependency}, Area(area))
+	if !known || !isArea || (path == "" && e.Type() != unix.S_IFDIR) {
 		return "", e, fmt.Errorf("it holds the unexpected entry %q", h.Name)
 	}
 	return Area(area), e, nil
@@ -142,8 +145,17 @@ func parseListed(record string) (folder.Entry, error) {
 // Visitor is given each entry of an archive. Content is nil for a Listed one.
 type Visitor func(area Area, e folder.Entry, content io.Reader) error
 
-// Entries streams files.tar.zst, parents before their content.
+// Entries streams all that the archive has outside its dependency folders, parents before their content.
 func (a *Archive) Entries(ctx context.Context, visit Visitor) error {
+	checked := func(area Area, e folder.Entry, content io.Reader) error {
+		if area == InDependency {
+			return fmt.Errorf("it holds the unexpected entry %q", memberName(area, e.Path))
+		}
+		return visit(area, e, content)
+	}
+	if a.usesStore() {
+		return a.readStream(ctx, mainStream, checked)
+	}
 	f, err := a.openPart(filesName, a.Files)
 	if err != nil {
 		return err
@@ -154,24 +166,32 @@ func (a *Archive) Entries(ctx context.Context, visit Visitor) error {
 		return err
 	}
 	defer zr.Close()
-	return readTar(ctx, zr, visit)
+	return readTar(ctx, zr, nil, checked)
 }
 
-// wholeIndex wraps visit, so that it sees a StrippedIndex as the admin folder's whole index.
-func wholeIndex(tree git.Listing, visit Visitor) Visitor {
-	return func(area Area, e folder.Entry, content io.Reader) (err error) {
-		if area == StrippedIndex {
-			if content, err = git.RebuildIndex(content, tree); err != nil {
-				return err
-			}
-			area = InAdmin
-			e.Path = git.IndexName
-		}
-		return visit(area, e, content)
+// allEntries is Entries, followed by those of the dependency folders.
+func (a *Archive) allEntries(ctx context.Context, visit Visitor) error {
+	if err := a.Entries(ctx, visit); err != nil {
+		return err
 	}
+	for _, held := range a.Folders() {
+		if err := held.entriesInWorktree(ctx, visit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func readTar(ctx context.Context, r io.Reader, visit Visitor) error {
+func (a *Archive) readStream(ctx context.Context, name stream, visit Visitor) error {
+	list, err := a.readPieces()
+	if err != nil {
+		return err
+	}
+	times := newTimesReader(a.Store().Reader(list[name.times()]))
+	return a.blamePiece(readTar(ctx, a.Store().Reader(list[name]), times, visit))
+}
+
+func readTar(ctx context.Context, r io.Reader, times *timesReader, visit Visitor) error {
 	tr := tar.NewReader(r)
 	for ctx.Err() == nil {
 		h, err := nextHeader(tr)
@@ -182,16 +202,19 @@ func readTar(ctx context.Context, r io.Reader, visit Visitor) error {
 		if err != nil {
 			return err
 		}
-		if err := readMember(h, tr, visit); err != nil {
+		if err := readMember(h, tr, times, visit); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-func readMember(h *tar.Header, content io.Reader, visit Visitor) error {
+func readMember(h *tar.Header, content io.Reader, times *timesReader, visit Visitor) error {
 	if Area(h.Name) == Listed {
 		return readListed(content, visit)
+	}
+	if err := times.fill(h); err != nil {
+		return err
 	}
 	area, e, err := entryOf(h)
 	if err != nil {

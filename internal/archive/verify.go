@@ -1,8 +1,6 @@
 package archive
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,8 +9,6 @@ import (
 	"io"
 	"os"
 	"slices"
-
-	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
@@ -26,8 +22,11 @@ func (a *Archive) checkPart(name string, want Part) error {
 	}
 	defer f.Close()
 	h := sha256.New()
-	if _, err := io.Copy(h, f); err != nil || hex.EncodeToString(h.Sum(nil)) != want.SHA256 {
-		return damaged(a.Dir, name, cmp.Or(err, errors.New("its checksum does not match")))
+	if _, err := io.Copy(h, f); err != nil {
+		return damaged(a.Dir, name, err)
+	}
+	if hex.EncodeToString(h.Sum(nil)) != want.SHA256 {
+		return damaged(a.Dir, name, errors.New("its checksum does not match"))
 	}
 	return nil
 }
@@ -45,8 +44,29 @@ func (a *Archive) openPart(name string, want Part) (*os.File, error) {
 	return os.Open(a.file(name))
 }
 
-// CheckFiles verifies the part that has no second copy.
-func (a *Archive) CheckFiles() error { return a.checkPart(filesName, a.Files) }
+// CheckFiles verifies the stored files, which have no second copy.
+func (a *Archive) CheckFiles() error {
+	if a.usesStore() {
+		return a.checkPieces()
+	}
+	return a.checkPart(filesName, a.Files)
+}
+
+// checkBeforeReading sees to it that Entries gives no wrong byte. A piece is checked as it is read.
+func (a *Archive) checkBeforeReading() error {
+	if a.usesStore() {
+		return nil
+	}
+	return a.CheckFiles()
+}
+
+// filesPart names the file that leads to the stored files, for an error.
+func (a *Archive) filesPart() string {
+	if a.usesStore() {
+		return piecesName
+	}
+	return filesName
+}
 
 func (a *Archive) checkBundle() error {
 	if a.Bundle == nil {
@@ -62,7 +82,7 @@ func (a *Archive) Verify(ctx context.Context, repo *git.Repo) (problems []error)
 			problems = append(problems, err)
 		}
 	}
-	if repo == nil || len(problems) > 0 {
+	if repo == nil || a.IsTrim() || len(problems) > 0 {
 		return problems
 	}
 	err := a.withObjects(ctx, repo, func(objects git.Client) error {
@@ -72,38 +92,6 @@ func (a *Archive) Verify(ctx context.Context, repo *git.Repo) (problems []error)
 		problems = append(problems, err)
 	}
 	return problems
-}
-
-// compare reads a new archive back, and checks it against the worktree entry by entry.
-func (a *Archive) compare(ctx context.Context, c *committer, plan storagePlan) error {
-	if err := errors.Join(a.CheckFiles(), a.checkBundle()); err != nil {
-		return err
-	}
-	work, admin := treesOf(c.Worktree)
-	check := comparison{plan: plan, found: map[*folder.Node]bool{}, buf: make([]byte, 128<<10)}
-	defer check.close()
-	err := a.Entries(ctx, wholeIndex(c.indexed, func(area Area, e folder.Entry, content io.Reader) error {
-		if area == InAdmin {
-			return cmp.Or(checkAdminEntry(e), check.entry(admin, e, content))
-		}
-		return check.entry(work, e, content)
-	}))
-	for _, t := range []tree{work, admin} {
-		err = cmp.Or(err, t.each(ctx, func(_ *folder.Cursor, rel string, n *folder.Node) error {
-			if !check.found[n] && !plan.kept[n] && (t.area != InAdmin || n.Type() != unix.S_IFSOCK) {
-				return fmt.Errorf("it lacks %q", rel)
-			}
-			return nil
-		}))
-	}
-	if err != nil || a.Bundle == nil {
-		return err
-	}
-	scratch, err := c.Repo.Scratch(c.scratch + "/bundle")
-	if err != nil {
-		return err
-	}
-	return scratch.Unbundle(ctx, a.file(bundleName))
 }
 
 // checkBlobs reads the blobs that stand in for files: the file may be the last sound copy.
@@ -123,68 +111,4 @@ func (wr *Writer) checkBlobs(ctx context.Context, repo git.Client, plan storageP
 		wr.soundBlobs.Store(blobKey{repo.GitDir, id}, true)
 	}
 	return nil
-}
-
-type comparison struct {
-	plan    storagePlan
-	found   map[*folder.Node]bool
-	cursors map[Area]*folder.Cursor
-	buf     []byte
-}
-
-func (c *comparison) close() {
-	for _, cursor := range c.cursors {
-		cursor.Close()
-	}
-}
-
-func (c *comparison) entry(t tree, e folder.Entry, content io.Reader) (err error) {
-	n := t.root
-	if e.Path != "" {
-		n = n.Find(e.Path)
-	}
-	if c.cursors[t.area] == nil {
-		cursor, err := folder.OpenCursor(t.dir)
-		if err != nil {
-			return err
-		}
-		if c.cursors == nil {
-			c.cursors = map[Area]*folder.Cursor{}
-		}
-		c.cursors[t.area] = cursor
-	}
-	same := n != nil && uint32(n.Mode) == e.Mode && n.ModTime().Equal(e.Modified)
-	switch {
-	case !same:
-	case content == nil:
-		same = n.Type() == unix.S_IFSOCK || (c.plan.blobs[n] != "" && n.Size == e.Size)
-	case e.LinkTo != "":
-		first := t.root.Find(e.LinkTo)
-		same = c.found[first] && first.Inode == n.Inode
-	case n.IsSymlink():
-		var target string
-		target, err = c.cursors[t.area].Readlink(e.Path)
-		same = target == e.Target
-	case n.IsFile():
-		same, err = c.sameBytes(c.cursors[t.area], e.Path, content)
-	}
-	if c.found[n] = true; err == nil && !same {
-		err = fmt.Errorf("%q differs from the one on disk", e.Path)
-	}
-	return err
-}
-
-func (c *comparison) sameBytes(cursor *folder.Cursor, rel string, stored io.Reader) (bool, error) {
-	f, err := cursor.Open(rel)
-	if err != nil {
-		return false, err
-	}
-	defer f.Close()
-	for ours, theirs := c.buf[:len(c.buf)/2], c.buf[len(c.buf)/2:]; ; {
-		n, endOfOurs := io.ReadFull(stored, ours)
-		m, endOfTheirs := io.ReadFull(f, theirs)
-		if same := bytes.Equal(ours[:n], theirs[:m]); !same || endOfOurs != nil {
-			return same && (errors.Is(endOfTheirs, io.EOF) || errors.Is(endOfTheirs, io.ErrUnexpectedEOF)), nil
-		}
-	}
 }

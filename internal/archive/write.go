@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"sync"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/store"
 	"worktree-care/internal/text"
 )
 
@@ -48,7 +48,8 @@ type Request struct {
 	Reason    policy.Reason
 	RecordID  string
 	Record    []byte
-	Unlimited bool // take more than maxArchiveSize if the disk has room
+	Trims     []HeldFolder // what trims took, and the worktree still lacks
+	Unlimited bool         // take more than maxArchiveSize if the disk has room
 }
 
 // Write returns an archive that has been read back, compared with the worktree and synced.
@@ -90,11 +91,12 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	var blobs errgroup.Group
 	defer func() { _ = blobs.Wait() }()
 	blobs.Go(func() error { return wr.checkBlobs(ctx, w.Repo.Client, plan) })
-	work, admin := treesOf(w)
-	a.Files, err = a.writePart(filesName, func(out io.Writer) error {
-		return pack(ctx, out, plan, c.indexed, work, admin)
-	})
+	pieces, err := a.Store().Begin(ctx)
 	if err != nil {
+		return nil, err
+	}
+	defer pieces.Close()
+	if err := a.storeFiles(ctx, pieces, c, plan, r.Trims); err != nil {
 		return nil, err
 	}
 	if err := wr.writeRefs(ctx, a, c, plan); err != nil {
@@ -118,7 +120,32 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if err := a.writeManifest(); err != nil {
 		return nil, err
 	}
-	return Load(a.Dir)
+	written, err := Load(a.Dir)
+	if err != nil {
+		return nil, err
+	}
+	written.newPieces = pieces.Added()
+	written.takenOver = r.Trims
+	return written, nil
+}
+
+func (a *Archive) storeFiles(
+	ctx context.Context, pieces *store.Writer, c *committer, plan storagePlan, trims []HeldFolder,
+) error {
+	p := newPacker(pieces)
+	if err := p.packFiles(ctx, c, plan); err != nil {
+		return err
+	}
+	if err := p.packDependencies(ctx, a, c.Worktree); err != nil {
+		return err
+	}
+	for _, held := range trims {
+		if err := p.takeOver(a, held); err != nil {
+			return err
+		}
+	}
+	a.PieceBytes = p.bytes.Load()
+	return a.addPieces(pieces, p.pieces)
 }
 
 func (r Request) checkSize(size int64) error {

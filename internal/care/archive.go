@@ -26,23 +26,34 @@ type Archive struct {
 	Summary    text.Raw      `json:"summary"`
 	Created    Time          `json:"created"`
 	Expires    Time          `json:"expires"`
+	// Dependencies are the folders that it holds whole.
+	Dependencies []text.Raw `json:"dependencies"`
+
+	Needed bool `json:"-"` // it is a trim, and stays while its worktree lacks those folders
 }
 
 func archiveOf(d datedArchive) Archive {
+	whole := filtered(d.Dependencies, archive.Dependency.IsWhole)
+	ref := ""
+	if !d.IsTrim() {
+		ref = d.Ref()
+	}
 	return Archive{
-		ID:         d.ID,
-		Path:       d.Path,
-		Repository: d.Repository,
-		Branch:     text.OrNil(string(d.Branch)),
-		Head:       d.Head,
-		Ref:        d.Ref(),
-		Dir:        text.Raw(d.Dir),
-		Bytes:      d.Bytes(),
-		SoleCopy:   d.expiry.SoleCopy,
-		Reason:     d.Reason,
-		Summary:    d.Summary,
-		Created:    Time{d.Created},
-		Expires:    Time{d.expiry.At},
+		ID:           d.ID,
+		Path:         d.Path,
+		Repository:   d.Repository,
+		Branch:       text.OrNil(string(d.Branch)),
+		Head:         d.Head,
+		Ref:          ref,
+		Dir:          text.Raw(d.Dir),
+		Bytes:        d.Bytes(),
+		SoleCopy:     d.expiry.SoleCopy,
+		Reason:       d.Reason,
+		Summary:      d.Summary,
+		Created:      Time{d.Created},
+		Expires:      Time{d.expiry.At},
+		Dependencies: mapped(whole, func(folder archive.Dependency) text.Raw { return folder.Path }),
+		Needed:       d.needed,
 	}
 }
 

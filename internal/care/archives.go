@@ -14,7 +14,8 @@ type ArchivesRequest struct {
 
 // ArchivesResponse has the newest archive first.
 type ArchivesResponse struct {
-	Archives []Archive `json:"archives"`
+	Archives []Archive `json:"archives"` // of whole worktrees
+	Trims    []Archive `json:"trims"`
 
 	OnMachine int `json:"-"` // how many there are, in the scope or not
 }
@@ -32,7 +33,7 @@ func (s *Service) Archives(ctx context.Context, request ArchivesRequest) (*Archi
 	for _, dir := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
 		s.warn(catalog.Unreadable[dir])
 	}
-	dated := s.withExpiry(ctx, sc.archivesIn(catalog))
+	dated := s.withExpiry(ctx, sc.allIn(catalog))
 	if request.Grep != "" {
 		dated = filtered(dated, func(d datedArchive) bool {
 			found, err := d.Mentions(ctx, d.repo, request.Grep)
@@ -40,5 +41,9 @@ func (s *Service) Archives(ctx context.Context, request ArchivesRequest) (*Archi
 			return found
 		})
 	}
-	return &ArchivesResponse{Archives: mapped(dated, archiveOf), OnMachine: len(catalog.Archives)}, nil
+	return &ArchivesResponse{
+		Archives:  mapped(filtered(dated, func(d datedArchive) bool { return !d.IsTrim() }), archiveOf),
+		Trims:     mapped(filtered(dated, func(d datedArchive) bool { return d.IsTrim() }), archiveOf),
+		OnMachine: len(catalog.All()),
+	}, nil
 }

@@ -23,6 +23,8 @@ type DropResponse struct {
 	Dropped []string `json:"dropped"`
 	Skipped []string `json:"skipped"` // old enough, but sole copies
 	DryRun  bool     `json:"dry_run"`
+	// Freed leaves out the pieces that other archives share and, in a dry run, all pieces.
+	Freed int64 `json:"freed"`
 	Outcome
 
 	Bytes map[string]int64 `json:"-"` // by id
@@ -35,6 +37,7 @@ func newDropResponse(dryRun bool) *DropResponse {
 func (r *DropResponse) add(a *archive.Archive) {
 	r.Dropped = append(r.Dropped, a.ID)
 	r.Bytes[a.ID] = a.Bytes()
+	r.Freed += a.OwnBytes()
 }
 
 // DropArchives deletes archives for good. Any bad id fails before anything is done.
@@ -65,6 +68,9 @@ func (s *Service) DropArchives(ctx context.Context, request DropRequest) (*DropR
 			}
 		}
 		response.add(a)
+	}
+	if !request.DryRun {
+		response.Freed += s.sweepStores(ctx, sc)
 	}
 	return response, nil
 }

@@ -36,7 +36,7 @@ func (s *Service) DropOldArchives(ctx context.Context, request DropOldRequest) (
 		s.warn(catalog.Unreadable[dir])
 	}
 	bulk := policy.BulkDrop{OlderThan: request.OlderThan, Force: request.Force, Now: time.Now()}
-	old := filtered(sc.archivesIn(catalog), func(a *archive.Archive) bool { return bulk.Covers(a.Created) })
+	old := filtered(sc.allIn(catalog), func(a *archive.Archive) bool { return bulk.Covers(a.Created) })
 	slices.Reverse(old)
 
 	response := newDropResponse(request.DryRun)
@@ -45,7 +45,7 @@ func (s *Service) DropOldArchives(ctx context.Context, request DropOldRequest) (
 		if ctx.Err() != nil {
 			break
 		}
-		if bulk.Spares(d.expiry, d.settings == nil) {
+		if bulk.Spares(d.expiry, d.needed || d.settings == nil) {
 			response.Skipped = append(response.Skipped, d.ID)
 			continue
 		}
@@ -58,6 +58,9 @@ func (s *Service) DropOldArchives(ctx context.Context, request DropOldRequest) (
 		} else if !errors.Is(err, reclaim.ErrGone) {
 			problems = append(problems, fmt.Errorf("archive %s was not dropped: %w", d.ID, err))
 		}
+	}
+	if !request.DryRun {
+		response.Freed += s.sweepStores(ctx, sc)
 	}
 	response.Outcome = OutcomeOf(append(problems, ctx.Err())...)
 	return response, nil

@@ -24,7 +24,14 @@ type ShowArchiveResponse struct {
 	Dropped []text.Raw `json:"dropped"`
 	Patch   *text.Raw  `json:"patch"`
 	// OnlyCopy is nil if it is the only copy of nothing, or is of version 1, which does not say of what.
-	OnlyCopy *OnlyCopy `json:"only_copy"`
+	OnlyCopy    *OnlyCopy     `json:"only_copy"`
+	ByInstaller []ByInstaller `json:"by_installer"`
+}
+
+// ByInstaller is a dependency folder of which only the files that its installer does not have were stored.
+type ByInstaller struct {
+	Path      text.Raw `json:"path"`
+	Installer string   `json:"installer"`
 }
 
 // OnlyCopy is what an archive holds that is nowhere else.
@@ -38,6 +45,14 @@ type OnlyCopy struct {
 // onlyCopyOf adds what has become an only copy since the archive was written.
 func onlyCopyOf(d datedArchive) *OnlyCopy {
 	written := d.OnlyCopy
+	if d.IsTrim() && d.SoleCopy {
+		written = &archive.OnlyCopy{}
+		for _, folder := range d.Dependencies {
+			if folder.OnlyCopy != "" {
+				written.Files = append(written.Files, folder.Path+": "+folder.OnlyCopy)
+			}
+		}
+	}
 	if written == nil || !d.expiry.SoleCopy {
 		return nil
 	}
@@ -70,11 +85,17 @@ func (s *Service) ShowArchive(ctx context.Context, request ShowArchiveRequest) (
 		return nil, err
 	}
 	response := &ShowArchiveResponse{
-		Archive:  archiveOf(d),
-		Commits:  append([]text.Raw{}, d.Subjects...),
-		Files:    text.Raws(files),
-		Dropped:  append([]text.Raw{}, d.Dropped...),
-		OnlyCopy: onlyCopyOf(d),
+		Archive:     archiveOf(d),
+		Commits:     append([]text.Raw{}, d.Subjects...),
+		Files:       text.Raws(files),
+		Dropped:     append([]text.Raw{}, d.Dropped...),
+		OnlyCopy:    onlyCopyOf(d),
+		ByInstaller: []ByInstaller{},
+	}
+	for _, folder := range d.Dependencies {
+		if !folder.IsWhole() {
+			response.ByInstaller = append(response.ByInstaller, ByInstaller{Path: folder.Path, Installer: folder.Installer})
+		}
 	}
 	if request.Patch {
 		patch, err := patchOf(ctx, d)

@@ -61,7 +61,7 @@ func (s *Service) VerifyArchives(ctx context.Context, request VerifyRequest) (*V
 
 func archivesToVerify(catalog archive.Catalog, sc scope, names []string) (archive.Catalog, error) {
 	if len(names) == 0 {
-		catalog.Archives = sc.archivesIn(catalog)
+		catalog.Archives = sc.allIn(catalog)
 		return catalog, nil
 	}
 	var named archive.Catalog

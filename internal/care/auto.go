@@ -92,10 +92,15 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 		_ = s.dirs.Running().Hold() // the pass itself does not need it
 		s.engine.Recover(ctx)
 	}
-	archives := s.withExpiry(ctx, s.overdueArchives(ctx, scope{groups: known, all: true}))
+	everything := scope{groups: known, all: true}
+	archives := s.withExpiry(ctx, slices.Concat(s.overdueArchives(ctx, everything), s.trims(ctx, everything)))
 	expired := s.expire(ctx, filtered(archives, datedArchive.passesOn), dryRun)
+	if !dryRun {
+		s.sweepStores(ctx, everything)
+	}
 	results, slips, err := s.reclaimFrom(ctx, due, dryRun)
 	if !dryRun && ctx.Err() == nil {
+		s.refillReserves(ctx, everything)
 		// Failing these misleads doctor, and nothing else.
 		_ = s.dirs.Finished().Set(time.Now())
 		_ = s.dirs.Running().Clear()

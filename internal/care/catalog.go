@@ -48,11 +48,27 @@ func (sc scope) archivesIn(catalog archive.Catalog) []*archive.Archive {
 }
 
 // findArchive returns the newest archive that a name fits. With anywhere, that may be another repository's.
+// A trim is found by a worktree's name only if the worktree has no other archive.
 func (s *Service) findArchive(ctx context.Context, sc scope, name string, anywhere bool) (*archive.Archive, error) {
 	catalog := s.catalogOf(ctx, sc)
 	found, err := catalog.Find(name, sc.current)
 	if fault.Is(err, archive.NotFound) && anywhere {
-		return catalog.Find(name, "")
+		found, err = catalog.Find(name, "")
+	}
+	if fault.Is(err, archive.NotFound) {
+		trims := archive.Catalog{Archives: catalog.Trims}
+		if trim, trimErr := trims.Find(name, sc.current); trimErr == nil {
+			return trim, nil
+		}
 	}
 	return found, err
+}
+
+func (sc scope) trimsIn(catalog archive.Catalog) []*archive.Archive {
+	return filtered(catalog.Trims, func(a *archive.Archive) bool { return sc.covers(a.Repository) })
+}
+
+// allIn has the scope's archives of both kinds.
+func (sc scope) allIn(catalog archive.Catalog) []*archive.Archive {
+	return slices.Concat(sc.archivesIn(catalog), sc.trimsIn(catalog))
 }

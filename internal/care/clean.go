@@ -54,9 +54,15 @@ func (s *Service) Clean(ctx context.Context, request CleanRequest) (*PassRespons
 	}
 	var expired []datedArchive
 	if len(request.Worktrees) == 0 && !request.TrimOnly && request.Pick == nil {
-		expired = s.expire(ctx, s.withExpiry(ctx, sc.archivesIn(s.catalogOf(ctx, sc))), request.DryRun)
+		expired = s.expire(ctx, s.withExpiry(ctx, sc.allIn(s.catalogOf(ctx, sc))), request.DryRun)
+	}
+	if !request.DryRun {
+		s.sweepStores(ctx, sc)
 	}
 	results, err := s.runPass(ctx, p, found)
+	if !request.DryRun {
+		s.refillReserves(ctx, sc)
+	}
 	if err != nil && len(results) == 0 {
 		return nil, err
 	}

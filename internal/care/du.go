@@ -20,6 +20,7 @@ type UsageResponse struct {
 	Tasks        []Share            `json:"tasks"`
 	Kinds        Kinds              `json:"kinds"`
 	Bytes        Bytes              `json:"bytes"`
+	Store        int64              `json:"store"` // with the pieces of every repository
 	ByPressure   map[Pressure]int64 `json:"reclaimable_by_pressure"`
 	Outcome
 
@@ -58,14 +59,15 @@ func (s *Service) Usage(ctx context.Context, all bool) (*UsageResponse, error) {
 	if err != nil {
 		return nil, err
 	}
-	response := sumUp(assessed, sc.archivesIn(s.catalogOf(ctx, sc)))
+	catalog := s.catalogOf(ctx, sc)
+	response := sumUp(assessed, sc.allIn(catalog), s.measureStores(ctx, catalog))
 	response.Disks = s.disksOf(sc, assessed)
 	response.Outcome = OutcomeOf(sc.problems...)
 	response.Scope = sc.summary()
 	return response, nil
 }
 
-func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive) *UsageResponse {
+func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive, stores storeUse) *UsageResponse {
 	sum := &UsageResponse{ByPressure: map[Pressure]int64{Normal: 0, High: 0, Critical: 0}}
 	var disks, repositories, tasks shares
 	for _, a := range assessed {
@@ -81,10 +83,11 @@ func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive) *UsageRes
 	}
 	for _, a := range archives {
 		disk, _ := folder.DiskOf(a.Dir) // it was just read
-		disks.named(disk.Mount).Archives += a.Bytes()
-		repositories.named(string(a.Repository)).Archives += a.Bytes()
-		sum.Kinds.Archives += a.Bytes()
+		disks.named(disk.Mount).Archives += stores.byArchive[a]
+		repositories.named(string(a.Repository)).Archives += stores.byArchive[a]
+		sum.Kinds.Archives += stores.byArchive[a]
 	}
+	sum.Store = stores.total
 	sum.Kinds.BuildOutput = sum.Bytes.BuildOutput
 	sum.Kinds.Data = sum.Bytes.Data
 	sum.Kinds.Checkout = max(sum.Bytes.Total-sum.Bytes.BuildOutput-sum.Bytes.Data, 0)

@@ -1,6 +1,7 @@
 package care
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 type datedArchive struct {
 	*archive.Archive
 	expiry   policy.Expiry
+	needed   bool             // it is a trim, and its worktree lacks one of its folders
 	repo     *git.Repo        // nil if it cannot be opened
 	settings *config.Settings // that it goes by; nil if they cannot be read
 
@@ -64,7 +66,13 @@ func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*dat
 			Expiry:         d.Expiry,
 			SoleCopyExpiry: d.SoleCopyExpiry,
 			RepositoryGone: gone,
-			HeadUnreached:  unreached[d.Head],
+			HeadUnreached:  unreached[d.Head] && !d.IsTrim(),
+		}
+		if d.IsTrim() {
+			d.needed = d.IsNeeded()
+			facts.IsTrim = true
+			facts.Needed = d.needed
+			facts.Released = cmp.Or(d.Released(), time.Now())
 		}
 		d.commitsUnreached = facts.HeadUnreached || (gone && facts.HasBundle)
 		d.expiry = policy.ExpiryOf(facts, d.settings)
@@ -76,7 +84,7 @@ func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*dat
 func unreachedHeads(ctx context.Context, repo *inventory.Repository, group []*datedArchive) map[git.OID]bool {
 	var heads []git.OID
 	for _, d := range group {
-		if !d.SoleCopy {
+		if !d.SoleCopy && !d.IsTrim() {
 			heads = append(heads, d.Head)
 		}
 	}
@@ -95,6 +103,9 @@ func unreachedHeads(ctx context.Context, repo *inventory.Repository, group []*da
 func (s *Service) expire(ctx context.Context, archives []datedArchive, dryRun bool) []datedArchive {
 	var expired []datedArchive
 	for _, d := range archives {
+		if d.IsTrim() && !dryRun {
+			_ = d.MarkNeeded(d.needed) // without the mark, it only lives longer
+		}
 		if !d.expiry.IsOverAt(time.Now()) {
 			continue
 		}

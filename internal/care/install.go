@@ -44,6 +44,7 @@ func (s *Service) Install(ctx context.Context, request SetupRequest) (*SetupResp
 	if !request.DryRun {
 		s.startIntervals(filtered(known, func(g inventory.Group) bool { return !s.dirs.Passed(g.Repo.GitDir).IsSet() }))
 		s.scheduleHooks(ctx, known, len(problems) == 0)
+		s.setRoomAside(ctx, known)
 	}
 	if request.AllAgents && len(plan.Agents) == 0 {
 		installer.Notes = append(installer.Notes, "No agent was found. To add a shim all the same, name it: --agents=claude")

@@ -98,7 +98,7 @@ func checkOpened(ctx context.Context, path string, from *archive.Archive, restor
 		}
 		return refusal.Next("see why: %s", text.Command("status", path))
 	}
-	if from != nil && restored == nil && !isWorktreeOf(ctx, from) {
+	if from != nil && (restored == nil || restored.WasThere) && !isWorktreeOf(ctx, from) {
 		return reclaim.Occupied(from, path)
 	}
 	return nil

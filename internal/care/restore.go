@@ -19,6 +19,8 @@ type RestoreRequest struct {
 	Name       string
 	To         string // "" for where it was
 	Repository string // a clone, in place of its own
+	// NoDependencies leaves the dependency folders out.
+	NoDependencies bool
 }
 
 // Restored is a worktree that is back.
@@ -28,9 +30,12 @@ type Restored struct {
 	Branch   *text.Raw  `json:"branch"`
 	Detached bool       `json:"detached"`
 	Notes    []text.Raw `json:"notes"`
+	// Dependencies are the folders that came back from the store.
+	Dependencies []text.Raw `json:"dependencies"`
 
-	Head    OID      `json:"-"`
-	Dropped []string `json:"-"` // the build output that it lacks
+	WasThere bool     `json:"-"` // only dependency folders came back
+	Head     OID      `json:"-"`
+	Dropped  []string `json:"-"` // the build output that it lacks
 }
 
 // restoredOf gives nil for nil.
@@ -38,13 +43,15 @@ func restoredOf(r *reclaim.Restored) *Restored {
 	if r == nil {
 		return nil
 	}
+	whole := filtered(r.Archive.Dependencies, archive.Dependency.IsWhole)
 	restored := &Restored{
-		ID:       r.Archive.ID,
-		Path:     text.Raw(r.Path),
-		Detached: r.Detached,
-		Notes:    text.Raws(r.Notes),
-		Head:     r.Archive.Head,
-		Dropped:  text.Strings(r.Archive.Dropped),
+		ID:           r.Archive.ID,
+		Path:         text.Raw(r.Path),
+		Detached:     r.Detached,
+		Notes:        text.Raws(r.Notes),
+		Dependencies: mapped(whole, func(d archive.Dependency) text.Raw { return d.Path }),
+		Head:         r.Archive.Head,
+		Dropped:      text.Strings(r.Archive.Dropped),
 	}
 	if !r.Detached {
 		restored.Branch = &r.Archive.Branch
@@ -52,40 +59,54 @@ func restoredOf(r *reclaim.Restored) *Restored {
 	return restored
 }
 
-// Restore brings a worktree back, and never overwrites anything.
+// Restore brings back a worktree, or what a trim took from one that is there. It never overwrites anything.
 func (s *Service) Restore(ctx context.Context, request RestoreRequest) (*Restored, error) {
-	sc, a, err := s.beginRestore(ctx, request)
+	sc, err := s.beginRestore(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if t, found := s.findTrimmed(ctx, sc, request.Name); found && request.To == "" {
+		return s.untrimOrRefuse(ctx, t)
+	}
+	a, err := s.findToRestore(ctx, sc, request)
+	if err != nil {
+		return nil, err
+	}
+	if a.IsTrim() {
+		return s.restoreTrim(ctx, a, request.To)
 	}
 	repo, err := repositoryFor(ctx, a, request.Repository, sc.current)
 	if err != nil {
 		return nil, err
 	}
 	a.FollowTo(ctx, repo)
+	if request.NoDependencies {
+		a = a.WithoutDependencies()
+	}
 	to := reclaim.Destination{Repo: repo, Path: pathname.Real(cmp.Or(request.To, string(a.Path)))}
 	defer s.observer.Busy("Restoring", to.Path)()
 	restored, err := s.engine.Restore(ctx, a, to)
 	return restoredOf(restored), err
 }
 
-func (s *Service) beginRestore(ctx context.Context, request RestoreRequest) (scope, *archive.Archive, error) {
+func (s *Service) beginRestore(ctx context.Context) (scope, error) {
 	if err := s.beginActing(ctx); err != nil {
-		return scope{}, nil, err
+		return scope{}, err
 	}
-	sc, err := s.openScope(ctx, false)
-	if err != nil {
-		return sc, nil, err
-	}
+	return s.openScope(ctx, false)
+}
+
+// findToRestore explains why a worktree that is there may have no archive.
+func (s *Service) findToRestore(ctx context.Context, sc scope, request RestoreRequest) (*archive.Archive, error) {
 	a, err := s.findArchive(ctx, sc, request.Name, request.Repository != "")
 	if !fault.Is(err, archive.NotFound) {
-		return sc, a, err
+		return a, err
 	}
 	if t, findErr := s.find(ctx, sc, request.Name); findErr == nil && fileio.Exists(t.path()) {
-		return sc, nil, fault.Refused("occupied", "%s is there, and has no archive", text.Tilde(t.path())).
+		return nil, fault.Refused("occupied", "%s is there, and has no archive", text.Tilde(t.path())).
 			Next("cd %s", text.ShellQuote(t.path()))
 	}
-	return sc, nil, err
+	return nil, err
 }
 
 // repositoryFor opens the clone that was asked for, or else the archive's own repository.

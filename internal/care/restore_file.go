@@ -39,7 +39,11 @@ type archivedFile struct {
 }
 
 func (s *Service) findArchivedFile(ctx context.Context, request RestoreFileRequest) (archivedFile, error) {
-	sc, a, err := s.beginRestore(ctx, request.RestoreRequest)
+	sc, err := s.beginRestore(ctx)
+	if err != nil {
+		return archivedFile{}, err
+	}
+	a, err := s.findToRestore(ctx, sc, request.RestoreRequest)
 	if err != nil {
 		return archivedFile{}, err
 	}

@@ -105,7 +105,7 @@ func (s *Service) leaseAndReopen(ctx context.Context, lease inuse.Lease, from *a
 		return nil, err
 	}
 	if !reclaim.Vacant(dir) {
-		return nil, nil
+		return s.untrimAround(ctx, dir)
 	}
 	if from == nil {
 		from = s.catalog(ctx, dir, s.globalConfig(ctx).settings).Holding(dir)

@@ -115,3 +115,10 @@ func (s *Service) overdueArchives(ctx context.Context, sc scope) []*archive.Arch
 	}
 	return s.readSketched(ctx, ".", settings, overdue...)
 }
+
+// trims reads the archives of trims, whose time depends on their worktrees.
+func (s *Service) trims(ctx context.Context, sc scope) []*archive.Archive {
+	catalog := archive.ListTrims(s.dirs, s.archiveFolders(s.settingsOf(ctx, sc)...))
+	catalog.Follow(ctx, s.formerHomes(), s.whereabouts(ctx, "."))
+	return sc.trimsIn(catalog)
+}

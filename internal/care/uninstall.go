@@ -31,6 +31,9 @@ func (s *Service) Uninstall(ctx context.Context, request SetupRequest) (*SetupRe
 	if err := installer.Uninstall(ctx, plan); err != nil {
 		return nil, err
 	}
+	if !request.DryRun {
+		s.dropReserves(ctx, plan.Repos)
+	}
 	if !plan.Global && s.dirs.Global().IsSet() {
 		const note = "The global install stays. To keep passes from this repository: git config worktreeCare.autoCleanup false"
 		installer.Notes = append(installer.Notes, note)

@@ -24,6 +24,7 @@ type Worktree struct {
 	SparsePatterns []text.Raw    `json:"sparse_patterns"`
 	Submodules     []text.Raw    `json:"submodules"`
 	BuildOutput    []text.Raw    `json:"build_output"`
+	Trimmed        []text.Raw    `json:"trimmed"`
 	LastActivity   Time          `json:"last_activity"`
 	Bytes          Bytes         `json:"bytes"`
 	Pressure       Pressure      `json:"pressure"`
@@ -71,6 +72,7 @@ func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 		SparsePatterns: text.Raws(w.SparsePatterns),
 		Submodules:     mapped(w.Submodules, func(m inventory.Submodule) text.Raw { return text.Raw(m.Path) }),
 		BuildOutput:    mapped(w.BuildFolders, func(b inventory.BuildFolder) text.Raw { return text.Raw(b.Path) }),
+		Trimmed:        mapped(w.Trimmed(), func(f inventory.TrimmedFolder) text.Raw { return f.Path }),
 		LastActivity:   Time{w.Facts.LastActivity},
 		Pressure:       a.Pressure,
 		Record:         recordOf(a.Record),
@@ -91,6 +93,7 @@ func worktreeOfRecord(lost lostRecord) Worktree {
 		SparsePatterns: []text.Raw{},
 		Submodules:     []text.Raw{},
 		BuildOutput:    []text.Raw{},
+		Trimmed:        []text.Raw{},
 		Pressure:       lost.pressure,
 		Record:         recordOf(lost.record),
 		Name:           filepath.Base(path),

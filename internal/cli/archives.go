@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -38,8 +39,8 @@ func (a *app) runArchives(c *cli.Context) error {
 	}
 	return a.report(response, func() {
 		switch {
-		case len(response.Archives) > 0:
-			a.drawArchives(response.Archives)
+		case len(response.Archives)+len(response.Trims) > 0:
+			a.drawArchives(slices.Concat(response.Archives, response.Trims))
 		case request.Grep != "":
 			a.out.Say(ui.Plain, "No archive mentions %q; --all searches those of every repository.", request.Grep)
 		case response.OnMachine > 0:
@@ -82,6 +83,8 @@ func (a *app) drawArchives(archives []care.Archive) {
 func describeExpiry(archive care.Archive) string {
 	left := time.Until(archive.Expires.Time)
 	switch {
+	case archive.Needed:
+		return "once unused"
 	case archive.Expires.IsZero():
 		return "never"
 	case left <= 0:

@@ -69,6 +69,9 @@ func (a *app) drawDropped(response *care.DropResponse) {
 	for _, id := range response.Dropped {
 		a.out.Line(ui.Plain, "%s archive %s (%s).", verb, id, text.Size(response.Bytes[id]))
 	}
+	if len(response.Dropped) > 0 && !response.DryRun {
+		a.out.Line(ui.Bold, "Freed %s.", text.Size(response.Freed))
+	}
 	for _, id := range response.Skipped {
 		a.out.Line(ui.Plain, "Skipped archive %s, which may hold the only copy of something.", id)
 	}

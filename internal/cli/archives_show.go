@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -69,7 +70,12 @@ func (a *app) drawArchive(shown *care.ShowArchiveResponse) {
 	}
 	f.Add("Commits", text.Strings(shown.Commits)...)
 	f.Add("Files", text.Strings(shown.Files)...)
+	f.Add("Whole", text.Strings(shown.Dependencies)...)
 	f.Add("Dropped", text.Strings(shown.Dropped)...)
+	for _, folder := range shown.ByInstaller {
+		const note = "%s comes back by %s; only the files that %s lacks are stored, for `restore --file`"
+		f.Add("", fmt.Sprintf(note, folder.Path, folder.Installer, folder.Installer))
+	}
 	a.out.Fields(f)
 	a.out.Blank()
 	a.out.Line(ui.Plain, "To bring it back: %s", text.Command("restore", shown.ID))

@@ -85,7 +85,7 @@ func (a *app) drawUsage(usage *care.UsageResponse) {
 	chart.row("build output", usage.Kinds.BuildOutput, ui.Blue, "can be rebuilt")
 	chart.row("checked-out files", usage.Kinds.Checkout, ui.Blue, "git has them")
 	chart.row("other data", usage.Kinds.Data, ui.Blue, "untracked or ignored")
-	chart.row("archives", usage.Kinds.Archives, ui.Blue, "until they expire")
+	chart.row("archives", usage.Kinds.Archives, ui.Blue, "until they expire; the store is "+text.Size(usage.Store))
 	chart.heading("A pass would free, by pressure")
 	for _, pressure := range care.Pressures {
 		chart.row(string(pressure), usage.ByPressure[pressure], ui.Green, "")

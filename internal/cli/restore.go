@@ -1,19 +1,21 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
 func (a *app) restore() *command {
 	return &command{
 		name:      "restore",
-		summary:   "Bring a worktree back from its newest archive",
-		details:   "It never overwrites anything, and needs no network. Build output does not come back.",
+		summary:   "Bring back a worktree, or what a trim took from it",
+		details:   "It never overwrites anything, and needs no network. Dependency folders come back; compiler output does not.",
 		arguments: []argument{{name: "ID|PATH|BRANCH", names: archiveArgument.names}},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "to", Usage: "restore to `PATH`, which must be empty or not there"},
@@ -22,6 +24,7 @@ func (a *app) restore() *command {
 				Usage: "take out only the file at `PATH` in the worktree, into the current folder or --to (- for stdout)",
 			},
 			&cli.StringFlag{Name: "repo", Usage: "make it a worktree of `CLONE`, if the repository was moved or cloned anew"},
+			&cli.BoolFlag{Name: "no-dependencies", Usage: "leave out the dependency folders of a removed worktree"},
 		},
 		examples: []example{
 			{"restore fix-login", "put it back where it was"},
@@ -35,6 +38,7 @@ func (a *app) restore() *command {
 
 func (a *app) runRestore(c *cli.Context) error {
 	request := care.RestoreRequest{Name: c.Args().First(), To: c.String("to"), Repository: c.String("repo")}
+	request.NoDependencies = c.Bool("no-dependencies")
 	if request.To == "-" && (a.line.json || !c.IsSet("file")) {
 		return a.usage("--to - prints one file, so it needs --file and cannot go with --json")
 	}
@@ -68,13 +72,27 @@ func sayRestored(out *ui.Output, r care.Restored) {
 	if r.Detached {
 		where = "detached at " + r.Head.Short()
 	}
-	out.Line(ui.Green, "Restored %s, %s.", tilde(r.Path), where)
+	folders := someFolders(text.Strings(r.Dependencies))
+	switch {
+	case r.WasThere:
+		out.Line(ui.Green, "Restored %s in %s.", folders, tilde(r.Path))
+	case folders != "":
+		out.Line(ui.Green, "Restored %s, %s, with %s.", tilde(r.Path), where, folders)
+	default:
+		out.Line(ui.Green, "Restored %s, %s.", tilde(r.Path), where)
+	}
 	for _, note := range r.Notes {
 		out.Say(ui.Yellow, "Note: %s.", note)
 	}
 	if len(r.Dropped) > 0 {
-		const most = 5
-		folders := strings.Join(r.Dropped[:min(len(r.Dropped), most)], ", ")
-		out.Say(ui.Plain, "Build output was not archived, and needs building again: %s", folders)
+		out.Say(ui.Plain, "Build output was not archived, and needs building again: %s", someFolders(r.Dropped))
 	}
+}
+
+func someFolders(paths []string) string {
+	const most = 5
+	if len(paths) <= most {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
 }

@@ -208,3 +208,24 @@ func (b *Builder) finishDir(e Entry) error {
 	closeErr := dir.Close()
 	return errors.Join(finishErr, closeErr)
 }
+
+// MakeParents makes the folders above the entry rel of root that are not there. It follows no symlink.
+func MakeParents(root, rel string) error {
+	cursor, err := OpenCursor(root)
+	if err != nil {
+		return err
+	}
+	defer cursor.Close()
+	for end, char := range rel {
+		if char != '/' {
+			continue
+		}
+		err := cursor.at("mkdir", rel[:end], func(parent int, name string) error {
+			return unix.Mkdirat(parent, name, 0o777)
+		})
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return cursor.at("open", rel, func(int, string) error { return nil })
+}

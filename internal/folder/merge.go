@@ -29,7 +29,7 @@ type merger struct {
 }
 
 func (m merger) move(from, to string) error {
-	err := renameReadOnly(from, to)
+	err := RenameReadOnly(from, to)
 	if !errors.Is(err, fs.ErrExist) {
 		return err
 	}
@@ -44,7 +44,7 @@ func (m merger) move(from, to string) error {
 	if m.leaveClashes {
 		return err
 	}
-	return renameReadOnly(from, to+m.clashSuffix)
+	return RenameReadOnly(from, to+m.clashSuffix)
 }
 
 // moveEntries moves what is in one folder into another, which gets the mode and time in ours.

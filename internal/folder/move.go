@@ -28,8 +28,8 @@ func Rename(from, to string) error {
 	return nil
 }
 
-// renameReadOnly is Rename for an entry that may be a read-only folder, which cannot change parents as it is.
-func renameReadOnly(from, to string) error {
+// RenameReadOnly is Rename for an entry that may be a read-only folder, which cannot change parents as it is.
+func RenameReadOnly(from, to string) error {
 	err := Rename(from, to)
 	if !errors.Is(err, fs.ErrPermission) {
 		return err

@@ -64,31 +64,19 @@ func FuzzRecords(f *testing.F) {
 	})
 }
 
-func FuzzStripIndex(f *testing.F) {
+func FuzzRebuildIndex(f *testing.F) {
 	files := []Entry{{Path: "a", ID: someID, Mode: ModeFile}, {Path: "dir/longer", ID: someID, Mode: ModeFile}}
 	tree := Listing{Files: files, Folders: map[string]OID{"": someID, "dir": someID}}
-	seed, stat := indexHeader(len(files)), make([]byte, indexStatSize)
-	copy(stat[indexModeOffset:], "\x00\x00\x81\xa4")
-	for _, e := range files {
-		seed = appendNaming(append(seed, stat...), e)
-	}
-	seed = append(seed, "TREE\x00\x00\x00\x22\x00-1 1\ndir\x001 0\n"+strings.Repeat("\xab", 20)+strings.Repeat("c", 20)...)
-	if stripped, ok := StripIndex(seed, tree); !ok || bytes.Contains(stripped, []byte("\xab")) {
-		f.Fatalf("the seed is stripped to %q", stripped)
-	}
+	seed := append(indexHeader(len(files)), make([]byte, len(files)*indexStatSize)...)
+	seed = append(seed, "TREE\x00\x00\x00\x22\x00-1 1\ndir\x001 0\n"+strings.Repeat("\x00", 40)...)
 	f.Add(seed)
-	f.Fuzz(func(t *testing.T, index []byte) {
-		_, _ = RebuildIndex(bytes.NewReader(index), tree)
-		stripped, ok := StripIndex(index, tree)
-		if !ok {
-			return
-		}
+	f.Fuzz(func(t *testing.T, stripped []byte) {
 		rebuilt, err := RebuildIndex(bytes.NewReader(stripped), tree)
 		if err != nil {
-			t.Fatal(err)
+			return
 		}
-		if got, _ := io.ReadAll(rebuilt); !bytes.Equal(got, index) {
-			t.Fatalf("came back as %q", got)
+		if index, _ := io.ReadAll(rebuilt); !bytes.Contains(index, []byte("dir/longer")) {
+			t.Fatalf("the index %q lacks a path of its tree", index)
 		}
 	})
 }

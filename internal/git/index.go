@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -192,4 +193,18 @@ func (c Client) IndexIs(ctx context.Context, commit OID) (bool, error) {
 // ReadTree makes the index that of a commit, and touches no file.
 func (c Client) ReadTree(ctx context.Context, commit OID) error {
 	return c.run(ctx, nil, "read-tree", string(commit))
+}
+
+// IndexOf returns an index that holds a tree and nothing else. It works in a new file at indexFile.
+func (c Client) IndexOf(ctx context.Context, indexFile string, tree OID) ([]byte, error) {
+	if err := c.withIndex(indexFile, c.filtersOff()).ReadTree(ctx, tree); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(indexFile)
+}
+
+// HasResolveUndo reports whether the index remembers a conflict that was resolved.
+func (c Client) HasResolveUndo(ctx context.Context) (bool, error) {
+	records, err := c.records(ctx, nil, "ls-files", "--resolve-undo", "--sparse", "-z")
+	return len(records) > 0, err
 }

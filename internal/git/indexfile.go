@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,25 +20,11 @@ import (
 const (
 	indexHeaderSize = 12
 	indexStatSize   = 40
-	indexModeOffset = 24 // in STAT
 	indexNameMask   = 0xfff
 )
 
 // maxMasked is how far into the extensions ids are taken out, and so the most of them that is held in memory.
 const maxMasked = 16 << 20
-
-// cacheExtensions hold nothing that git cannot work out again.
-var cacheExtensions = []string{"TREE", "UNTR", "FSMN", "EOIE", "IEOT"}
-
-func onlyCaches(extensions []byte) bool {
-	for len(extensions) > 0 {
-		if len(extensions) < 8 || !slices.Contains(cacheExtensions, string(extensions[:4])) {
-			return false
-		}
-		extensions = extensions[min(8+int64(binary.BigEndian.Uint32(extensions[4:])), int64(len(extensions))):]
-	}
-	return true
-}
 
 func indexHeader(count int) []byte {
 	return binary.BigEndian.AppendUint32([]byte("DIRC\x00\x00\x00\x02"), uint32(count))
@@ -64,38 +49,6 @@ func guessStat(stat, previous []byte, at int) byte {
 		return 0
 	}
 	return previous[at]
-}
-
-// StripIndex takes out of an index file the ids and paths that it shares with a tree.
-// It does so only if `git read-tree` would give an index that means the same.
-// What is left is the header, the first byte of every STAT, then the second and so on, and the rest of the file.
-func StripIndex(index []byte, tree Listing) (stripped []byte, ok bool) {
-	files := tree.Files
-	rest, ok := bytes.CutPrefix(index, indexHeader(len(files)))
-	if !ok || len(files) == 0 {
-		return nil, false
-	}
-	var naming, previous []byte
-	planes := make([]byte, indexStatSize*len(files))
-	for i, e := range files {
-		if len(rest) < indexStatSize || Mode(binary.BigEndian.Uint32(rest[indexModeOffset:])) != e.Mode {
-			return nil, false
-		}
-		for at, b := range rest[:indexStatSize] {
-			planes[at*len(files)+i] = b - guessStat(rest, previous, at)
-		}
-		previous = rest[:indexStatSize]
-		naming = appendNaming(naming[:0], e)
-		if rest, ok = bytes.CutPrefix(rest[indexStatSize:], naming); !ok {
-			return nil, false
-		}
-	}
-	if !onlyCaches(rest[:max(len(rest)-len(files[0].ID)/2, 0)]) {
-		return nil, false
-	}
-	stripped = slices.Concat(indexHeader(len(files)), planes, rest)
-	maskCachedTrees(stripped[len(stripped)-len(rest):][:min(len(rest), maxMasked)], tree)
-	return stripped, true
 }
 
 // maskCachedTrees XORs each id in a leading TREE extension with that of the tree's folder, which
@@ -132,7 +85,8 @@ func maskCachedTrees(extensions []byte, tree Listing) {
 	mask("")
 }
 
-// RebuildIndex undoes StripIndex, byte for byte.
+// RebuildIndex makes an index file, byte for byte, from a tree and from what an archive of format 1 kept of it:
+// the header, the first byte of every STAT, then the second and so on, and the rest of the file.
 func RebuildIndex(stripped io.Reader, tree Listing) (io.Reader, error) {
 	files := tree.Files
 	index := make([]byte, indexHeaderSize)

@@ -1,8 +1,12 @@
 package inventory
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
@@ -70,4 +74,14 @@ func (w *Worktree) WithFacts(facts policy.Facts) *Worktree {
 	extended := *w
 	extended.Facts = facts
 	return &extended
+}
+
+// MarkRestored notes that something came back into a worktree just now, which is a sign of life.
+func MarkRestored(admin string) error {
+	file := filepath.Join(admin, RestoredFile)
+	err := os.Chtimes(file, time.Time{}, time.Now())
+	if errors.Is(err, fs.ErrNotExist) {
+		return os.WriteFile(file, nil, 0o644)
+	}
+	return err
 }

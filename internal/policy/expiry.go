@@ -14,6 +14,10 @@ type ArchiveFacts struct {
 	// The settings when it was written.
 	Expiry, SoleCopyExpiry time.Duration
 
+	// IsTrim is set if it holds only dependency folders. Its time runs from Released, once no worktree needs it.
+	IsTrim, Needed bool
+	Released       time.Time
+
 	RepositoryGone bool
 	HeadUnreached  bool // no branch or tag reaches its commit any more
 }
@@ -30,10 +34,14 @@ func (e Expiry) IsOverAt(then time.Time) bool { return !e.At.IsZero() && !e.At.A
 // ExpiryOf takes the settings of the archive's repository, or the global ones if that is gone. They
 // are nil if they cannot be read, and then it does not expire.
 func ExpiryOf(f ArchiveFacts, settings *config.Settings) Expiry {
-	// With the repository gone, the bundle may be all that is left.
-	expiry := Expiry{SoleCopy: f.SoleCopy || f.HeadUnreached || (f.RepositoryGone && f.HasBundle)}
-	if settings == nil {
+	// With the repository gone, the bundle may be all that is left, and a trim may still be needed somewhere.
+	expiry := Expiry{SoleCopy: f.SoleCopy || f.HeadUnreached || (f.RepositoryGone && (f.HasBundle || f.IsTrim))}
+	if settings == nil || f.Needed {
 		return expiry
+	}
+	start := f.Created
+	if f.IsTrim {
+		start = f.Released
 	}
 	life := settings.ArchiveExpiry
 	lifeThen := f.Expiry
@@ -44,6 +52,6 @@ func ExpiryOf(f ArchiveFacts, settings *config.Settings) Expiry {
 	if f.RepositoryGone { // its own config may have asked for longer than the global one does
 		life = max(life, lifeThen)
 	}
-	expiry.At = config.After(f.Created, life)
+	expiry.At = config.After(start, life)
 	return expiry
 }

@@ -14,6 +14,7 @@ import (
 
 // Apply takes the worktree's lock, reads its facts again, decides again, and does what the new verdict says.
 func (e *Engine) Apply(ctx context.Context, plan Assessment) Result {
+	spendReserveIfFull(e.storeOf(plan.Worktree.Settings))
 	lock, lockErr := e.lockAndRecover(ctx, plan.Worktree.Path, waiting(plan.Mode.AskedFor()))
 	defer lock.Release()
 	// A full disk has no room even for a lock file or to roll back earlier work, and is when a trim is needed most.
@@ -39,11 +40,14 @@ func (e *Engine) Apply(ctx context.Context, plan Assessment) Result {
 }
 
 func (e *Engine) applyTrim(ctx context.Context, a Assessment) Result {
-	freed, err := e.trim(ctx, a)
-	if isGuard(err) {
+	space, stored, err := e.trim(ctx, a)
+	if isGuard(err) && space.Deleted == 0 {
 		return resultOfError(a.Verdict, err)
 	}
-	return Result{Verdict: a.Verdict, Space: Space{Deleted: freed}, Failure: err}
+	if isGuard(err) { // its compiler output had gone by then
+		return Result{Verdict: a.Verdict, Space: space}
+	}
+	return Result{Verdict: a.Verdict, Space: space, Archive: stored, Failure: err}
 }
 
 // trimInstead frees what it can of a worktree that could not be removed, since the cause may last for good.
@@ -52,11 +56,11 @@ func (e *Engine) trimInstead(ctx context.Context, plan Assessment, failed Result
 	if err != nil || !now.Rules().TrimsInstead(now.Worktree.Facts, refused) {
 		return failed
 	}
-	freed, err := e.trim(ctx, now)
+	space, _, err := e.trim(ctx, now)
 	if err == nil {
 		failed.Verdict.Action = policy.Trim
 	}
-	failed.Space.Deleted += freed
+	failed.Space = failed.Space.Plus(space)
 	return failed
 }
 

@@ -73,6 +73,11 @@ func (e *Engine) beginArchive(
 		request.RecordID = a.Record.ID
 		request.Record = a.Record.Text
 	}
+	// A trim that cannot be used is not taken over. It stays, and expires by itself.
+	request.Trims, _, err = e.trimmedFolders(w.Worktree, w.Settings)
+	if err != nil {
+		return nil, entry, err
+	}
 	if err := e.writeEntry(entry); err != nil {
 		return nil, entry, err
 	}

@@ -109,7 +109,7 @@ func (e *Engine) deleteStaged(ctx context.Context, entry journalEntry, seen *inv
 
 func (e *Engine) deleteFolder(entry journalEntry, root *folder.Node) (deleted int64, err error) {
 	if root != nil {
-		deleted, err = e.deleteAndMeasure(entry.stagingDir(), root)
+		deleted, err = folder.DeleteAndMeasure(entry.stagingDir(), root)
 	}
 	if errors.Is(err, folder.ErrLeftOver) || (err == nil && fileio.Exists(string(entry.Path))) {
 		return deleted, changedError("its folder")

@@ -3,6 +3,7 @@ package reclaim
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fileio"
@@ -11,9 +12,18 @@ import (
 )
 
 // Drop deletes an archive for good. Kind is state.Dropped or state.Expired; an expiry does not wait for
-// a restore that is reading the archive, and returns state.ErrBusy.
+// a restore that is reading the archive, and returns state.ErrBusy. Its pieces go in the next Sweep.
 func (e *Engine) Drop(ctx context.Context, a *archive.Archive, kind state.EventKind) error {
-	lock, err := e.lockAndRecover(ctx, a.Dir, waiting(kind == state.Dropped))
+	if err := e.erase(ctx, a, waiting(kind == state.Dropped)); err != nil {
+		return err
+	}
+	e.logArchive(ctx, kind, a, string(a.Summary), Space{Deleted: a.OwnBytes()})
+	return nil
+}
+
+// erase waits only when the user has asked for it. Otherwise it also spares a trim that is needed after all.
+func (e *Engine) erase(ctx context.Context, a *archive.Archive, how waiting) error {
+	lock, err := e.lockAndRecover(ctx, a.Dir, how)
 	if err != nil && !fileio.DiskFull(err) { // with no room for a lock file, nobody has one
 		return err
 	}
@@ -21,9 +31,12 @@ func (e *Engine) Drop(ctx context.Context, a *archive.Archive, kind state.EventK
 	if !fileio.Exists(a.Dir) {
 		return ErrGone
 	}
-	removal, err := journalFormat.Read(e.journalFile(a.WrittenPath()))
-	if err == nil && string(removal.Archive) == a.Dir {
-		return state.ErrBusy // its removal is not over, and may yet need it
+	writing, err := journalFormat.Read(e.journalFile(a.WrittenPath()))
+	if err == nil && string(writing.Archive) == a.Dir {
+		return state.ErrBusy // its removal or trim is not over, and may yet need it
+	}
+	if how == noWait && a.IsTrim() && a.IsNeeded() {
+		return state.ErrBusy
 	}
 	entry := newEntry(erasing, string(a.GitDir), git.Worktree{Path: a.Dir})
 	entry.Archive = entry.Path
@@ -31,11 +44,12 @@ func (e *Engine) Drop(ctx context.Context, a *archive.Archive, kind state.EventK
 		return err
 	}
 	_ = e.writeEntry(entry) // on a full disk, go on without: the manifest is deleted last
-	if err := e.finishOrRollBack(ctx, entry); err != nil {
-		return err
+	if e.finishOrRollBack(ctx, entry) == nil {
+		return nil
 	}
-	e.logArchive(ctx, kind, a, string(a.Summary), Space{Deleted: a.Bytes()})
-	return nil
+	// Deleting its refs needs room, which its pieces may give.
+	_, _ = archive.Sweep(ctx, filepath.Dir(a.Dir))
+	return e.finishOrRollBack(ctx, entry)
 }
 
 func eraseArchive(ctx context.Context, entry journalEntry) error {

@@ -37,6 +37,7 @@ type Engine struct {
 
 	writer        archive.Writer
 	preRemoveTurn sync.Mutex
+	batchTurn     sync.Mutex
 }
 
 // New makes an Engine. It tells warn, from any goroutine, of trouble that does not stop the work.

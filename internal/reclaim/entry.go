@@ -16,15 +16,18 @@ import (
 type phase string
 
 const (
-	archiving phase = "archive" // nothing is deleted yet: roll back
-	deleting  phase = "delete"  // the archive is verified and the folder checked: finish
-	refilling phase = "refill"  // something new turned up while deleting: make the folder whole again
-	returning phase = "return"  // it is whole again: put it back
-	parking   phase = "park"    // build output is being moved to the trash: roll back
-	trimming  phase = "trim"    // the trash is checked: delete it
-	restoring phase = "restore" // finish if the worktree is in place, else roll back
-	creating  phase = "create"  // keep a new worktree if it is whole, else roll back
-	erasing   phase = "erase"   // finish deleting an archive
+	archiving  phase = "archive" // nothing is deleted yet: roll back
+	deleting   phase = "delete"  // the archive is verified and the folder checked: finish
+	refilling  phase = "refill"  // something new turned up while deleting: make the folder whole again
+	returning  phase = "return"  // it is whole again: put it back
+	parking    phase = "park"    // build output is being moved to the trash: roll back
+	trimming   phase = "trim"    // the trash is checked: delete it
+	draining   phase = "drain"   // the trash is checked and its first batch stored: store the rest, and delete it
+	undraining phase = "undrain" // something new turned up in the trash: make it whole, and put it back
+	unpacking  phase = "unpack"  // a dependency folder is being built beside the worktree: delete what is staged
+	restoring  phase = "restore" // finish if the worktree is in place, else roll back
+	creating   phase = "create"  // keep a new worktree if it is whole, else roll back
+	erasing    phase = "erase"   // finish deleting an archive
 )
 
 // journalEntry describes one transaction. It is written before the first change and deleted after

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
 	"worktree-care/internal/state"
 )
 
@@ -75,7 +77,13 @@ func (e *Engine) finishOrRollBack(ctx context.Context, entry journalEntry) error
 	case returning:
 		err = e.putBack(entry)
 	case parking:
-		err = unpark(entry)
+		err = rollBackTrim(ctx, entry)
+	case draining:
+		err = e.resumeDrain(ctx, entry)
+	case undraining:
+		err = e.undrain(ctx, entry)
+	case unpacking:
+		err = folder.Discard(ctx, entry.stagingDir())
 	case trimming:
 		err = emptyTrash(ctx, entry)
 	case restoring:
@@ -98,6 +106,9 @@ func (e *Engine) abort(ctx context.Context, entry journalEntry, cause error) err
 	if err := e.finishOrRollBack(ctx, entry); err != nil {
 		return fault.Failed("unsettled", "%v; undoing the work failed too: %w", fmt.Sprint(cause), err).
 			Next("nothing is lost; mend the cause, and any command that changes something will settle it")
+	}
+	if entry.Archive != "" { // the pieces that it wrote may be what fills the disk
+		_, _ = archive.Sweep(context.WithoutCancel(ctx), filepath.Dir(string(entry.Archive)))
 	}
 	return cause
 }

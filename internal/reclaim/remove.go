@@ -17,6 +17,9 @@ func (e *Engine) remove(ctx context.Context, a Assessment, lockErr error) Result
 	if err != nil {
 		return resultOfError(a.Verdict, err)
 	}
+	if lockErr == nil && e.mustTrimFirst(a.Worktree) {
+		return e.trimThenRemove(ctx, a, true)
+	}
 	err = lockErr
 	if err == nil {
 		var result Result
@@ -31,21 +34,21 @@ func (e *Engine) remove(ctx context.Context, a Assessment, lockErr error) Result
 	return e.resultOfFailedRemoval(ctx, a, err)
 }
 
-// trimThenRemove is the second try on a full disk. The build output was going anyway, and deleting it
-// needs no room, so it goes first and may leave enough for the archive.
+// trimThenRemove is for a full disk. The build output was going anyway, and a trim needs little room,
+// so it comes first and may leave enough for the archive.
 func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, locked bool) Result {
-	trimmed, err := e.trim(ctx, a)
+	trimmed, _, err := e.trim(ctx, a)
 	var result Result
 	if err == nil {
 		result, err = e.removeAfterTrim(ctx, a, locked)
 	}
 	if err != nil {
 		result = e.resultOfFailedRemoval(ctx, a, err)
-		if trimmed > 0 {
+		if trimmed.Deleted > 0 {
 			result.Verdict.Action = policy.Trim
 		}
 	}
-	result.Space.Deleted += trimmed
+	result.Space = result.Space.Plus(trimmed)
 	return result
 }
 
@@ -118,6 +121,7 @@ func (e *Engine) archiveAndDelete(ctx context.Context, a Assessment) (Result, er
 	if err := e.closeEntry(checked); err != nil {
 		e.warn(err)
 	}
+	e.dropTakenOver(ctx, written.TakenOver())
 	if !a.Verdict.Forgets() {
 		result.DeletedBranch = e.deleteBranch(ctx, a.Worktree)
 	}

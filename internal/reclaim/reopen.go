@@ -90,6 +90,7 @@ func (e *Engine) rebuildIfNewer(ctx context.Context, a *archive.Archive, repo *g
 	now := *a
 	now.Branch = text.Raw(head.Branch)
 	now.Head = head.Commit
+	now.Dependencies = nil
 	note := "git's record of it is newer than its archive, so the files are those of its index; for the archive's: " +
 		RestoreBeside(a, w.Path)
 	outcome := archive.Outcome{Detached: head.Branch == "", Notes: []string{note}}

@@ -28,11 +28,6 @@ func (s Space) addTo(event *state.Event) {
 	event.Stored = s.Stored
 }
 
-// deleteAndMeasure is folder.Delete, and returns the bytes that the disk gets back by it, after an error too.
-func (e *Engine) deleteAndMeasure(path string, seen *folder.Node) (int64, error) {
-	return folder.DeleteAndMeasure(path, seen)
-}
-
 // measureAdmin returns what deleting an admin folder gives back. It looks afresh, since the archive may have
 // linked to files in it.
 func measureAdmin(ctx context.Context, dir string) int64 {

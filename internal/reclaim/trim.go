@@ -2,128 +2,91 @@ package reclaim
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"worktree-care/internal/archive"
 	"worktree-care/internal/failpoint"
-	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
-// trim deletes the build output of an inspected worktree. Each folder is first moved to the trash, so
-// that a build never meets half of one. With no room for that or for the journal, it goes in place.
-func (e *Engine) trim(ctx context.Context, a Assessment) (freed int64, err error) {
+// trim takes the build output of an inspected worktree. Compiler output goes first, since that needs no
+// room. The archive is that of the dependency folders, if there were any.
+func (e *Engine) trim(ctx context.Context, a Assessment) (space Space, stored *archive.Archive, err error) {
+	files := a.Worktree.Files
+	if len(files.Droppable) > 0 {
+		space.Deleted, err = e.dropOutput(ctx, a)
+	}
+	if err == nil && len(files.Dependencies) > 0 {
+		var more Space
+		more, stored, err = e.storeDependencies(ctx, a)
+		space = space.Plus(more)
+	}
+	if err == nil || space.Deleted > 0 {
+		e.logTrim(ctx, a, space, stored)
+	}
+	return space, stored, err
+}
+
+func (e *Engine) logTrim(ctx context.Context, a Assessment, space Space, stored *archive.Archive) {
+	const most = 10
+	var names []string
+	for _, build := range a.Worktree.BuildFolders {
+		if len(names) < most && (stored != nil || build.Class != inventory.Dependencies) {
+			names = append(names, build.Path)
+		}
+	}
+	event := a.Event(state.Trimmed, strings.Join(names, ", "))
+	space.addTo(&event)
+	if stored != nil {
+		event.Archive = text.OrNil(stored.ID)
+	}
+	e.log.Write(ctx, event)
+}
+
+// dropOutput deletes compiler output. Each folder is first moved to the trash, so that a build never
+// meets half of one. With no room for that or for the journal, it goes in place.
+func (e *Engine) dropOutput(ctx context.Context, a Assessment) (deleted int64, err error) {
 	w := a.Worktree
-	entry := newEntry(parking, w.Repo.GitDir, w.Worktree)
-	entry.Parts = text.Raws(slices.Sorted(maps.Keys(w.Files.Droppable)))
-	entry.saveTimesAboveParts()
+	entry := newParkingEntry(w, slices.Sorted(maps.Keys(w.Files.Droppable)))
 	defer entry.putTimesBack() // also where there is no journal entry to close
 	journalled := e.writeEntry(entry) == nil
 	if err := e.checkUnleased(ctx, a); err != nil {
 		return 0, e.abort(ctx, entry, err)
 	}
-	places := make([]string, len(entry.Parts))
-	for i, rel := range entry.Parts {
-		places[i] = entry.part(i)
-		if journalled && w.Files.Droppable[string(rel)].IsDir() && folder.Rename(entry.part(i), entry.trash(i)) == nil {
-			places[i] = entry.trash(i)
+	parts := make([]parked, len(entry.Parts))
+	for i, rel := range text.Strings(entry.Parts) {
+		parts[i] = parked{at: entry.part(i), seen: w.Files.Droppable[rel]}
+		if journalled && parts[i].seen.IsDir() && folder.Rename(entry.part(i), entry.trash(i)) == nil {
+			parts[i].at = entry.trash(i)
 		}
 	}
-	failpoint.Reached("parked")
-	if err := e.checkParked(ctx, a, entry, places); err != nil {
+	if err := e.checkParked(ctx, a, entry, parts); err != nil {
 		return 0, e.abort(ctx, entry, err)
 	}
 	if journalled {
 		e.advance(entry, trimming)
 	}
 	failpoint.Reached("trim")
-	for i, rel := range entry.Parts {
-		deleted, failure := e.deleteAndMeasure(places[i], w.Files.Droppable[string(rel)])
-		freed += deleted
+	for _, part := range parts {
+		freed, failure := folder.DeleteAndMeasure(part.at, part.seen)
+		deleted += freed
 		if err == nil {
 			err = failure
 		}
 	}
-	if journalled && err != nil { // what is left is not what was judged to be build output
-		err = e.abort(ctx, e.advance(entry, parking), err)
-	} else if journalled {
+	switch {
+	case journalled && err != nil: // what is left is not what was judged to be build output
+		return deleted, e.abort(ctx, e.advance(entry, parking), err)
+	case journalled:
 		err = e.closeEntry(entry)
 	}
-	if err == nil || freed > 0 {
-		e.logTrim(ctx, a, freed)
+	if err == nil {
+		_ = inventory.UpdateTrimNote(w.Admin, nil, w.OutputAsTrimmed()...) // it only tells what to build again
 	}
-	return freed, err
-}
-
-func (e *Engine) logTrim(ctx context.Context, a Assessment, freed int64) {
-	const most = 10
-	var names []string
-	for _, build := range a.Worktree.BuildFolders[:min(len(a.Worktree.BuildFolders), most)] {
-		names = append(names, build.Path)
-	}
-	event := a.Event(state.Trimmed, strings.Join(names, ", "))
-	Space{Deleted: freed}.addTo(&event)
-	e.log.Write(ctx, event)
-}
-
-// checkParked makes sure that no build has begun since the inspection, which would be left with part of its output.
-func (e *Engine) checkParked(ctx context.Context, a Assessment, entry journalEntry, places []string) error {
-	w := a.Worktree
-	if err := e.checkUnused(ctx, w.Repo, a.Mode, w.Path, w.Admin); err != nil {
-		return err
-	}
-	for i, rel := range text.Strings(entry.Parts) {
-		now, err := folder.Walk(ctx, places[i])
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		madeAnew := places[i] != entry.part(i) && fileio.Exists(entry.part(i))
-		if err != nil || madeAnew || w.Files.Droppable[rel].Difference(now) != "" {
-			return changedError(rel)
-		}
-	}
-	return nil
-}
-
-func (j *journalEntry) saveTimesAboveParts() {
-	names := map[string][]string{}
-	for i := range j.Parts {
-		dir, name := filepath.Split(j.part(i))
-		names[dir] = append(names[dir], name)
-	}
-	for dir, parts := range names {
-		j.saveTime(dir, parts...)
-	}
-}
-
-func (j journalEntry) part(i int) string { return filepath.Join(string(j.Path), string(j.Parts[i])) }
-
-// trash is where a part is while it is being deleted.
-func (j journalEntry) trash(i int) string {
-	return filepath.Join(filepath.Dir(j.part(i)), j.tempName()+"-"+strconv.Itoa(i))
-}
-
-func unpark(entry journalEntry) error {
-	var problems []error
-	for i := range entry.Parts {
-		if fileio.Exists(entry.trash(i)) {
-			problems = append(problems, folder.Merge(entry.trash(i), entry.part(i), olderSuffix()))
-		}
-	}
-	return errors.Join(problems...)
-}
-
-func emptyTrash(ctx context.Context, entry journalEntry) error {
-	var problems []error
-	for i := range entry.Parts {
-		problems = append(problems, folder.Discard(ctx, entry.trash(i)))
-	}
-	return errors.Join(problems...)
+	return deleted, err
 }

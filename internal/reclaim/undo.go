@@ -92,10 +92,7 @@ func (j journalEntry) openArchive(ctx context.Context) (*archive.Archive, *inven
 // salvage handles a failure to use the archive of a removal that has begun to delete. If waiting
 // cannot mend it, what is left of the worktree may be the last copy, and goes back as it is.
 func (e *Engine) salvage(entry journalEntry, cause error) error {
-	dir := string(entry.Archive)
-	// If the whole folder of archives is missing, it may be on a disk that is not mounted.
-	deleted := errors.Is(cause, fs.ErrNotExist) && !fileio.Exists(dir) && fileio.Exists(filepath.Dir(dir))
-	if !deleted && !fault.Is(cause, archive.Damaged) && !errors.Is(cause, git.ErrNoRepository) {
+	if !isBeyondMending(cause, string(entry.Archive)) {
 		return cause
 	}
 	const message = "the removal of %s was cut short, and only what it had not yet deleted is back: %w"
@@ -105,6 +102,13 @@ func (e *Engine) salvage(entry journalEntry, cause error) error {
 		return err
 	}
 	return e.putBack(e.advance(entry, returning))
+}
+
+// isBeyondMending reports whether waiting would not help with a failure to use the archive in dir.
+func isBeyondMending(cause error, dir string) bool {
+	// If the whole folder of archives is missing, it may be on a disk that is not mounted.
+	deleted := errors.Is(cause, fs.ErrNotExist) && !fileio.Exists(dir) && fileio.Exists(filepath.Dir(dir))
+	return deleted || fault.Is(cause, archive.Damaged) || errors.Is(cause, git.ErrNoRepository)
 }
 
 // refill undoes a removal that has begun to delete. The archive stays.

@@ -23,20 +23,23 @@ func (d *Doctor) CheckArchives(ctx context.Context, catalog archive.Catalog, gro
 		archiveIDs[filepath.Base(dir)] = true
 		d.reportError("archives", catalog.Unreadable[dir])
 	}
-	for _, a := range catalog.Archives {
+	for _, a := range catalog.All() {
 		archiveIDs[a.ID] = true
 	}
 	d.verifyArchives(ctx, catalog)
+	for _, root := range slices.Sorted(maps.Keys(archiveRoots(catalog))) {
+		d.reportError("archives", archive.CheckSweep(root))
+	}
 	for _, group := range groups {
 		d.checkArchiveRefs(ctx, group.Repo, archiveIDs)
 		d.checkArchiveDir(group.Repo)
 	}
-	d.okIfSilent("archives", "%s, all sound", text.Count(len(catalog.Archives), "archive"))
+	d.okIfSilent("archives", "%s, all sound", text.Count(len(catalog.All()), "archive"))
 }
 
 func (d *Doctor) verifyArchives(ctx context.Context, catalog archive.Catalog) {
 	repos := map[text.Raw]*git.Repo{}
-	for _, a := range catalog.Archives {
+	for _, a := range catalog.All() {
 		repo, tried := repos[a.GitDir]
 		if !tried {
 			// If it cannot be opened, repo stays nil, and only the archive's own files are checked.
@@ -78,4 +81,16 @@ func (d *Doctor) checkArchiveDir(repo *inventory.Repository) {
 
 func canWrite(path string) bool {
 	return unix.Access(path, unix.W_OK) == nil
+}
+
+// archiveRoots returns the folders that hold the catalog's archives.
+func archiveRoots(catalog archive.Catalog) map[string]bool {
+	roots := map[string]bool{}
+	for dir := range catalog.Unreadable {
+		roots[filepath.Dir(dir)] = true
+	}
+	for _, a := range catalog.All() {
+		roots[filepath.Dir(a.Dir)] = true
+	}
+	return roots
 }

@@ -1,0 +1,266 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/store"
+	"worktree-care/internal/text"
+)
+
+// Dependency is a folder that an archive holds whole, in a tar of its own.
+type Dependency struct {
+	Path    text.Raw `toml:"path"`
+	Bytes   int64    `toml:"bytes"`   // that it took on disk
+	Command string   `toml:"command"` // usually makes it again
+	// OnlyCopy names a sign that it holds work of its own.
+	OnlyCopy text.Raw `toml:"only_copy"`
+	// Installer is set if the files that this tool has in its own store were left out.
+	Installer string `toml:"installer"`
+	// Trimmed is set if the worktree lacked the folder when it was archived, and a trim had it.
+	Trimmed bool `toml:"trimmed"`
+}
+
+// IsWhole reports whether the folder can come back without its installer.
+func (d Dependency) IsWhole() bool { return d.Installer == "" }
+
+func describeDependency(w *inventory.Worktree, d inventory.DependencyFolder) Dependency {
+	described := Dependency{Path: text.Raw(d.Path), OnlyCopy: text.Raw(d.OnlyCopy)}
+	if len(d.LeftOut) > 0 {
+		described.Installer = d.Installer
+	}
+	for _, build := range w.BuildFolders {
+		if build.Path == d.Path {
+			described.Bytes = build.Bytes
+			described.Command = build.Command
+		}
+	}
+	return described
+}
+
+// membersOf lists what is stored of a dependency folder. A socket there is of a process that has ended.
+func membersOf(d inventory.DependencyFolder) []member {
+	var members []member
+	d.Node.Visit("", func(rel string, n *folder.Node) bool {
+		if !d.LeftOut[n] && n.Type() != unix.S_IFSOCK {
+			members = append(members, member{rel: rel, node: n})
+		}
+		return true
+	})
+	return members
+}
+
+// addDependencyMembers stores members of the folder at dir. Links has the hard links of those stored before.
+func (p *packer) addDependencyMembers(ctx context.Context, i int, dir string, members []member, links linker) error {
+	for at, m := range members {
+		members[at] = links.member(m.rel, m.node)
+	}
+	return p.addMembers(ctx, dependencyStream(i), source{area: InDependency, dir: dir}, members)
+}
+
+// packDependencies stores the dependency folders of a worktree that is archived whole.
+func (p *packer) packDependencies(ctx context.Context, a *Archive, w *inventory.Worktree) error {
+	for _, d := range w.Files.Dependencies {
+		dir := filepath.Join(w.Path, d.Path)
+		if err := p.addDependencyMembers(ctx, len(a.Dependencies), dir, membersOf(d), linker{}); err != nil {
+			return err
+		}
+		a.addDependency(describeDependency(w, d))
+	}
+	return nil
+}
+
+func (a *Archive) addDependency(d Dependency) {
+	a.Dependencies = append(a.Dependencies, d)
+	if d.OnlyCopy != "" {
+		a.SoleCopy = true
+	}
+	if !d.IsWhole() {
+		a.addMissing(d.asMissing())
+	}
+}
+
+func (d Dependency) asMissing() inventory.TrimmedFolder {
+	return inventory.TrimmedFolder{Path: d.Path, Bytes: d.Bytes, Command: d.Command, ByInstaller: !d.IsWhole()}
+}
+
+// addMissing notes a folder that a restore does not bring back.
+func (m *Manifest) addMissing(missing inventory.TrimmedFolder) {
+	m.Dropped = append(m.Dropped, missing.Path)
+	m.Missing = append(m.Missing, missing)
+}
+
+// TakenOver returns the folders of trims that an archive which was just written has too.
+func (a *Archive) TakenOver() []HeldFolder { return a.takenOver }
+
+// HeldFolder is one dependency folder of one archive.
+type HeldFolder struct {
+	Archive *Archive
+	index   int
+}
+
+// Folder finds the dependency folder at a path of the worktree.
+func (a *Archive) Folder(rel string) (HeldFolder, bool) {
+	i := slices.IndexFunc(a.Dependencies, func(d Dependency) bool { return string(d.Path) == rel })
+	return HeldFolder{Archive: a, index: i}, i >= 0
+}
+
+// Folders lists the archive's dependency folders.
+func (a *Archive) Folders() []HeldFolder {
+	folders := make([]HeldFolder, len(a.Dependencies))
+	for i := range folders {
+		folders[i] = HeldFolder{Archive: a, index: i}
+	}
+	return folders
+}
+
+// About describes the folder.
+func (h HeldFolder) About() Dependency { return h.Archive.Dependencies[h.index] }
+
+// Path is the folder's place in its worktree.
+func (h HeldFolder) Path() string { return string(h.About().Path) }
+
+// Entries streams the folder, with paths that start at it.
+func (h HeldFolder) Entries(ctx context.Context, visit func(folder.Entry, io.Reader) error) error {
+	return h.Archive.readStream(ctx, dependencyStream(h.index), func(area Area, e folder.Entry, content io.Reader) error {
+		if area != InDependency {
+			return damaged(h.Archive.Dir, piecesName, fmt.Errorf("it holds the unexpected entry %q", e.Path))
+		}
+		return visit(e, content)
+	})
+}
+
+// entriesInWorktree is Entries with paths that start at the worktree.
+func (h HeldFolder) entriesInWorktree(ctx context.Context, visit Visitor) error {
+	return h.Entries(ctx, func(e folder.Entry, content io.Reader) error {
+		if e.Path == "" {
+			e.Path = h.Path()
+		} else {
+			e.Path = h.Path() + "/" + e.Path
+		}
+		if e.LinkTo != "" {
+			e.LinkTo = h.Path() + "/" + e.LinkTo
+		}
+		return visit(InWorktree, e, content)
+	})
+}
+
+// Build makes the folder at dir, where nothing is yet. After an error, the caller deletes what was made.
+func (h HeldFolder) Build(ctx context.Context, dir string) error {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	b, err := folder.NewExactBuilder(dir)
+	if err != nil {
+		return err
+	}
+	err = h.Entries(ctx, b.Add)
+	closeErr := b.Close()
+	return errors.Join(err, closeErr)
+}
+
+// buildUnder makes the folder in a worktree that is being staged, with any folders above it that were dropped.
+// It reports whether its place was free.
+func (h HeldFolder) buildUnder(ctx context.Context, worktree string) (bool, error) {
+	dir := filepath.Join(worktree, h.Path())
+	if folder.MakeParents(worktree, h.Path()) != nil || fileio.Exists(dir) {
+		return false, nil
+	}
+	return true, h.Build(ctx, dir)
+}
+
+// takeOver makes a folder that a trim stored a part of the archive a. No byte is copied within one store.
+func (p *packer) takeOver(a *Archive, h HeldFolder) error {
+	list, err := h.Archive.readPieces()
+	if err != nil {
+		return err
+	}
+	from := dependencyStream(h.index)
+	to := dependencyStream(len(a.Dependencies))
+	p.pieces[to] = list[from]
+	p.pieces[to.times()] = list[from.times()]
+	for _, id := range slices.Concat(list[from], list[from.times()]) {
+		if err := p.share(h.Archive.Store(), id); err != nil {
+			return h.Archive.blamePiece(err)
+		}
+	}
+	taken := h.About()
+	taken.Trimmed = true
+	a.addDependency(taken)
+	return nil
+}
+
+// share counts a piece of our own store, and copies one of another.
+func (p *packer) share(from store.Store, id store.ID) error {
+	if from == p.store.Store {
+		if info, err := os.Stat(from.Path(id)); err == nil { // one that is missing may be mended later
+			p.bytes.Add(info.Size())
+		}
+		return nil
+	}
+	plain, err := from.Get(id)
+	if err != nil {
+		return err
+	}
+	_, err = p.put(plain)
+	return err
+}
+
+// refillDependencies makes, under dir, the folders that the worktree had when it was archived.
+func (a *Archive) refillDependencies(ctx context.Context, dir string) error {
+	for _, held := range a.Folders() {
+		if held.About().Trimmed {
+			continue
+		}
+		if _, err := held.buildUnder(ctx, dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stageDependencies makes the folders that come back whole, in a worktree that is being staged.
+func (a *Archive) stageDependencies(ctx context.Context, dir string) (notes []string, err error) {
+	for _, held := range a.Folders() {
+		if !held.About().IsWhole() {
+			continue
+		}
+		built, err := held.buildUnder(ctx, dir)
+		if fault.Is(err, Damaged) {
+			return nil, fault.Failed(Damaged, "%s cannot come back: %v", held.Path(), err).
+				Next("%s; for all the rest: %s", fault.From(err).Hint, text.Command("restore", a.ID, "--no-dependencies"))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !built {
+			notes = append(notes, held.Path()+" was not put back, because something else is in its place")
+		}
+	}
+	return notes, nil
+}
+
+// WithoutDependencies returns the archive as if its dependency folders had been dropped.
+func (a *Archive) WithoutDependencies() *Archive {
+	bare := *a
+	bare.Dependencies = nil
+	bare.Dropped = slices.Clone(a.Dropped)
+	bare.Missing = slices.Clone(a.Missing)
+	for _, d := range a.Dependencies {
+		if d.IsWhole() {
+			bare.addMissing(d.asMissing())
+		}
+	}
+	return &bare
+}

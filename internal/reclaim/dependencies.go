@@ -1,0 +1,112 @@
+package reclaim
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/text"
+)
+
+// storeDependencies stores a worktree's dependency folders, and deletes them. After an error they are
+// whole and in their places, unless the disk is so full that the journal has to keep the work for later.
+func (e *Engine) storeDependencies(ctx context.Context, a Assessment) (Space, *archive.Archive, error) {
+	w := a.Worktree
+	var paths []string
+	for _, d := range w.Files.Dependencies {
+		paths = append(paths, d.Path)
+	}
+	if _, err := inventory.ReadTrimNote(w.Admin); err != nil {
+		return Space{}, nil, err
+	}
+	root, err := e.prepareArchiveFolder(w.Settings)
+	if err != nil {
+		return Space{}, nil, err
+	}
+	entry := newParkingEntry(w, paths)
+	entry.Archive = text.Raw(filepath.Join(root, archive.NewID()))
+	if err := e.writeEntry(entry); err != nil {
+		return Space{}, nil, trimFailed(root, err)
+	}
+	d, err := e.storeAndPark(ctx, a, entry)
+	if err != nil {
+		return Space{}, nil, e.abort(ctx, entry, err)
+	}
+	deleted, err := d.run(context.WithoutCancel(ctx))
+	space := Space{Deleted: deleted, Stored: d.writer.Archive.Added()}
+	switch {
+	case fileio.DiskFull(err):
+		return space, nil, trimFailed(root, err) // the next command goes on from here
+	case err != nil:
+		return Space{}, nil, e.abort(ctx, e.advance(d.entry, undraining), err)
+	}
+	return space, d.writer.Archive, e.closeEntry(d.entry)
+}
+
+// storeAndPark stores the first batch, which is all unless room is short, while the folders are in their
+// places. Then it moves them to the trash, and makes sure that they are still as they were stored.
+func (e *Engine) storeAndPark(ctx context.Context, a Assessment, entry journalEntry) (d *drain, err error) {
+	w := a.Worktree
+	root := filepath.Dir(string(entry.Archive))
+	writer, err := archive.BeginTrim(ctx, w, string(entry.Archive), a.Verdict.Reason)
+	if err != nil {
+		return nil, trimFailed(root, err)
+	}
+	defer func() {
+		if err != nil {
+			writer.Close()
+		}
+	}()
+	d = &drain{engine: e, entry: entry, writer: writer}
+	for i, dependency := range w.Files.Dependencies {
+		d.parts = append(d.parts, parked{at: entry.part(i), seen: dependency.Node})
+	}
+	if err := d.storeBatch(ctx); err != nil {
+		if changed := e.checkParked(ctx, a, entry, d.parts); isGuard(changed) {
+			return nil, changed
+		}
+		return nil, trimFailed(root, err)
+	}
+	if err := e.checkUnleased(ctx, a); err != nil {
+		return nil, err
+	}
+	for i := range d.parts {
+		if err := folder.Rename(entry.part(i), entry.trash(i)); err != nil {
+			return nil, err
+		}
+		d.parts[i].at = entry.trash(i)
+	}
+	if err := e.checkParked(ctx, a, entry, d.parts); err != nil {
+		return nil, err
+	}
+	for i := range d.parts { // or a power cut could leave half a folder in its place
+		if err := fileio.Sync(filepath.Dir(entry.trash(i))); err != nil {
+			return nil, err
+		}
+	}
+	if err := inventory.UpdateTrimNote(w.Admin, nil, writer.Archive.AsTrimmed()...); err != nil {
+		return nil, trimFailed(root, err)
+	}
+	d.entry.Phase = draining
+	if err := e.writeEntry(d.entry); err != nil {
+		return nil, trimFailed(root, err)
+	}
+	return d, nil
+}
+
+func trimFailed(root string, err error) error {
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	failure := fault.Failed("archive-failed", "its dependency folders could not be stored: %w", err)
+	if fileio.DiskFull(err) {
+		return failure.Next("free a few MiB on the disk of %s, or set worktreeCare.archiveDir to a folder on another",
+			text.Tilde(root))
+	}
+	return failure.Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", text.Tilde(root))
+}
