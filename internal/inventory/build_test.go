@@ -86,6 +86,10 @@ func TestClasses(t *testing.T) {
 			script:  cmake + "put build/bin/deploy.sh; chmod +x build/bin/deploy.sh; cp /bin/sh build/bin/app",
 			dropped: "build/CMakeCache.txt build/CMakeFiles build/bin/app",
 		},
+		"a toolkit that was unpacked there": {
+			script:  cmake + "put build/liba.so build/torch/lib/libtorch.so; cp /bin/sh build/torch/tool",
+			dropped: "build/CMakeCache.txt build/CMakeFiles build/liba.so",
+		},
 		"CMake outranks Gradle": {script: cmake + "put build.gradle; mkdir build/empty", dropped: "build"},
 		"what stays stays ignored": {
 			script:  cmake + "put build/results.h5; echo '*' >build/.gitignore",
@@ -185,4 +189,12 @@ func TestInstallerAndCommand(t *testing.T) {
 			sandbox.Equal(t, "command", wt.BuildFolders[0].Command, c.command)
 		})
 	}
+}
+
+func TestWhatNoArchiveCanTakeIsNoDependencyFolder(t *testing.T) {
+	sandbox.Another(t).NeedRoot()
+	_, wt := inspect(t, `put Cargo.toml node_modules/a; git clone -q ~/origin.git target/lib
+		for dir in node_modules target/lib; do mknod $dir/device c 0 0; done`)
+	sandbox.Equal(t, "dependency folders", len(wt.Files.Dependencies), 0)
+	sandbox.Equal(t, "undeletable", wt.Has(policy.Undeletable), true)
 }

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"slices"
+	"strings"
 
 	"worktree-care/internal/folder"
 )
@@ -132,20 +133,25 @@ func (p prover) lists(in scope, rel string, parent, n *folder.Node) bool {
 			return true
 		}
 	}
-	return in.rule.Programs && p.isNativeProgram(rel, n)
+	first, _, _ := strings.Cut(in.inner(rel)[1:], "/")
+	holdsBinaries := slices.Contains(in.rule.Binaries, first) || parent.Child(in.rule.BinariesBeside) != nil
+	return holdsBinaries && p.isBinary(rel, n)
 }
+
+var libraryNames = patterns{"*.a", "*.so", "*.so.[0-9]*", "*.dylib"}
 
 // programMagics start an ELF file, a 64-bit Mach-O file and a universal binary.
 var programMagics = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
 
-// isNativeProgram tells what a linker wrote from a script, which a person may have.
-func (p prover) isNativeProgram(rel string, n *folder.Node) bool {
-	if !n.IsFile() || n.Mode&0o100 == 0 {
-		return false
-	}
+// isBinary tells what a linker wrote from a script, which a person may have written.
+func (p prover) isBinary(rel string, n *folder.Node) bool {
 	// Split debug symbols are executable ELF files too.
-	if builtIn().Symbols.Names.matchName(n.Name) {
+	if n.IsDir() || builtIn().Symbols.Names.matchName(n.Name) {
 		return false
 	}
-	return slices.Contains(programMagics, string(p.read(rel, 4)))
+	if libraryNames.matchName(n.Name) {
+		return true
+	}
+	isExecutable := n.IsFile() && n.Mode&0o100 != 0
+	return isExecutable && slices.Contains(programMagics, string(p.read(rel, 4)))
 }

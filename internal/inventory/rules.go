@@ -22,9 +22,10 @@ type rule struct {
 	Commands []struct{ File, Run string }
 	Stamps   patterns
 
-	Makes, Own  patterns
-	MakesBeside map[string]patterns
-	Programs    bool
+	Makes, Own     patterns
+	MakesBeside    map[string]patterns
+	Binaries       []string
+	BinariesBeside string
 }
 
 // wholeFolder is the rule of a folder that is known only by its cache tag, or by worktreeCare.buildOutput.

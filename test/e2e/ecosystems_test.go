@@ -47,6 +47,7 @@ var dependencyFolders = []ecosystem{
 	{folders: ".tox", beside: "tox.ini tox.toml pyproject.toml setup.cfg"},
 	{folders: ".nox", beside: "noxfile.py"},
 	{folders: "_deps/fmt-src _deps/fmt-subbuild"},
+	{folders: "vcpkg_installed", inside: "vcpkg/status"},
 	{folders: "deps", beside: "mix.exs"},
 	{folders: "_build/default/lib _build/default/plugins", beside: "rebar.config"},
 	{folders: ".lake/packages", beside: "lakefile.lean lakefile.toml"},
