@@ -17,7 +17,7 @@ import (
 
 // maxSharedHistory bounds how much of the local bases' own history a bundle repeats. Without
 // it, each archive of a repository with no remote would be as large as the repository.
-const maxSharedHistory = 16 << 20
+const maxSharedHistory = 256 << 10
 
 // bundlePrerequisites returns the commits whose history a bundle leaves out: the remote bases,
 // and the local ones too if they have much history of their own.

@@ -126,6 +126,7 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 	if root == nil {
 		return w.readMissing(ctx, admin)
 	}
+	w.archiveDir = s.Dirs.Archives(w.Settings.ArchiveDir)
 	w.Contents, err = repoCache.contents(w, root, admin, func() (contents Contents, err error) {
 		contents, w.Files, err = w.readContents(ctx, root, admin)
 		return contents, err

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
@@ -30,7 +31,7 @@ func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed
 			s.ArchiveSize += n.Size
 		}
 	}
-	if s.ArchiveSize > limit {
+	if s.ArchiveSize > limit && s.w.canLinkIntoArchive() {
 		if err := s.discountModules(ctx); err != nil {
 			return err
 		}
@@ -39,6 +40,16 @@ func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed
 		s.FileFindings[policy.TooLarge] = s.tooLarge(limit)
 	}
 	return nil
+}
+
+// canLinkIntoArchive reports whether the repository and its archives are on one mount, as a hard link needs.
+func (w *Worktree) canLinkIntoArchive() bool {
+	repository, err := folder.DiskOf(w.Repo.GitDir)
+	if err != nil {
+		return false
+	}
+	archives, err := folder.DiskOf(w.archiveDir)
+	return err == nil && archives.Mount == repository.Mount
 }
 
 // addFiltered adds the paths of the filtered files, but for those of LFS that need no copy.
@@ -50,6 +61,10 @@ func (s *classifier) addFiltered(ctx context.Context, top checkout, stored map[s
 	filtered, err := top.git.Filtered(ctx, paths)
 	if err != nil {
 		return err
+	}
+	if !s.w.canLinkIntoArchive() {
+		maps.Copy(stored, filtered)
+		return nil
 	}
 	entries := slices.DeleteFunc(slices.Clone(top.index), func(e git.Entry) bool { return !filtered[e.Path] })
 	shared, err := s.w.SharedLFS(ctx, entries)

@@ -41,6 +41,7 @@ type Worktree struct {
 	SparsePatterns []string
 	ActivitySource string // what Facts.LastActivity is the time of
 	activity       *activity
+	archiveDir     string
 	Facts          policy.Facts
 	Files          *Files // set only by Inspect
 	Err            error  // why it is unreadable

@@ -36,6 +36,7 @@ func TestOnlyOwnCommitsAreBundled(t *testing.T) {
 		kib    int
 	}{
 		"no commits":           {`git worktree add -q -b topic ~/topic origin/next`, 0},
+		"a local base has it":  {`git merge -q origin/next; git branch -qrd origin/next; git worktree add -q ~/topic`, 0},
 		"detached":             {`git worktree add -q --detach ~/topic origin/next`, 0},
 		"pushed":               {`git worktree add -q -b topic ~/topic origin/next; cd ~/topic;` + own, 100},
 		"a sibling has it too": {`git worktree add -q -b topic ~/topic origin/next; cd ~/topic;` + own + `git push -q origin HEAD:sibling`, 100},
@@ -143,7 +144,7 @@ func TestWhatCannotBeLinkedIsStoredAndCounts(t *testing.T) {
 	files := w.Snapshot(dir)
 	w.Mount(w.Path("other"), "-t", "tmpfs", "tmpfs")
 	w.Config("archiveDir", w.Path("other"), "maxArchiveSize", "100k")
-	sandbox.Equal(t, "reason", w.Clean()[0].Reason, "too-large")
+	w.Verdict("topic", "keep too-large")
 	w.Care("remove", "--force", dir).OK()
 	w.Sh(`rm -rf .git/lfs`)
 	w.Care("restore", dir).OK()
@@ -173,7 +174,7 @@ func TestKilledRemovalLeavesNoLinkAndNoHusk(t *testing.T) {
 			w, dir := withSubmodules(t, ``)
 			files := w.Snapshot(dir)
 			w.Faulty("FAULT_RUN_AT="+step, "FAULT_RUN=kill -9 $PPID").Run(sandbox.Program, "remove", dir).Exit(137)
-			w.Care("recover").OK()
+			w.Clean("--trim-only")
 			sandbox.Equal(t, "the worktree is there", w.Exists(dir), !removed)
 			if removed {
 				w.Care("restore", dir).OK()
