@@ -2,7 +2,6 @@ package archive
 
 import (
 	"context"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -80,12 +79,9 @@ func (a *Archive) describeOnlyCopy(ctx context.Context, c *committer, x extras, 
 // findOnlyFiles sorts the files that git does not track into only copies and twins.
 func (a *Archive) findOnlyFiles(ctx context.Context, c *committer, only *OnlyCopy) error {
 	work, _ := treesOf(c.Worktree)
-	work.dropped = map[string]*folder.Node{}
-	maps.Copy(work.dropped, c.Files.Droppable)
-	for _, dependencies := range c.Files.Dependencies {
-		work.dropped[dependencies.Path] = dependencies.Node
+	for _, dependencies := range a.Dependencies {
 		if dependencies.OnlyCopy != "" {
-			only.addFile(dependencies.Path)
+			only.addFile(string(dependencies.Path))
 		}
 	}
 	if c.DataFiles+c.Untracked == 0 {

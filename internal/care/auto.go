@@ -100,7 +100,7 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 	}
 	results, slips, err := s.reclaimFrom(ctx, due, dryRun)
 	if !dryRun && ctx.Err() == nil {
-		s.refillReserves(ctx, everything)
+		s.tidyStores(ctx, everything)
 		// Failing these misleads doctor, and nothing else.
 		_ = s.dirs.Finished().Set(time.Now())
 		_ = s.dirs.Running().Clear()

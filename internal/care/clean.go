@@ -61,7 +61,7 @@ func (s *Service) Clean(ctx context.Context, request CleanRequest) (*PassRespons
 	}
 	results, err := s.runPass(ctx, p, found)
 	if !request.DryRun {
-		s.refillReserves(ctx, sc)
+		s.tidyStores(ctx, sc)
 	}
 	if err != nil && len(results) == 0 {
 		return nil, err

@@ -23,9 +23,10 @@ func (s *Service) sweepStores(ctx context.Context, sc scope) (freed int64) {
 	return freed
 }
 
-// refillReserves sets aside again what a trim on a full disk has spent.
-func (s *Service) refillReserves(ctx context.Context, sc scope) {
+// tidyStores ends a pass. It sweeps, so that the next pass need not, and sets aside again what a trim has spent.
+func (s *Service) tidyStores(ctx context.Context, sc scope) {
 	for _, root := range s.archiveFolders(s.settingsOf(ctx, sc)...) {
+		_, _ = archive.Sweep(ctx, root)    // the sweep before the pass has told what is wrong
 		_ = store.In(root).RefillReserve() // the next pass tries again
 	}
 }

@@ -16,7 +16,7 @@ func (a *app) clean() *command {
 	return &command{
 		name:      "clean",
 		summary:   "Run one pass by the policy",
-		details:   "It deletes build output, archives and removes idle worktrees, and expires old archives.",
+		details:   "It trims build output, archives and removes idle worktrees, and expires old archives.",
 		arguments: []argument{worktreeArgument.orMore().orNone()},
 		flags: []cli.Flag{
 			allFlag(),

@@ -82,7 +82,7 @@ func (a *app) drawUsage(usage *care.UsageResponse) {
 	chart.shares("By repository", usage.Repositories)
 	chart.shares("By task", usage.Tasks)
 	chart.heading("By kind")
-	chart.row("build output", usage.Kinds.BuildOutput, ui.Blue, "can be rebuilt")
+	chart.row("build output", usage.Kinds.BuildOutput, ui.Blue, "dependencies and compiler output")
 	chart.row("checked-out files", usage.Kinds.Checkout, ui.Blue, "git has them")
 	chart.row("other data", usage.Kinds.Data, ui.Blue, "untracked or ignored")
 	chart.row("archives", usage.Kinds.Archives, ui.Blue, "until they expire; the store is "+text.Size(usage.Store))

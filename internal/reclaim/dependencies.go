@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"syscall"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
@@ -75,11 +76,8 @@ func (e *Engine) storeAndPark(ctx context.Context, a Assessment, entry journalEn
 	if err := e.checkUnleased(ctx, a); err != nil {
 		return nil, err
 	}
-	for i := range d.parts {
-		if err := folder.Rename(entry.part(i), entry.trash(i)); err != nil {
-			return nil, err
-		}
-		d.parts[i].at = entry.trash(i)
+	if err := d.park(); err != nil {
+		return nil, err
 	}
 	if err := e.checkParked(ctx, a, entry, d.parts); err != nil {
 		return nil, err
@@ -97,6 +95,25 @@ func (e *Engine) storeAndPark(ctx context.Context, a Assessment, entry journalEn
 		return nil, trimFailed(root, err)
 	}
 	return d, nil
+}
+
+// park moves the folders to the trash. If overlayfs cannot rename one, they all stay in place.
+func (d *drain) park() error {
+	for i := range d.parts {
+		err := folder.Rename(d.entry.part(i), d.entry.trash(i))
+		if errors.Is(err, syscall.EXDEV) {
+			err = unpark(d.entry)
+			d.entry.InPlace = true
+			return err
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for i := range d.parts {
+		d.parts[i].at = d.entry.trash(i)
+	}
+	return nil
 }
 
 func trimFailed(root string, err error) error {

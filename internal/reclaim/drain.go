@@ -166,7 +166,7 @@ func (j journalEntry) refillTrash(ctx context.Context) error {
 		if !found || !fileio.Exists(j.trash(i)) { // one that is all gone comes back as any trimmed folder does
 			continue
 		}
-		refill := j.trash(i) + "-refill"
+		refill := filepath.Join(filepath.Dir(j.part(i)), j.tempName()+"-refill")
 		if err := folder.Discard(ctx, refill); err != nil {
 			return err
 		}

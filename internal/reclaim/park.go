@@ -63,6 +63,9 @@ func (j journalEntry) part(i int) string { return filepath.Join(string(j.Path), 
 
 // trash is where a part is while it is being deleted.
 func (j journalEntry) trash(i int) string {
+	if j.InPlace {
+		return j.part(i)
+	}
 	return filepath.Join(filepath.Dir(j.part(i)), j.tempName()+"-"+strconv.Itoa(i))
 }
 
@@ -77,7 +80,7 @@ func rollBackTrim(ctx context.Context, entry journalEntry) error {
 func unpark(entry journalEntry) error {
 	var problems []error
 	for i := range entry.Parts {
-		if fileio.Exists(entry.trash(i)) {
+		if !entry.InPlace && fileio.Exists(entry.trash(i)) {
 			problems = append(problems, folder.Merge(entry.trash(i), entry.part(i), olderSuffix()))
 		}
 	}

@@ -176,7 +176,7 @@ func TestDoctorGivesEachFindingItsFix(t *testing.T) {
 		"moved repository": {"rm -r " + stateDir + "/repositories", "passes do not cover it"},
 		"broken worktree":  {"echo gitdir: /moved >~/topic/.git", "worktree repair"},
 		"dead pass":        {"touch " + stateDir + "/running", "did not finish"},
-		"damaged archive":  {`care archive topic; for f in "$XDG_DATA_HOME"/*/archives/*/files.tar.zst; do echo >>"$f"; done`, "files.tar.zst is damaged"},
+		"damaged archive":  {`care archive topic; for f in "$XDG_DATA_HOME"/*/archives/*/pieces; do echo >>"$f"; done`, "pieces is damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := idle(t)

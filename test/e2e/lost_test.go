@@ -20,8 +20,7 @@ newline' -dash '"quote' 'back\slash' 'é' "$(printf 'latin\351')"; do
 			git add -- "$name"; echo edit >>"./$name"; echo "$name" >"./$name.untracked"; echo "$name" >"ignored/$name"
 		done
 		touch -t 200102030405.06 file ignored/deep/db empty; chmod 700 empty; build`)
-	roundTrip(w, "wt", collect, "node_modules")
-	sandbox.Equal(t, "build output is back", w.Exists("wt/node_modules"), false)
+	roundTrip(w, "wt", collect)
 	roundTrip(w, "wt", "") // what was restored can be archived in its turn
 }
 
@@ -203,7 +202,7 @@ func TestSparseCheckoutComesBackSparse(t *testing.T) {
 }
 
 func TestNothingGoesWithoutAGoodArchive(t *testing.T) {
-	const tar = `"$XDG_DATA_HOME"/git-worktree-care/archives/*/files.tar.zst`
+	const tar = `"$XDG_DATA_HOME"/git-worktree-care/archives/store/*`
 	for name, damage := range map[string]string{
 		"cut short":      "for f in " + tar + `; do head -c 200 "$f" >~/cut; cat ~/cut >"$f"; done`,
 		"bytes changed":  "for f in " + tar + `; do printf XXXX | dd of="$f" bs=1 seek=300 conv=notrunc; done`,

@@ -93,7 +93,7 @@ func TestOddAndLargeAttributesComeBack(t *testing.T) {
 			before := attributesUnder(t, path)
 			roundTrip(w, "wt", "")
 			sandbox.Equal(t, "attributes", attributesUnder(t, path), before)
-			byHand := w.Sh(`zstd -dc "$1/files.tar.zst" | tar -xOf - worktree/.env`, w.Archives()[0].Dir)
+			byHand := w.Sh(`cd "$1/../store"; sed -n 's/^files //p' "$1/pieces" | xargs cat | zstd -d | tar -xOf - worktree/.env`, w.Archives()[0].Dir)
 			sandbox.Equal(t, "what stock tar reads", byHand, "secret")
 		})
 	}

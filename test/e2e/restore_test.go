@@ -95,10 +95,10 @@ func TestDamagedArchiveIsReportedAndRestoresNothing(t *testing.T) {
 	w.Sh("care remove -f wt")
 	archive := w.Archives()[0]
 	w.Care("archives", "verify").OK().Says(archive.ID + " ok")
-	w.Care("archives", "show", archive.ID).OK().Says("Edit a", ".env", "only copy")
-	w.Sh(`printf XXXX | dd of="$1/files.tar.zst" bs=1 seek=100 conv=notrunc`, archive.Dir)
+	w.Care("archives", "show", archive.ID).OK().Says("Edit a", ".env", "Only copy")
+	w.Sh(`printf XXXX | dd of="$1/../store/$(sed -n '1s/.* //p' "$1/pieces")" bs=1 seek=100 conv=notrunc`, archive.Dir)
 	w.Care("archives", "verify").Exit(1).Says(archive.ID + " FAILED")
-	w.Care("restore", "wt").Exit(1).Says("files.tar.zst")
+	w.Care("restore", "wt").Exit(1).Says("is damaged", "the piece")
 	listed(w, verdicts{})
 	sandbox.Equal(t, "it is there", w.Exists("wt"), false)
 

@@ -149,5 +149,6 @@ func TestAWorktreeInALowerLayerIsTrimmedAndRemoved(t *testing.T) {
 
 	cleaned(in.Faulty("FAULT_RUN_AT=delete", "FAULT_RUN=echo late >~/image/wt/late"), verdicts{"wt": "keep recent"})
 	w.In("image/wt").Sh("grep -q late late; grep -q work notes; git status")
+	in.Care("restore", "wt").OK()
 	roundTrip(in, "image/wt", `test -z "$(ls .git/worktrees)"`)
 }

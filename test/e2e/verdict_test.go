@@ -138,7 +138,7 @@ func TestTrimFreesUnfinishedWorkOnAFullDisk(t *testing.T) {
 		want.Files[""] = got.Files[""] // the folder lost an entry
 		sandbox.Equal(t, name, got, want)
 	}
-	nothingArchived(w)
+	sandbox.Equal(t, "archives of whole worktrees", len(w.Archives()), 0)
 }
 
 func TestOverTheArchiveLimitIsOnlyTrimmed(t *testing.T) {
@@ -156,6 +156,7 @@ func TestOverTheArchiveLimitIsOnlyTrimmed(t *testing.T) {
 	fails(w, 3, "too-large", "remove", "data").Says("remove --force")
 	fails(w, 3, "too-large", "archive", "data").Says("archive --force")
 	sandbox.Equal(t, "the object database", w.Sh("git count-objects -v"), objects)
+	w.Care("restore", "data").OK()
 	roundTrip(w, "data", "")
 }
 

@@ -47,12 +47,12 @@ func TestLogOfVersion1IsRead(t *testing.T) {
 func TestNewerVersionsAreRefusedAndKept(t *testing.T) {
 	w, _ := withFixtures(t)
 	all := w.Archives()
-	w.Sh(`sed -i 's/^version = 1$/version = 2/' ` + archives + `/*/manifest.toml; sed -i '1s/"version":1/"version":2/' ~/.local/state/*/log.jsonl`)
+	w.Sh(`sed -i 's/^version = 1$/version = 99/' ` + archives + `/*/manifest.toml; sed -i '1s/"version":1/"version":2/' ~/.local/state/*/log.jsonl`)
 	w.Config("archiveExpiry", "0", "soleCopyExpiry", "0")
 	dir, log := filepath.Dir(all[0].Dir), w.Sh(`cat ~/.local/state/*/log.jsonl`)
 	before := w.Snapshot(dir)
 	for _, command := range [][]string{{"restore", "--repo", w.Repo, "--to", w.Path("copy")}, {"archives", "show"}, {"archives", "verify"}, {"archives", "drop"}} {
-		w.Care(append(command, all[0].ID)...).Exit(1).Says("format version 2", "upgrade")
+		w.Care(append(command, all[0].ID)...).Exit(1).Says("format version 99", "upgrade")
 	}
 	w.Care("clean", "--all").OK()
 	w.Care("log", "--all").Says("format version 2", "1 unpushed commit")

@@ -33,7 +33,7 @@ func TestCraftedArchiveWritesNothingOutside(t *testing.T) {
 		}
 	}
 	table := func(f forgery, text string) forgery {
-		f.manifest = strings.Replace(f.manifest, "[files]", text+"\n[files]", 1)
+		f.manifest = strings.Replace(f.manifest, "[pieces]", text+"\n[pieces]", 1)
 		return f
 	}
 	withoutSubmodules := genuine
@@ -68,6 +68,13 @@ func TestCraftedArchiveWritesNothingOutside(t *testing.T) {
 		{"reftable outside", genuine.with(special(tar.TypeDir, "admin/reftable", ""), file("admin/reftable/tables.list", "../../../../../outside/victim\n")), refused},
 		{"links as symlinks", genuine.with(symlink("worktree/.git", outside+"/victim"), symlink("admin/gitdir", outside+"/victim"), symlink("admin/locked", outside+"/victim")), restored},
 		{"another repository as the common folder", genuine.with(file("admin/commondir", outside+"\n")), restored},
+		{"dependency folder", genuine.holding("deep/node_modules", file("dependency/a", "x")), restored},
+		{"dependency folder by dot-dot", genuine.holding("../outside/new", file("dependency/a", "x")), refused},
+		{"dependency by dot-dot", genuine.holding("d", file("dependency/../../outside/new", "x")), refused},
+		{"dependency through a symlink", genuine.holding("d", symlink("dependency/l", outside), file("dependency/l/new", "x")), refused},
+		{"dependency folder through a symlink", genuine.with(symlink("worktree/l", outside)).holding("l/new", file("dependency/a", "x")), restored},
+		{"dependency folder over a symlink", genuine.with(symlink("worktree/l", outside)).holding("l", file("dependency/new", "x")), restored},
+		{"note of trims as a symlink", genuine.with(symlink("admin/worktree-care-trimmed.toml", outside+"/victim")), restored},
 		{"admin name", genuine.setting("admin_name", `"../../../outside/new"`), refused},
 		{"record id", genuine.setting("record_id", `"../../../../outside/new"`), restored},
 		{"record's mark as a symlink", genuine.setting("record_id", `"wt_0123abcd"`).with(symlink("admin/worktree-care-id", outside+"/victim")), refused},

@@ -36,15 +36,16 @@ type forgery struct {
 	dir      string
 	manifest string
 	members  []member
+	// dependency is the tar of the first dependency folder.
+	dependency []member
 }
 
 func takeApart(w *sandbox.World, dir string) forgery {
 	manifest, err := os.ReadFile(dir + "/manifest.toml")
 	sandbox.Must(w.T, err)
 	f := forgery{w: w, dir: dir, manifest: string(manifest)}
-	packed, err := os.ReadFile(dir + "/files.tar.zst")
-	sandbox.Must(w.T, err)
-	zr, err := zstd.NewReader(bytes.NewReader(packed))
+	packed := w.In(dir).Try(`sed -n 's|^files |../store/|p' pieces | xargs cat`).OK().Stdout
+	zr, err := zstd.NewReader(strings.NewReader(packed))
 	sandbox.Must(w.T, err)
 	defer zr.Close()
 	for r := tar.NewReader(zr); ; {
@@ -78,22 +79,46 @@ func (f forgery) content(name string) string {
 	return f.members[slices.IndexFunc(f.members, func(m member) bool { return m.Name == name })].content
 }
 
+// holding adds a dependency folder at a path.
+func (f forgery) holding(path string, members ...member) forgery {
+	f.manifest = strings.Replace(f.manifest, "dependency = []\n", "", 1)
+	f.manifest = strings.Replace(f.manifest, "[pieces]", fmt.Sprintf("[[dependency]]\npath = %q\n[pieces]", path), 1)
+	f.dependency = members
+	return f
+}
+
 // write puts the archive together again, with checksums that match.
 func (f forgery) write() {
-	var packed bytes.Buffer
-	zw, err := zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
-	sandbox.Must(f.w.T, err)
-	tw := tar.NewWriter(zw)
-	for _, m := range f.members {
+	list := f.writeStream("files", f.members) + f.writeStream("1", f.dependency)
+	sandbox.Must(f.w.T, os.WriteFile(f.dir+"/pieces", []byte(list), 0o600))
+	body := f.manifest[:strings.LastIndex(f.manifest, "# sha256")]
+	part := fmt.Sprintf("[pieces]\nsize = %d\nsha256 = \"%x\"", len(list), sha256.Sum256([]byte(list)))
+	writeManifest(f.w, f.dir, regexp.MustCompile(`\[pieces\]\nsize = .*\nsha256 = .*`).ReplaceAllString(body, part))
+}
+
+// writeStream stores a tar and its times, and returns their lines for the list of pieces.
+func (f forgery) writeStream(name string, members []member) string {
+	var packed, times bytes.Buffer
+	tw := tar.NewWriter(&packed)
+	for _, m := range members {
 		m.Size = int64(len(m.content))
 		sandbox.Must(f.w.T, tw.WriteHeader(&m.Header))
 		_, err := io.WriteString(tw, m.content)
 		sandbox.Must(f.w.T, err)
+		if m.Name != "listed" {
+			fmt.Fprintf(&times, "%d %d 1000000000.000000000 %s\x00", os.Getuid(), os.Getgid(), m.Name)
+		}
 	}
-	sandbox.Must(f.w.T, tw.Close(), zw.Close(), os.WriteFile(f.dir+"/files.tar.zst", packed.Bytes(), 0o600))
-	body := regexp.MustCompile(`\[files\]\nsize = .*\nsha256 = .*`).ReplaceAllString(f.manifest[:strings.LastIndex(f.manifest, "# sha256")],
-		fmt.Sprintf("[files]\nsize = %d\nsha256 = \"%x\"", packed.Len(), sha256.Sum256(packed.Bytes())))
-	writeManifest(f.w, f.dir, body)
+	sandbox.Must(f.w.T, tw.Close())
+	return fmt.Sprintf("%s %s\n%[1]s.times %[3]s\n", name, f.writePiece(packed.Bytes()), f.writePiece(times.Bytes()))
+}
+
+func (f forgery) writePiece(plain []byte) string {
+	zw, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+	sandbox.Must(f.w.T, err)
+	id := fmt.Sprintf("%x", sha256.Sum256(plain))
+	sandbox.Must(f.w.T, os.WriteFile(f.dir+"/../store/"+id, zw.EncodeAll(plain, nil), 0o600))
+	return id
 }
 
 func writeManifest(w *sandbox.World, dir, body string) {

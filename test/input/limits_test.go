@@ -1,6 +1,7 @@
 package input_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,7 +20,7 @@ func TestManifestsPastTheLimitsAreRefused(t *testing.T) {
 	refused := func(phrase string) {
 		t.Helper()
 		bounded(w, "restore", a.ID).Exit(1).Says("manifest.toml", phrase)
-		sandbox.Equal(t, "the other part is there", w.Exists(a.Dir+"/files.tar.zst"), true)
+		sandbox.Equal(t, "the other part is there", w.Exists(a.Dir+"/pieces"), true)
 	}
 	for _, body := range []string{
 		"a = " + strings.Repeat("[", 4<<20),
@@ -37,14 +38,26 @@ func TestManifestsPastTheLimitsAreRefused(t *testing.T) {
 }
 
 func TestPartsThatNeverEndAreRefused(t *testing.T) {
+	for _, part := range []string{`pieces`, `../store/$(sed -n '1s/.* //p' pieces)`} {
+		w := sandbox.Another(t).Seed()
+		w.Care("remove", w.Add("topic", "")).OK()
+		a := w.Archives()[0]
+		path := w.In(a.Dir).Sh("echo " + part)
+		for _, script := range []string{`truncate -s 1T "$1"`, `ln -sf /dev/zero "$1"`, `rm "$1"; mkfifo "$1"`} {
+			w.In(a.Dir).Sh(script, path)
+			bounded(w, "restore", a.ID).Exit(1).Says("is damaged", filepath.Base(path))
+		}
+		bounded(w, "archives", "show", a.ID).Exit(1).Says("is damaged", filepath.Base(path))
+	}
+}
+
+func TestAPieceThatUnpacksWithoutEndIsRefused(t *testing.T) {
 	w := sandbox.New(t)
+	w.Need("zstd")
 	w.Care("remove", w.Add("topic", "")).OK()
 	a := w.Archives()[0]
-	for _, script := range []string{`truncate -s 1T files.tar.zst`, `ln -sf /dev/zero files.tar.zst`, `rm files.tar.zst; mkfifo files.tar.zst`} {
-		w.In(a.Dir).Sh(script)
-		bounded(w, "restore", a.ID).Exit(1).Says("files.tar.zst is damaged")
-	}
-	bounded(w, "archives", "show", a.ID).Exit(1).Says("files.tar.zst is damaged")
+	w.In(a.Dir).Sh(`head -c 200000000 /dev/zero | zstd -1 >"../store/$(sed -n '1s/.* //p' pieces)"`)
+	bounded(w, "restore", a.ID).Exit(1).Says("is damaged", "size exceeds")
 }
 
 func TestRegistryRecordsPastTheLimitsKeepEverything(t *testing.T) {

@@ -63,7 +63,7 @@ func TestNamesNeverReachTheTerminalRaw(t *testing.T) {
 	both(0, "log")
 	both(2, "archives", "drop", local)
 	once("archives", "drop", w.Archives()[0].ID)
-	w.Sh(`for part in ~/.local/share/*/archives/*/files.tar.zst; do echo >>"$part"; done; git config worktreeCare.keepLocal "$ODD"`)
+	w.Sh(`for part in ~/.local/share/*/archives/*/pieces; do echo >>"$part"; done; git config worktreeCare.keepLocal "$ODD"`)
 	both(2, "list")
 	w.Sh(`git config --unset worktreeCare.keepLocal`)
 	both(1, "archives", "verify")
