@@ -3,11 +3,13 @@
 package main
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,9 +18,10 @@ import (
 )
 
 var (
-	dir    = flag.String("dir", "", "keep the fleets in this folder, and use those that are there")
-	only   = flag.String("only", "list,scale,huge,hook,remove,trim,restore,version", "the measures to take")
-	rounds = flag.Int("rounds", 5, "turns for each contender; the median counts")
+	dir      = flag.String("dir", "", "keep the fleets in this folder, and use those that are there")
+	only     = flag.String("only", "", "the measures to take, apart by commas; the default is all")
+	archiver = flag.String("archiver", "git-worktree-care", "the program that writes the 5,000 archives, such as an old release")
+	rounds   = flag.Int("rounds", 5, "turns for each contender; the median counts")
 )
 
 func main() {
@@ -37,21 +40,77 @@ func main() {
 		defer os.RemoveAll(*dir)
 	}
 	home := must(filepath.Abs(*dir)) + "/home"
-	check(os.MkdirAll(home, 0o755))
-	check(os.WriteFile(home+"/.gitconfig", []byte("[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"), 0o644))
+	useHome(home)
+	// Ctrl-C then ends only the script that is running, and the panic that follows unmounts the disks.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	for name, value := range map[string]string{
-		"HOME": home, "XDG_DATA_HOME": "", "XDG_STATE_HOME": "", "XDG_CACHE_HOME": "", "XDG_CONFIG_HOME": "", "GIT_CONFIG_NOSYSTEM": "1",
+		"XDG_DATA_HOME": "", "XDG_STATE_HOME": "", "XDG_CACHE_HOME": "", "XDG_CONFIG_HOME": "", "GIT_CONFIG_NOSYSTEM": "1",
 		"PATH": os.Getenv("SANDBOX_BINARIES") + "/release:" + os.Getenv("PATH"), "BENCH": must(os.Executable()),
 	} {
 		check(os.Setenv(name, value))
 	}
-	fmt.Printf("%s\n%-52s %9s %9s %7s  %s\n", sh(home, "git --version").output, "MEASURE", "OURS", "RIVAL", "RATIO", "TARGET")
-	for name := range strings.SplitSeq(*only, ",") {
-		if measures[name] == nil {
-			log.Panicf("there is no measure %q", name)
-		}
-		measures[name](home)
+	fmt.Println(sh(home, "git --version").output)
+	printRow("MEASURE", "OURS", "RIVAL", "RATIO", "TARGET")
+	for _, m := range chosenMeasures() {
+		m.take(home)
 	}
+}
+
+// chosenMeasures refuses a wrong name before any measure has begun.
+func chosenMeasures() []measure {
+	if *only == "" {
+		return measures
+	}
+	var chosen []measure
+	for name := range strings.SplitSeq(*only, ",") {
+		i := slices.IndexFunc(measures, func(m measure) bool { return m.name == name })
+		if i < 0 {
+			log.Panicf("there is no measure %q; there are %s", name, measureNames())
+		}
+		chosen = append(chosen, measures[i])
+	}
+	return chosen
+}
+
+func measureNames() string {
+	var names []string
+	for _, m := range measures {
+		names = append(names, m.name)
+	}
+	return strings.Join(names, ",")
+}
+
+const gitConfig = `[user]
+name = Bench
+email = bench@example.com
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+[maintenance]
+auto = false
+`
+
+// archivesDir is under the home folder.
+const archivesDir = "/.local/share/git-worktree-care/archives"
+
+// useHome makes a home folder, which scripts have until leave is called.
+func useHome(home string) (leave func()) {
+	check(os.MkdirAll(home, 0o755))
+	check(os.WriteFile(home+"/.gitconfig", []byte(gitConfig), 0o644))
+	former := os.Getenv("HOME")
+	check(os.Setenv("HOME", home))
+	return func() { check(os.Setenv("HOME", former)) }
+}
+
+// ask runs a command of the program, and decodes its JSON.
+func ask[T any](dir, command string) T {
+	cmd := exec.Command("git", "worktree-care", command, "--json")
+	cmd.Dir = dir
+	cmd.Stderr = os.Stderr
+	var document T
+	check(json.Unmarshal(must(cmd.Output()), &document))
+	return document
 }
 
 func check(err error) {
@@ -101,24 +160,4 @@ func race(rounds int, contenders ...contender) []run {
 		medians[i] = all[len(all)/2]
 	}
 	return medians
-}
-
-// report prints ours against a rival. A limit of 0 is no target.
-func report(measure string, ours, rival run, limit float64) {
-	ratio := float64(ours.took) / float64(rival.took)
-	fmt.Printf("%-52s %9s %9s %7.2f  %s\n", measure, ours.took.Round(time.Millisecond), rival.took.Round(time.Millisecond), ratio, verdict(ratio, limit))
-}
-
-func reportSize(measure string, kib int64, limit float64) {
-	fmt.Printf("%-52s %5d KiB %17s  %s\n", measure, kib, "", verdict(float64(kib), limit))
-}
-
-func verdict(value, limit float64) string {
-	switch {
-	case limit == 0:
-		return "-"
-	case value <= limit:
-		return fmt.Sprintf("at most %.6g: met", limit)
-	}
-	return fmt.Sprintf("at most %.6g: MISSED", limit)
 }

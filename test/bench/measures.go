@@ -12,15 +12,28 @@ const (
 	noWaits   = "-c worktreeCare.keepRecent=0 -c worktreeCare.keepBuildOutput=0"
 )
 
-var measures = map[string]func(home string){
-	"list":    func(home string) { lists("100 worktrees", fleet(home, 100), 1) },
-	"huge":    func(home string) { lists("200,000 files", huge(home), 0) },
-	"scale":   scale,
-	"hook":    hooks,
-	"remove":  remove,
-	"trim":    trim,
-	"restore": restore,
-	"version": version,
+type measure struct {
+	name string
+	take func(home string)
+}
+
+var measures = []measure{
+	{"list", func(home string) { lists("100 worktrees", fleet(home, 100), 1) }},
+	{"scale", scale},
+	{"huge", func(home string) { lists("200,000 files", huge(home), 0) }},
+	{"hook", hooks},
+	{"remove", remove},
+	{"trim", trim},
+	{"restore", restore},
+	{"version", version},
+	{"archives", manyArchives},
+	{"pass", withTrees(passOverFleet)},
+	{"store", withTrees(storeGrowth)},
+	{"freed-ext4", freedOn("ext4")},
+	{"freed-xfs", freedOn("xfs")},
+	{"freed-btrfs", freedOn("btrfs")},
+	{"restore-deps", withTrees(restoreDependencies)},
+	{"trim-deps", withTrees(trimFleet)},
 }
 
 // lists has targets only if targets is 1.
@@ -87,7 +100,7 @@ func trim(home string) {
 func restore(home string) {
 	repo := plain(home)
 	sh(repo, "rm -rf ~/.local/share; "+addClean(1)+"; git worktree-care remove w1")
-	size := must(strconv.ParseInt(sh(repo, "cat ~/.local/share/git-worktree-care/archives/*/* | wc -c").output, 10, 64))
+	size := must(strconv.ParseInt(sh(repo, "find ~"+archivesDir+" -type f -exec cat {} + | wc -c").output, 10, 64))
 	const drop = "git worktree remove --force ../worktrees/w1 2>/dev/null || true; sync"
 	r := race(2**rounds, contender{repo, drop, "git worktree-care restore w1"}, contender{repo, drop, "git worktree add -q --detach ../worktrees/w1"})
 	report("restore / git worktree add", r[0], r[1], 2)
