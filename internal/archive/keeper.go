@@ -181,7 +181,7 @@ func (k *keeper) keepLFSFile(area Area, rel string, object inventory.LFSObject) 
 	if !isPlain(cursor, rel, n) {
 		return
 	}
-	sum, _, err := sumOfFile(cursor, rel)
+	sum, err := sumOfFile(cursor, rel)
 	if err != nil || sum != object.SHA256 {
 		return
 	}

@@ -15,14 +15,15 @@ import (
 	"worktree-care/internal/git"
 )
 
-// sumOfFile reads a regular file under the cursor to its end, and returns its SHA-256 and its size.
-func sumOfFile(c *folder.Cursor, rel string) (sum string, size int64, err error) {
+// sumOfFile reads a regular file under the cursor to its end, and returns its SHA-256.
+func sumOfFile(c *folder.Cursor, rel string) (string, error) {
 	f, err := c.Open(rel)
 	if err != nil {
-		return "", 0, err
+		return "", err
 	}
 	defer f.Close()
-	return sumOf(f)
+	sum, _, err := sumOf(f)
+	return sum, err
 }
 
 func sumOf(f *os.File) (sum string, size int64, err error) {

@@ -150,7 +150,7 @@ func findTwin(work, main *folder.Cursor, rel string, n *folder.Node) (twin Twin,
 	if err != nil {
 		return twin, false
 	}
-	ours, _, err := sumOfFile(work, rel)
+	ours, err := sumOfFile(work, rel)
 	twin = Twin{Path: text.Raw(rel), Size: info.Size(), Modified: info.ModTime().UnixNano()}
 	return twin, err == nil && ours == theirs
 }
