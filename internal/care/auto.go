@@ -128,6 +128,7 @@ func (s *Service) reclaimFrom(
 		}
 	}
 	covered := filtered(assessed, passesCover)
+	reclaim.Weigh(covered)
 	results, err = s.runPass(ctx, pass{dryRun: dryRun}, survey{linked: covered})
 	if err != nil {
 		return nil, nil, err

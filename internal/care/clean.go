@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
 )
 
 // CleanRequest asks for one pass by the policy.
@@ -33,6 +34,7 @@ func (s *Service) Clean(ctx context.Context, request CleanRequest) (*PassRespons
 	var found survey
 	if len(request.Worktrees) > 0 {
 		found, err = s.surveyNamed(ctx, sc, request.Worktrees, p.mode)
+		reclaim.WeighAsNamed(found.linked)
 	} else {
 		found, err = s.surveySelected(ctx, sc, Selection{}, p.mode)
 	}

@@ -41,6 +41,8 @@ type Share struct {
 	Worktrees int      `json:"worktrees"`
 	Bytes     Bytes    `json:"bytes"`
 	Archives  int64    `json:"archive_bytes"`
+
+	members []reclaim.Assessment
 }
 
 // Total counts its worktrees and its archives.
@@ -76,10 +78,12 @@ func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive, stores st
 		if a.Record != nil && a.Record.HasTask() {
 			tasks.add(string(cmp.Or(a.Record.Task, a.Record.Ticket)), a)
 		}
-		sum.Bytes.add(a)
-		for _, pressure := range Pressures {
-			sum.ByPressure[pressure] += a.Under(policy.Pass, pressure).Reclaimable()
-		}
+	}
+	sum.Bytes = bytesOf(assessed...)
+	for _, pressure := range Pressures {
+		plans := mapped(assessed, func(a reclaim.Assessment) reclaim.Assessment { return a.Under(policy.Pass, pressure) })
+		reclaim.Weigh(plans)
+		sum.ByPressure[pressure] = bytesOf(plans...).Reclaimable
 	}
 	for _, a := range archives {
 		disk, _ := folder.DiskOf(a.Dir) // it was just read
@@ -112,11 +116,14 @@ func (s *shares) named(name string) *Share {
 func (s *shares) add(name string, a reclaim.Assessment) {
 	share := s.named(name)
 	share.Worktrees++
-	share.Bytes.add(a)
+	share.members = append(share.members, a)
 }
 
 func (s shares) biggestFirst() []Share {
 	sorted := append([]Share{}, s...)
+	for i := range sorted {
+		sorted[i].Bytes = bytesOf(sorted[i].members...)
+	}
 	slices.SortStableFunc(sorted, func(a, b Share) int { return cmp.Compare(b.Total(), a.Total()) })
 	return sorted
 }

@@ -48,12 +48,12 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 		Strays:    []text.Raw{},
 		Outcome:   OutcomeOf(sc.problems...),
 		Scope:     sc.summary(),
+		Bytes:     bytesOf(found.linked...),
 		Expiring:  s.soleCopiesExpiringSoon(ctx, sc),
 	}
 	names := shortNamesOf(sc.groups)
 	for _, a := range found.linked {
 		response.Worktrees = append(response.Worktrees, worktreeOf(a, names))
-		response.Bytes.add(a)
 		w := a.Worktree
 		if w.Err == nil && len(w.Branches.Bases) == 0 && !slices.Contains(response.Baseless, w.Repo.Path) {
 			response.Baseless = append(response.Baseless, w.Repo.Path)

@@ -65,8 +65,11 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 			return policy.Worth(a.Worktree.Facts.Work) - policy.Worth(b.Worktree.Facts.Work)
 		})
 	}
+	if p.free > 0 && p.dryRun {
+		expectInTurn(queue, p.free)
+	}
 	var lock sync.Mutex
-	var freed atomic.Int64
+	var gain atomic.Int64 // below 0 while the archives have taken more than was deleted
 	byAdmin := map[string]Result{}
 	for _, action := range []Action{Trim, Remove, Keep} {
 		var pool errgroup.Group
@@ -76,8 +79,8 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 				continue
 			}
 			pool.Go(func() error {
-				result := s.apply(ctx, p, plan, freed.Load())
-				freed.Add(result.Freed)
+				result := s.apply(ctx, p, plan, gain.Load())
+				gain.Add(result.Deleted - result.Stored)
 				lock.Lock()
 				defer lock.Unlock()
 				byAdmin[plan.Worktree.Admin] = result

@@ -47,6 +47,7 @@ func pick(picker Picker, found survey, names shortNames) (picked survey, confirm
 	for i, a := range found.linked {
 		if choices[i].Picked == NothingPicked {
 			a.Verdict = policy.KeepAsUnticked()
+			a.Expected = reclaim.Estimate{}
 		} else {
 			a = offered[i][choices[i].Picked]
 			a.Picked = true

@@ -108,7 +108,7 @@ func (v survey) workspaces() []string {
 // refusalsOf has an error for each worktree that a guard kept from the wanted action. Exit code 3 says
 // that nothing changed, so beside a removal or a trim, a refusal is a failure.
 func refusalsOf(verb string, wanted Action, results []Result) []error {
-	changed := slices.ContainsFunc(results, func(r Result) bool { return r.Action != Keep || r.Freed > 0 })
+	changed := slices.ContainsFunc(results, func(r Result) bool { return r.Action != Keep || r.Deleted > 0 })
 	var problems []error
 	for _, result := range results {
 		if result.Action == wanted || result.Failure != nil {

@@ -10,15 +10,13 @@ import (
 
 // Result is what happened to one worktree or, in a dry run, would.
 type Result struct {
-	Path    text.Raw      `json:"path"`
-	Action  Action        `json:"action"`
-	Reason  policy.Reason `json:"reason"`
-	Detail  text.Raw      `json:"detail"`
-	Freed   int64         `json:"freed"` // Deleted less Stored, and never below 0
-	Deleted int64         `json:"deleted"`
-	Stored  int64         `json:"stored"`
-	Archive *string       `json:"archive"`
-	Error   *text.Raw     `json:"error"`
+	Path   text.Raw      `json:"path"`
+	Action Action        `json:"action"`
+	Reason policy.Reason `json:"reason"`
+	Detail text.Raw      `json:"detail"`
+	Space
+	Archive *string   `json:"archive"`
+	Error   *text.Raw `json:"error"`
 
 	Name          string `json:"-"`
 	DeletedBranch string `json:"-"`
@@ -35,6 +33,7 @@ type PassResponse struct {
 	Results []Result `json:"results"`
 	Expired []string `json:"expired"`
 	DryRun  bool     `json:"dry_run"`
+	Space            // of all the results together
 	Outcome
 
 	Scope Scope `json:"-"`
@@ -44,6 +43,7 @@ type PassResponse struct {
 
 func newPassResponse(results []Result, expired []datedArchive, dryRun bool) *PassResponse {
 	return &PassResponse{
+		Space:   TotalOf(results),
 		Results: append([]Result{}, results...),
 		Expired: mapped(expired, func(d datedArchive) string { return d.ID }),
 		DryRun:  dryRun,
@@ -68,9 +68,7 @@ func newResult(path, name string, verdict policy.Verdict) Result {
 // resultOf joins a plan with what came of it.
 func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Result {
 	result := newResult(plan.Worktree.Path, names.of(plan.Worktree.Path), done.Verdict)
-	result.Freed = done.Space.Freed()
-	result.Deleted = done.Space.Deleted
-	result.Stored = done.Space.Stored
+	result.Space = spaceOf(done.Space)
 	result.DeletedBranch = done.DeletedBranch
 	result.Stopped = plan.Verdict.Action != Keep && done.Verdict.Action == Keep && done.Verdict.Reason != policy.Enough
 	result.recordID = plan.Worktree.Facts.Task.RecordID
@@ -83,7 +81,7 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Re
 
 // expectedResult is what acting on the plan would give.
 func expectedResult(plan reclaim.Assessment, names shortNames) Result {
-	return resultOf(plan, reclaim.Result{Verdict: plan.Verdict, Space: reclaim.Space{Deleted: plan.Reclaimable()}}, names)
+	return resultOf(plan, reclaim.Result{Verdict: plan.Verdict, Space: plan.Expected.Space}, names)
 }
 
 func (r *Result) setFailure(err error) {

@@ -52,9 +52,13 @@ func (s *Service) Status(ctx context.Context, request Named) (*StatusResponse, e
 		return response, nil
 	}
 
-	w := found.linked[0].Worktree
+	a, err := s.weighWithSiblings(ctx, t.repo, found.linked[0])
+	if err != nil {
+		return nil, err
+	}
+	w := a.Worktree
 	response := &StatusResponse{
-		Worktree:       worktreeOf(found.linked[0], nil),
+		Worktree:       worktreeOf(a, nil),
 		WorkDetail:     w.Facts.WorkDetail,
 		LocalPaths:     w.LocalPaths,
 		Bases:          mapped(w.Branches.Bases, func(base inventory.Base) string { return base.Name }),

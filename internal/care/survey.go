@@ -89,6 +89,7 @@ func (s *Service) assessAll(
 		}
 	}
 	scanner.Scan(ctx, groups)
+	reclaim.Weigh(assessed)
 	slices.SortFunc(assessed, biggestGainFirst)
 	return assessed, ctx.Err()
 }

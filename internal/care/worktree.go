@@ -42,21 +42,6 @@ type Worktree struct {
 // Checkout is what a worktree has checked out. Its Branch is "" when it is detached.
 type Checkout = git.Head
 
-// Bytes is space on disk.
-type Bytes struct {
-	Total       int64 `json:"total"`
-	BuildOutput int64 `json:"build_output"`
-	Data        int64 `json:"data"`
-	Reclaimable int64 `json:"reclaimable"`
-}
-
-func (b *Bytes) add(a reclaim.Assessment) {
-	b.Total += a.Worktree.Bytes.Total
-	b.BuildOutput += a.Worktree.Bytes.BuildOutput
-	b.Data += a.Worktree.Bytes.Data
-	b.Reclaimable += a.Reclaimable()
-}
-
 func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 	w := a.Worktree
 	out := Worktree{
@@ -79,7 +64,7 @@ func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 		Name:           names.of(w.Path),
 		Checkout:       w.Head,
 	}
-	out.Bytes.add(a)
+	out.Bytes = bytesOf(a)
 	out.setVerdict(a.Verdict)
 	return out
 }

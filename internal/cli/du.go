@@ -92,5 +92,6 @@ func (a *app) drawUsage(usage *care.UsageResponse) {
 	}
 	a.out.Table(chart.table)
 	a.out.Blank()
+	a.sayWhyLessIsFreed(usage.Bytes)
 	a.out.Say(ui.Bold, "%s in all; %s reclaimable now.", text.Size(chart.whole), text.Size(usage.Bytes.Reclaimable))
 }

@@ -64,16 +64,16 @@ func (o *observer) Expired(archive care.Archive) {
 }
 
 func (o *observer) Reclaiming(total int) (finished func(care.Result), end func()) {
-	var done, freed atomic.Int64
+	var done, gain atomic.Int64
 	finished = func(result care.Result) {
 		done.Add(1)
-		freed.Add(result.Freed)
+		gain.Add(result.Deleted - result.Stored)
 		if o.onResult != nil && !o.app.line.json {
 			o.onResult(result)
 		}
 	}
 	status := func() string {
-		return fmt.Sprintf("Reclaiming: %d of %d, %s freed", done.Load(), total, text.Size(freed.Load()))
+		return fmt.Sprintf("Reclaiming: %d of %d, %s freed", done.Load(), total, text.Size(max(gain.Load(), 0)))
 	}
 	return finished, o.app.errs.Progress(status)
 }

@@ -28,7 +28,8 @@ func (p resultPrinter) result(r care.Result) {
 	case r.Action == care.Remove && r.OnlyRecord != "":
 		p.out.Item(ui.Green, "%s the record %s, and no folder", p.verb("Removed", "Would remove"), r.OnlyRecord)
 	case r.Action == care.Remove:
-		p.out.Item(ui.Green, "%s %s (%s): %s", p.verb("Removed", "Would remove"), r.Name, text.Size(r.Freed), r.Detail)
+		p.out.Item(ui.Green, "%s %s (%s%s): %s",
+			p.verb("Removed", "Would remove"), r.Name, text.Size(r.Freed), afterArchive(r.Space), r.Detail)
 		if r.DeletedBranch != "" {
 			p.out.Line(ui.Plain, "  deleted its branch %s", r.DeletedBranch)
 		}
@@ -36,8 +37,8 @@ func (p resultPrinter) result(r care.Result) {
 			p.out.Line(ui.Plain, "  undo: %s", text.Command("restore", *r.Archive))
 		}
 	case r.Action == care.Trim:
-		p.out.Item(ui.Yellow, "%s %s (%s of build output): %s",
-			p.verb("Trimmed", "Would trim"), r.Name, text.Size(r.Freed), r.Detail)
+		p.out.Item(ui.Yellow, "%s %s (%s of build output%s): %s",
+			p.verb("Trimmed", "Would trim"), r.Name, text.Size(r.Freed), afterArchive(r.Space), r.Detail)
 	case r.Failure == nil && (p.showKept || r.Stopped):
 		p.out.Item(ui.Plain, "%s %s: %s", p.verb("Kept", "Would keep"), r.Name, r.Detail)
 	}
@@ -50,21 +51,14 @@ func (p resultPrinter) resultUnlessKept(r care.Result) {
 	}
 }
 
-func totalFreed(results []care.Result) int64 {
-	var freed int64
-	for _, r := range results {
-		freed += r.Freed
-	}
-	return freed
-}
-
 func (p resultPrinter) summary(results []care.Result) {
+	total := care.TotalOf(results)
 	count := map[care.Action]int{}
 	for _, r := range results {
 		count[r.Action]++
 	}
-	p.out.Say(ui.Bold, "%s %s: %d removed, %d trimmed, %d kept.", p.verb("Freed", "Would free"),
-		text.Size(totalFreed(results)), count[care.Remove], count[care.Trim], count[care.Keep])
+	p.out.Say(ui.Bold, "%s %s%s: %d removed, %d trimmed, %d kept.", p.verb("Freed", "Would free"),
+		text.Size(total.Freed), afterArchive(total), count[care.Remove], count[care.Trim], count[care.Keep])
 	if count[care.Keep] > 0 {
 		p.out.Say(ui.Plain, "`%s` says why each stays.", text.Command("list"))
 	}

@@ -80,6 +80,9 @@ func addWork(f *ui.Fields, w *care.StatusResponse) {
 func addSpace(f *ui.Fields, w *care.StatusResponse) {
 	f.Add("Size", fmt.Sprintf("%s, of which %s is build output and %s other data that git does not track",
 		text.Size(w.Bytes.Total), text.Size(w.Bytes.BuildOutput), text.Size(w.Bytes.Data)))
+	if why := whyLessIsFreed(w.Bytes); why != "" {
+		f.Add("Frees", text.Size(w.Bytes.Reclaimable)+", since "+why)
+	}
 	const most = 10
 	f.Add("Build output", mapped(w.BuildFolders[:min(len(w.BuildFolders), most)], describeBuildFolder)...)
 	f.Add("Sparse", strings.Join(text.Strings(w.SparsePatterns), " "))

@@ -202,6 +202,7 @@ func (c *cache) mergeStatuses(ctx context.Context, r *Repository, b Branches, he
 		return mergeResults{statuses: all}
 	}
 	fresh := r.mergeStatuses(ctx, b, unknown)
+	r.addBundleSizes(ctx, b, fresh.statuses)
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	for head, status := range fresh.statuses {

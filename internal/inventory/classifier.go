@@ -21,7 +21,7 @@ type classifier struct {
 	dependencies []DependencyFolder
 	ignoredData  map[string]int64 // what each ignored folder adds to ArchiveSize
 
-	total, build, data folder.Tally
+	total, build folder.Tally
 }
 
 // place is what holds for everything beneath a folder.
@@ -54,9 +54,6 @@ func (s *classifier) classifyChildren(rel string, dir *folder.Node, at place) {
 
 func (s *classifier) classifyFile(n *folder.Node, at place) {
 	s.total.Add(n)
-	if !s.tracked[n] {
-		s.data.Add(n)
-	}
 	if !s.tracked[n] && !IsDesktopLitter(n.Name) {
 		s.DataFiles++
 	}

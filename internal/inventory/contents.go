@@ -17,16 +17,10 @@ type Contents struct {
 	LocalPaths         []string // the first few changed and untracked ones
 	Submodules         []Submodule
 	BuildFolders       []BuildFolder
-	Bytes              Bytes
+	Footprint          Footprint
 	DataFiles          int   // files that git does not track and that are not build output
 	ArchiveSize        int64 // about what an archive would take in, before compression
 	FileFindings       policy.Findings
-}
-
-// Bytes is space on disk.
-type Bytes struct {
-	Total, BuildOutput, Data    int64
-	FreedByTrim, FreedByRemoval int64
 }
 
 // Class says what becomes of a folder of build output.
@@ -72,6 +66,8 @@ type Files struct {
 	Droppable map[string]*folder.Node
 	// Dependencies are in the order of their paths. None lies in another, or in anything droppable.
 	Dependencies []DependencyFolder
+
+	tracked map[*folder.Node]bool
 }
 
 // readContents joins a walk with git's answers.
@@ -106,15 +102,12 @@ func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (
 	}
 	s.total.Add(root)
 	s.classifyChildren("", root, place{})
-	s.Bytes = Bytes{
-		Total: s.total.Bytes, BuildOutput: s.build.Bytes, Data: s.data.Bytes,
-		FreedByTrim: s.build.Freed, FreedByRemoval: s.total.Freed,
-	}
 	if err := s.checkArchiveSize(ctx, top, changed); err != nil {
 		return Contents{}, nil, err
 	}
 	files := &Files{Root: root, Admin: admin, Index: top.index, Changes: top.status.Changes, Droppable: s.droppable}
 	files.Dependencies = sortedByPath(s.dependencies)
+	files.tracked = s.tracked
 	return s.Contents, files, nil
 }
 

@@ -129,8 +129,19 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 	w.archiveDir = s.Dirs.Archives(w.Settings.ArchiveDir)
 	w.Contents, err = repoCache.contents(w, root, admin, func() (contents Contents, err error) {
 		contents, w.Files, err = w.readContents(ctx, root, admin)
+		if err == nil && repoCache != nil {
+			contents.Footprint, err = w.readFootprint(w.Files, contents.Submodules)
+		}
 		return contents, err
 	})
+	if err != nil {
+		return err
+	}
+	if repoCache != nil {
+		err = w.completeFootprint()
+	} else {
+		err = w.findLeftOut()
+	}
 	if err != nil {
 		return err
 	}

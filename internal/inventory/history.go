@@ -27,7 +27,9 @@ type MergeStatus struct {
 	Mainline bool    // it is on the first-parent line of a base
 	// Reverts is what the bases have reverted since it was merged, of anybody's work.
 	Reverts []git.Revert
-	unsure  bool // the search for a squash could not be completed
+	// BundleSize is about what its own commits would take in an archive. Only Scan sets it.
+	BundleSize int64
+	unsure     bool // the search for a squash could not be completed
 }
 
 // topic is the commits of a head that are in no base.

@@ -35,6 +35,7 @@ type Worktree struct {
 	Branches Branches
 	Head     git.Head
 	Disk     folder.Disk
+	Bytes    Bytes // set only by Scan
 	Contents
 	MergeStatus
 	Sparse         bool

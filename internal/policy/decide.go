@@ -35,6 +35,10 @@ func (r Rules) Decide(f Facts) Verdict {
 	if f.Has(Missing) || r.Mode == ForRestore {
 		return r.decideMissing(f)
 	}
+	return r.withoutLoss(f, r.decidePresent(f))
+}
+
+func (r Rules) decidePresent(f Facts) Verdict {
 	if verdict, blocked := Blocker(Trimming, r.Mode, f); blocked {
 		return verdict
 	}

@@ -42,6 +42,7 @@ type Facts struct {
 	// PruneBefore is set for a missing worktree: git itself would forget one last used before then.
 	PruneBefore time.Time
 	Task        TaskFacts
+	Loss        Loss // known only once the worktrees of a pass have been weighed together
 }
 
 // Has reports whether there is a finding for that reason.

@@ -37,6 +37,7 @@ const (
 	Task        Reason = "task"
 	Attached    Reason = "attached"
 	Waiting     Reason = "waiting"
+	NoGain      Reason = "no-gain"
 )
 
 // The reasons that come up only while a command works.
@@ -58,6 +59,8 @@ type Verdict struct {
 	Reason Reason
 	Finding
 	Due time.Time // when the passing of time alone changes it; zero if it does not
+	// KeepsDependencies is set for a trim that takes only compiler output.
+	KeepsDependencies bool
 }
 
 // KeepBecause is the verdict for a worktree that something stops from going.

@@ -19,6 +19,8 @@ type Assessment struct {
 	Mode     policy.Mode
 	Pressure config.Pressure
 	Verdict  policy.Verdict
+	// Expected is for the worktree alone, until Weigh gives it its share of a pass.
+	Expected Estimate
 	// Picked is set if the user chose it from a list, as it was then.
 	Picked bool
 }
@@ -27,6 +29,10 @@ type Assessment struct {
 func Assess(w *inventory.Worktree, record *task.Managed, mode policy.Mode, pressure config.Pressure) Assessment {
 	a := Assessment{Worktree: w, Record: record, Mode: mode, Pressure: pressure}
 	a.Verdict = a.Rules().Decide(w.Facts)
+	a.Expected = Expect([]Assessment{a})
+	if a.Verdict.KeepsDependencies && w.Files != nil {
+		a.Worktree = w.WithoutDependencies()
+	}
 	return a
 }
 
@@ -41,16 +47,7 @@ func (a Assessment) Under(mode policy.Mode, pressure config.Pressure) Assessment
 }
 
 // Reclaimable is what acting on the verdict would free.
-func (a Assessment) Reclaimable() int64 {
-	switch a.Verdict.Action {
-	case policy.Remove:
-		return a.Worktree.Bytes.FreedByRemoval
-	case policy.Trim:
-		return a.Worktree.Bytes.FreedByTrim
-	default:
-		return 0
-	}
-}
+func (a Assessment) Reclaimable() int64 { return a.Expected.Freed() }
 
 // Event starts a line of the log about the worktree.
 func (a Assessment) Event(kind state.EventKind, detail string) state.Event {
@@ -71,7 +68,8 @@ func (e *Engine) reassess(ctx context.Context, plan Assessment) (Assessment, err
 		return plan, err
 	}
 	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
-	now = now.Under(plan.Mode, plan.Pressure)
+	// Its loss holds too, since that was weighed with the other worktrees.
+	now = now.Under(plan.Mode, plan.Pressure).withLoss(plan.Worktree.Facts.Loss)
 	if plan.Picked {
 		now.Picked = true
 		now.Verdict = now.Rules().DecidePicked(plan.Worktree.Facts, now.Worktree.Facts)

@@ -11,6 +11,7 @@ type Worktree struct {
 	LastActivity                         time.Time `json:"last_activity"`
 	Bytes                                struct {
 		Total, Data, Reclaimable int64
+		Stored, Shared           int64
 		BuildOutput              int64 `json:"build_output"`
 	}
 	Action, Reason, Detail, Hint string
@@ -28,7 +29,7 @@ type Record struct {
 // Outcome is one result of `clean` or `remove`.
 type Outcome struct {
 	Path, Action, Reason, Archive, Error string
-	Freed                                int64
+	Freed, Deleted, Stored               int64
 }
 
 // Archive is an archive in the JSON of `archives`.
