@@ -186,3 +186,15 @@ func TestDependenciesThatFreeNothingStay(t *testing.T) {
 	left := w.In(w.Home).Sh("find bare built -name blob -o -name big.rlib")
 	sandbox.Equal(t, "what is left", strings.Fields(left), []string{"bare/node_modules/p/blob", "built/node_modules/p/blob"})
 }
+
+func TestOnlyUneditedFilesOfAnInstallersStoreAreLeftOut(t *testing.T) {
+	w := cargoProject(t)
+	w.Add("x", figureTools+`noise ~/pnpm/big 3M; noise ~/pnpm/edited 100K; touch -d '2 hours ago' ~/pnpm/*
+		mkdir -p node_modules/p; ln ~/pnpm/* node_modules/p; noise node_modules/p/own 100K
+		touch -d '2 hours ago' node_modules/p/own; touch -d '1 hour ago' node_modules/.modules.yaml
+		echo patch >>node_modules/p/edited`)
+	near(t, "the estimate of the archive", w.Status("x").Bytes.Stored, 200<<10, 150<<10)
+	result := w.Clean()[0]
+	sandbox.Equal(t, "the action", result.Action, "remove")
+	near(t, "the archive", result.Stored, 200<<10, 50<<10)
+}
