@@ -45,7 +45,8 @@ func TestResumedDeletionSparesTheLastCopy(t *testing.T) {
 	for name, loss := range map[string]string{
 		"repository deleted": `rm -rf ~/repo`,
 		"archive deleted":    `rm -r ~/` + archivesDir + `/*`,
-		"archive damaged":    `: >"$(echo ~/` + archivesDir + `/*/files.tar.zst)"`,
+		"store deleted":      `rm -r ~/` + storeDir,
+		"archive damaged":    `truncate -s 9 ~/` + storeDir + `/*`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, wt := withWork(t)

@@ -9,7 +9,7 @@ import (
 )
 
 func TestDamagedArchivePart(t *testing.T) {
-	for _, part := range []string{"manifest.toml", "files.tar.zst", "commits.bundle"} {
+	for _, part := range []string{"manifest.toml", "pieces", "commits.bundle"} {
 		t.Run(part, func(t *testing.T) {
 			w, wt := withWork(t)
 			remove(w)
@@ -67,7 +67,7 @@ func TestBlobWithOtherBytesIsNeverRestored(t *testing.T) {
 		rm -f "$ours"; cp "$other" "$ours"`)
 	w.Care("archives", "verify").Exit(1)
 	if w.Care("restore", "wt").Code == 0 { // from the bundle
-		sandbox.Equal(t, "files", w.Snapshot(wt.path), wt.files)
+		sandbox.Equal(t, "files", w.Snapshot(wt.path, "node_modules"), wt.files)
 	} else {
 		sandbox.Equal(t, "something was restored", w.Exists("wt"), false)
 	}

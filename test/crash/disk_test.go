@@ -17,8 +17,8 @@ func onSmallDisk(t *testing.T) *sandbox.World {
 	return w.Seed()
 }
 
-// bigBuild is enough, in bytes and in inodes, to make room for an archive.
-const bigBuild = `; head -c 3000000 /dev/zero >node_modules/big; seq 200 | (cd node_modules && xargs touch)`
+// bigBuild is compiler output that is enough, in bytes and in inodes, to make room for an archive.
+const bigBuild = cache + `; cd ignored/cache; head -c 3000000 /dev/zero >big; seq 200 | xargs touch`
 
 // fillers use up a disk until so many pages or inodes are left.
 var fillers = map[string]string{
@@ -30,7 +30,7 @@ func TestFullDiskIsTrimmedAndThenRemovalWorks(t *testing.T) {
 	for name, fill := range fillers {
 		t.Run(name, func(t *testing.T) {
 			w := onSmallDisk(t)
-			wt := remember(w, w.Add("wt", work+bigBuild))
+			wt := remember(w, w.Add("wt", work+bigBuild)).without("ignored/cache")
 			w.Sh(`commit other; git push -q`) // so that only a trial merge can tell where the work stands
 			w.Sh(fill, "0")
 			sandbox.Equal(t, "a write to the full disk fails", w.Try(`echo x >~/probe`).Code != 0, true)
@@ -40,6 +40,7 @@ func TestFullDiskIsTrimmedAndThenRemovalWorks(t *testing.T) {
 			outcome(configured(w, removesNow...), "remove local")
 			wt.bringBack(w)
 			wt.stands(w)
+			wt.hasItsBuild(w)
 			tidy(w)
 		})
 	}
@@ -51,13 +52,14 @@ func TestRemovalOnANearlyFullDisk(t *testing.T) {
 		for _, spare := range spares(t) {
 			t.Run(name+"/"+spare, func(t *testing.T) {
 				w := onSmallDisk(t)
-				wt := remember(w, w.Add("wt", work+bigBuild))
+				wt := remember(w, w.Add("wt", work+bigBuild)).without("ignored/cache")
 				w.Sh(fill, spare)
 				outcome(configured(w, removesNow...), "remove local")
 				w.Sh(`rm -r ~/filler; care clean`)
 				tidy(w)
 				wt.bringBack(w)
 				wt.stands(w)
+				wt.hasItsBuild(w)
 			})
 		}
 	}
@@ -96,7 +98,7 @@ func TestArchivesExpireOnAFullDisk(t *testing.T) {
 			remove(w)
 			w.Sh(fill, "0")
 			configured(w, expiresNow...).Care("clean").OK()
-			sandbox.Equal(t, "parts that are left", w.Sh(`find ~/`+archivesDir+` -name '*.zst' -o -name '*.bundle'`), "")
+			sandbox.Equal(t, "parts that are left", w.Sh(`find ~/`+archivesDir+` -path '*/store/*' -o -name '*.bundle'`), "")
 			// Deleting its refs can take more inodes than its parts gave back.
 			configured(w, expiresNow...).Sh(`rm -r ~/filler; care clean`)
 			sandbox.Equal(t, "archives", len(w.Archives()), 0)

@@ -17,12 +17,22 @@ import (
 type scenario struct {
 	name    string
 	long    bool                   // only in the long form
+	small   bool                   // on a small disk of its own
 	prepare func(w *sandbox.World) // optional; the worktree ~/wt is there
+	more    string                 // run in the worktree after work
 	config  []string
 	env     []string
 	command string // followed by the words in ~/arguments, if prepare writes that
+	noHusk  bool   // each dependency folder is whole or absent even before anything is settled
 	// check runs after the kill, and after `clean` has settled what it left.
 	check func(w *sandbox.World, wt likeness)
+}
+
+func (s scenario) newWorld(t *testing.T) *sandbox.World {
+	if s.small {
+		return onSmallDisk(t)
+	}
+	return sandbox.New(t)
 }
 
 // TestKills kills each scenario's command at its steps, and at random instants.
@@ -40,7 +50,7 @@ func TestKills(t *testing.T) {
 			continue
 		}
 		t.Run(s.name, func(t *testing.T) {
-			r := newRange(sandbox.New(t), s)
+			r := newRange(s.newWorld(t), s)
 			ran.Add(1)
 			defer func() {
 				t.Logf("%d kills passed, in a command of %d steps", r.kills, len(r.steps))
@@ -84,7 +94,7 @@ type firingRange struct {
 }
 
 func newRange(w *sandbox.World, s scenario) *firingRange {
-	r := &firingRange{scenario: s, w: w, wt: remember(w, w.Add("wt", work)), start: sandbox.Another(w.T).Home}
+	r := &firingRange{scenario: s, w: w, wt: remember(w, w.Add("wt", work+s.more)), start: sandbox.Another(w.T).Home}
 	if s.prepare != nil {
 		s.prepare(w)
 	}
@@ -157,12 +167,16 @@ func (r *firingRange) judge(what string, ended sandbox.Result) {
 		}
 	}()
 	awaitOrphans(w)
+	if r.noHusk {
+		r.wt.hasNoHalfBuild(w)
+	}
 	// Life goes on between a crash and the next command.
 	if r.kills%8 == 1 {
 		w.Sh(`git fsck --no-dangling; git worktree prune; git gc -q --prune=now`)
 	}
 	w.Run(sandbox.Program, "clean").OK()
 	tidy(w)
+	swept(w)
 	r.check(w, r.wt)
 	if passed = true; ended.Code == killed {
 		r.kills++

@@ -76,9 +76,9 @@ func TestRepositoryMoved(t *testing.T) {
 	w.In(w.Home).Care("restore", "wt").Exit(1).Says("is no longer at", "--repo")
 
 	// With the bundle damaged, the refs are the last copy, and must outlive a restore that fails.
-	w.Sh(`cd ~/` + archivesDir + `/*; : >commits.bundle; mv files.tar.zst ~/backup`)
-	w.Care("restore", "wt").Exit(1).Says("files.tar.zst")
-	w.Sh(`git worktree repair; git gc -q --prune=now; mv ~/backup "$(echo ~/` + archivesDir + `/*)/files.tar.zst"`)
+	w.Sh(`: >"$1/commits.bundle"; mv ~/`+storeDir+` ~/backup`, w.Archives()[0].Dir)
+	w.Care("restore", "wt").Exit(1).Says("is damaged", "the piece")
+	w.Sh(`git worktree repair; git gc -q --prune=now; mv ~/backup ~/` + storeDir)
 	w.Care("restore", "wt").OK()
 	wt.standsRelinked(w)
 	w.Sh(`git gc -q --prune=now; git fsck`)

@@ -14,14 +14,19 @@ import (
 	"worktree-care/test/sandbox"
 )
 
-// work has something for each part of an archive to hold, and two folders of build output.
+// work has something for each part of an archive to hold, and two dependency folders.
 const work = `commit src/code; commit dropped; git reset -q --hard HEAD~
 	echo staged >>file; git add file; echo edited >>file
 	echo secret >.env; mkdir empty; seq 999 >notes; chmod 750 notes; ln -s file link
 	echo '{}' >src/package.json; build; build src/node_modules`
 
+// cache adds a folder of compiler output to work.
+const cache = `; mkdir -p ignored/cache; seq 9 >ignored/cache/object
+	echo 'Signature: 8a477f597d28d172789f06886806bc55' >ignored/cache/CACHEDIR.TAG`
+
 const (
 	archivesDir = ".local/share/git-worktree-care/archives"
+	storeDir    = archivesDir + "/store"
 	stateDir    = ".local/state/git-worktree-care"
 )
 
@@ -65,6 +70,13 @@ func (l likeness) standsRelinked(w *sandbox.World) {
 	l.stands(w)
 }
 
+// without leaves a folder of compiler output out of what is expected.
+func (l likeness) without(dir string) likeness {
+	l.files = maps.Clone(l.files)
+	maps.DeleteFunc(l.files, func(rel, _ string) bool { return rel == dir || strings.HasPrefix(rel, dir+"/") })
+	return l
+}
+
 func untimed(entries map[string]string) map[string]string {
 	entries = maps.Clone(entries)
 	for rel, entry := range entries {
@@ -86,10 +98,22 @@ func (l likeness) hasNoHalfBuild(w *sandbox.World) {
 	sandbox.Equal(w.T, "build output", buildOf(w, l.path), want)
 }
 
-// bringBack restores the worktree if it is gone.
+// hasItsBuild requires each dependency folder as it was.
+func (l likeness) hasItsBuild(w *sandbox.World) {
+	w.T.Helper()
+	sandbox.Equal(w.T, "dependency folders", buildOf(w, l.path), l.build)
+}
+
+// bringBack restores the worktree if it is gone, or lacks a dependency folder.
 func (l likeness) bringBack(w *sandbox.World) {
 	w.T.Helper()
-	if !w.Exists(l.path) {
+	lacks := !w.Exists(l.path)
+	for rel := range l.build {
+		if filepath.Base(rel) == "node_modules" && !w.Exists(filepath.Join(l.path, rel)) {
+			lacks = true
+		}
+	}
+	if lacks {
 		w.Run(sandbox.Program, "restore", l.path).OK()
 	}
 }
@@ -115,12 +139,56 @@ func tidy(w *sandbox.World) {
 	var archives []string
 	entries, _ := os.ReadDir(w.Path(archivesDir))
 	for _, entry := range entries {
-		archives = append(archives, entry.Name())
-		if !w.Exists(archivesDir + "/" + entry.Name() + "/manifest.toml") {
-			w.T.Fatalf("half an archive is left: %s", entry.Name())
+		if entry.Name() == filepath.Base(storeDir) {
+			continue
+		}
+		manifest, err := os.ReadFile(w.Path(archivesDir + "/" + entry.Name() + "/manifest.toml"))
+		if err != nil {
+			w.T.Fatalf("half an archive is left: %v", err)
+		}
+		if !bytes.Contains(manifest, []byte(`kind = "trim"`)) { // which has no refs
+			archives = append(archives, entry.Name())
 		}
 	}
 	sandbox.Equal(w.T, "git's complaints and the archives' refs", slices.Compact(slices.Sorted(strings.FieldsSeq(out))), archives)
+}
+
+// storedPieces lists what is in the store, but for its reserve.
+func storedPieces(w *sandbox.World) []string {
+	var names []string
+	entries, _ := os.ReadDir(w.Path(storeDir)) // there may be no store
+	for _, entry := range entries {
+		if entry.Name() != "reserve" {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// namedPieces lists the pieces that any archive names in a stream, or in all for "".
+func namedPieces(w *sandbox.World, stream string) []string {
+	w.T.Helper()
+	lists, err := filepath.Glob(w.Path(archivesDir + "/*/pieces"))
+	sandbox.Must(w.T, err)
+	var ids []string
+	for _, list := range lists {
+		data, err := os.ReadFile(list)
+		sandbox.Must(w.T, err)
+		for line := range strings.Lines(string(data)) {
+			name, id, _ := strings.Cut(strings.TrimSpace(line), " ")
+			if stream == "" || name == stream {
+				ids = append(ids, id)
+			}
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// swept requires that the store has exactly the pieces that the archives name.
+func swept(w *sandbox.World) {
+	w.T.Helper()
+	sandbox.Equal(w.T, "pieces in the store", storedPieces(w), namedPieces(w, ""))
 }
 
 // awaitOrphans waits until the children of a killed command have ended too. They are known by their home.

@@ -16,7 +16,7 @@ const housekeeping = `git -C ~/repo worktree prune; git -C ~/repo gc -q --prune=
 func TestGitHousekeepingAtEachStep(t *testing.T) {
 	t.Parallel()
 	for command, steps := range map[string][]string{
-		"remove --force wt": {"aside", "delete", "drop admin", "write files.tar.zst", "git update-ref", "write commits.bundle", "verify", "rename"},
+		"remove --force wt": {"aside", "delete", "drop admin", "write piece", "git update-ref", "write commits.bundle", "verify", "rename"},
 		"restore wt":        {"attach", "create", "rename"},
 	} {
 		for _, step := range steps[:rounds(1, len(steps))] {

@@ -10,8 +10,27 @@ import (
 // lateWrite makes a removal turn back after it has deleted nearly everything.
 var lateWrite = []string{"FAULT_RUN_AT=delete", "FAULT_RUN=cd; echo late >late; mv late .worktree-care-*/src/; touch wrote"}
 
+// lateDependency makes a trim turn back after it has deleted nearly all of the first folder.
+var lateDependency = []string{
+	"FAULT_RUN_AT=trim", "FAULT_RUN=cd; echo late >late; mv late wt/.worktree-care-*/pkg/; touch wrote",
+}
+
 var scenarios = []scenario{
-	{name: "trim", config: trimsNow, command: "clean", check: inPlace},
+	{name: "trim", more: cache, config: trimsNow, command: "clean", noHusk: true, check: inPlace},
+	{
+		name: "trim in batches", small: true, more: manyBatches, prepare: leaveRoomForABatch,
+		config: trimsNow, command: "clean", noHusk: true, check: inPlaceOnceThereIsRoom,
+	},
+	{name: "trim that turns back", env: lateDependency, config: trimsNow, command: "clean", check: keepsLateDependency},
+	{name: "putting back", prepare: trim, command: "restore wt", noHusk: true, check: inPlace},
+	{name: "removal that takes over a trim", prepare: trim, command: "remove --force wt", check: wholeOrRestorable},
+	{name: "restore of what was taken over", long: true, command: "restore wt", check: wholeOrRestorable,
+		prepare: func(w *sandbox.World) {
+			trim(w)
+			remove(w)
+		},
+	},
+	{name: "sweep", prepare: withTwinToDrop, command: "archives drop", check: wholeOrRestorable},
 	{name: "archive", command: "archive wt", check: func(w *sandbox.World, wt likeness) {
 		wt.standsExactly(w)
 		sandbox.Equal(w.T, "build output", buildOf(w, wt.path), wt.build)
@@ -65,6 +84,14 @@ var scenarios = []scenario{
 
 	{name: "recovery of a parked trim", long: true, prepare: crash("parked", trimsNow, "clean"), command: "clean", check: inPlace},
 	{name: "recovery of a trim", long: true, prepare: crash("trim", trimsNow, "clean"), command: "clean", check: inPlace},
+	{
+		name: "recovery of a trim in batches", long: true, small: true, more: manyBatches,
+		command: "clean", noHusk: true, check: inPlaceOnceThereIsRoom,
+		prepare: func(w *sandbox.World) {
+			leaveRoomForABatch(w)
+			crash("batch", trimsNow, "clean")(w)
+		},
+	},
 	{name: "recovery of an archive", long: true, prepare: crash("verify", nil, "archive wt"), command: "clean", check: inPlace},
 	{name: "recovery of a folder set aside", long: true, prepare: crash("aside", nil, "remove --force wt"), command: "clean", check: inPlace},
 	{name: "recovery of a deletion", prepare: crash("delete", nil, "remove --force wt"), command: "clean", check: wholeOrRestorable},
@@ -94,6 +121,20 @@ var scenarios = []scenario{
 
 func remove(w *sandbox.World) { w.Care("remove", "--force", "wt").OK() }
 
+func trim(w *sandbox.World) {
+	w.T.Helper()
+	configured(w, trimsNow...).Care("clean").OK()
+	sandbox.Equal(w.T, "the dependency folder stays", w.Exists("wt/node_modules"), false)
+}
+
+// withTwinToDrop removes ~/wt and a worktree that shares some of its pieces, whose archive is the argument.
+func withTwinToDrop(w *sandbox.World) {
+	w.Add("twin", `cp -a ~/wt/node_modules .; seq 5000 >own`)
+	w.Care("remove", "--force", "twin").OK()
+	w.Sh(`echo "$1" >~/arguments`, w.Archives()[0].ID)
+	remove(w)
+}
+
 // crash prepares by killing a first command, which must leave work in the journal.
 func crash(step string, config []string, command string) func(*sandbox.World) {
 	return func(w *sandbox.World) {
@@ -103,18 +144,36 @@ func crash(step string, config []string, command string) func(*sandbox.World) {
 }
 
 func inPlace(w *sandbox.World, wt likeness) {
-	wt.stands(w)
 	wt.hasNoHalfBuild(w)
+	w.Sh(`rm -rf ~/wt/ignored/cache`)
+	wt.bringBack(w)
+	wt.without("ignored/cache").stands(w)
+	wt.hasItsBuild(w)
+}
+
+func inPlaceOnceThereIsRoom(w *sandbox.World, wt likeness) {
+	w.Sh(`rm ~/filler`)
+	inPlace(w, wt)
+}
+
+func keepsLateDependency(w *sandbox.World, wt likeness) {
+	if w.Exists("wrote") {
+		sandbox.Equal(w.T, "the late write", w.Sh(`cd ~/wt/node_modules/pkg; cat late; rm late`), "late")
+	}
+	w.Sh(`rm -f ~/wt/node_modules/pkg/late`) // the kill may have come before the script's last word
+	wt.bringBack(w)
+	wt.stands(w)
+	sandbox.Equal(w.T, "dependency folders", untimed(buildOf(w, wt.path)), untimed(wt.build))
 }
 
 func wholeOrRestorable(w *sandbox.World, wt likeness) {
 	wt.bringBack(w)
 	wt.standsExactly(w)
-	wt.hasNoHalfBuild(w)
+	wt.hasItsBuild(w)
 }
 
 func goneOrRestorable(w *sandbox.World, wt likeness) {
-	if left, _ := os.ReadDir(w.Path(archivesDir)); len(left) > 0 {
+	if len(w.Archives()) > 0 {
 		wholeOrRestorable(w, wt)
 	}
 }

@@ -48,7 +48,7 @@ func allWritesAreThere(w *sandbox.World, wt likeness) {
 }
 
 // removalSteps are the instants between which a removal's checks lie.
-var removalSteps = []string{"write journal", "write files.tar.zst", "verify", "rename", "aside", "delete", "drop admin"}
+var removalSteps = []string{"write journal", "write piece", "verify", "rename", "aside", "delete", "drop admin"}
 
 // lastChance is the last of them at which each writer can get in.
 var lastChance = map[string]string{

@@ -48,8 +48,11 @@ func (g *generator) existing(fits func(fs.FileMode) bool) string {
 	_ = filepath.WalkDir(g.w.Dir, func(path string, entry fs.DirEntry, err error) error {
 		rel := strings.TrimPrefix(path, g.w.Dir+"/")
 		switch {
-		case err != nil || path == g.w.Dir || strings.HasPrefix(entry.Name(), ".git") || rel == "package.json":
-		case entry.IsDir() && (rel == buildOutput || rel == "sub"):
+		case err != nil || path == g.w.Dir || rel == "package.json" || rel == "Cargo.toml":
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case strings.HasPrefix(entry.Name(), ".git"):
+		case entry.IsDir() && (rel == "target" || rel == "sub"):
 			return fs.SkipDir
 		case fits(entry.Type()):
 			found = append(found, rel)
@@ -217,9 +220,7 @@ var steps = []step{
 		}
 		return err
 	}},
-	{"build output", 3, func(g *generator) error {
-		return errors.Join(os.MkdirAll(g.abs(buildOutput+"/pkg"), 0o755), g.write(buildOutput+"/pkg/index.js"))
-	}},
+	{"compiler output", 8, (*generator).compile},
 	{"attributes", 2, func(g *generator) error {
 		rule := pick(g, "* text eol=crlf", "* -text", "* ident", "*.c filter=rot", "*.c filter=undefined")
 		return os.WriteFile(g.abs(pick(g, "", "src/")+".gitattributes"), []byte(rule+"\n"), 0o644)
@@ -264,8 +265,8 @@ var steps = []step{
 	{"submodule", 1, (*generator).submodule},
 }
 
-// run takes up to 16 steps, and returns the names of those that worked.
-func (g *generator) run() (done []string) {
+// run takes up to 16 of the steps, and returns the names of those that worked.
+func (g *generator) run(steps []step) (done []string) {
 	var weighted []step
 	for _, s := range steps {
 		for range s.weight {

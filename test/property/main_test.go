@@ -1,4 +1,4 @@
-// Package property_test removes and restores generated worktrees, and very large ones.
+// Package property_test trims, removes and restores generated worktrees, and very large ones.
 package property_test
 
 import (

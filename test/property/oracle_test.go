@@ -23,8 +23,7 @@ type picture struct {
 	Git          []string
 }
 
-// buildOutput is the only folder that the generator makes and a restore may lack.
-const buildOutput = "node_modules"
+const smallestRemadeIndex = 64
 
 var editedOnDisk = regexp.MustCompile(`^([12] .)M N`)
 
@@ -40,7 +39,12 @@ func takePicture(w *sandbox.World, admin string) picture {
 	p.Files, p.Admin = describeTree(w, w.Dir), describeTree(w, admin)
 	// A restore leaves its mark in the admin folder, and so changes that folder's own time.
 	delete(p.Admin, "worktree-care-restored")
+	delete(p.Admin, "worktree-care-trimmed.toml")
 	delete(p.Admin, "")
+	// A large index may be made anew from its tree. What it says is in p.Git.
+	if strings.Count(git(w, "ls-files", "-z"), "\x00") >= smallestRemadeIndex {
+		p.Admin["index"], _, _ = strings.Cut(p.Admin["index"], " ")
+	}
 	return p
 }
 
@@ -52,7 +56,7 @@ func describeTree(w *sandbox.World, dir string) map[string]string {
 			return err
 		}
 		rel, stat := strings.TrimPrefix(path[len(dir):], "/"), info.Sys().(*syscall.Stat_t)
-		if rel == buildOutput {
+		if rel == compiled {
 			return filepath.SkipDir
 		}
 		var content string

@@ -29,8 +29,8 @@ const firstCommit = `
 	git init -q --bare origin.git; git init -q repo; cd repo
 	for path; do mkdir -p "$(dirname "$path")"; printf '%s\n$Id$\n' "$path" >"$path"; done
 	for n in $PADDING; do echo $n >docs/$n.md; done
-	chmod +x bin/run; ln -s file link; echo '{}' >package.json
-	printf '%s\n' /node_modules .env ignored '*.log' >.gitignore
+	chmod +x bin/run; ln -s file link; echo '{}' >package.json; echo '[package]' >Cargo.toml
+	printf '%s\n' /node_modules /target .env ignored '*.log' >.gitignore
 	printf '%s\n' '*.crlf text eol=crlf' '*.ident ident' "$FILTER" >.gitattributes
 	git submodule -q add ~/lib sub; git add .; git commit -qm first; commit file
 	git remote add origin ~/origin.git; git push -q origin main`
@@ -60,9 +60,21 @@ func TestGeneratedWorktreesComeBack(t *testing.T) {
 		}
 	})
 	t.Logf("steps taken: %v", taken)
-	for _, s := range steps {
-		if taken[s.name] == 0 && sandbox.Long() && passed == seeds*perRepository {
-			t.Errorf("no state has the step %q", s.name)
+	if passed < seeds*perRepository {
+		return
+	}
+	wanted := []string{trimmedStep}
+	if sandbox.Long() {
+		for _, s := range steps {
+			wanted = append(wanted, s.name)
+		}
+		for _, s := range installSteps() {
+			wanted = append(wanted, inDependencies+s.name)
+		}
+	}
+	for _, name := range wanted {
+		if taken[name] == 0 {
+			t.Errorf("no state has the step %q", name)
 		}
 	}
 }
@@ -93,13 +105,46 @@ func newRepository(w *sandbox.World, random *rand.Rand) *sandbox.World {
 func newState(w *sandbox.World, name string, random *rand.Rand, blob string) state {
 	git(w, "worktree", "add", "-q", "-B", name, w.Path(name))
 	g := generator{Rand: random, w: w.In(name), blob: blob}
-	s := state{w: g.w, admin: w.Repo + "/.git/worktrees/" + name, steps: g.run()}
+	s := state{w: g.w, admin: w.Repo + "/.git/worktrees/" + name, steps: g.run(steps)}
+	if random.IntN(3) > 0 {
+		s.steps = append(s.steps, g.install()...)
+	}
 	// Git itself aborts on some sparse indexes, while it writes one or whenever it reads it. That is no state to compare.
 	if w.Exists(s.admin+"/index.lock") || (slices.Contains(s.steps, "sparse") && strings.Contains(fmt.Sprint(g.git("--no-optional-locks", "status")), "BUG:")) {
 		w.Sh(`chmod -R u+rwx "$1"; rm -rf "$1" "$2"`, s.w.Dir, s.admin)
 		return newState(w, name, random, blob)
 	}
 	return s
+}
+
+// trimmedStep is counted for each state whose dependency folder a trim took.
+const trimmedStep = "trimmed"
+
+// dropsOutput is false where a step has staged the compiler output, or hidden the files that tell what it is.
+func (s state) dropsOutput() bool {
+	return s.before.Files["Cargo.toml"] != "" && s.before.Files[".gitignore"] != ""
+}
+
+// trimAndPutBack trims two of every three states, and puts back every other one of those.
+// So a removal meets folders that were never trimmed, that came back, and that a trim still has.
+func trimAndPutBack(w *sandbox.World, states []state) (done []string) {
+	args := []string{"-c", "worktreeCare.keepRecent=0", "-c", "worktreeCare.keepBuildOutput=0"}
+	for i := 0; i < len(states); i += 3 {
+		args = append(args, "-c", "worktreeCare.keep="+states[i].w.Dir)
+	}
+	git(w, append(args, "worktree-care", "clean", "--trim-only")...)
+	for i, s := range states {
+		if s.before.Files[dependencies] == "" || w.Exists(s.w.Dir+"/"+dependencies) {
+			continue
+		}
+		done = append(done, trimmedStep)
+		if i%3 == 1 {
+			w.Run(sandbox.Binary(), "restore", s.w.Dir).OK()
+			what := fmt.Sprintf("%s after %q and a trim", s.w.Dir, s.steps)
+			sandbox.Equal(w.T, what, takePicture(s.w, s.admin), s.before)
+		}
+	}
+	return done
 }
 
 func roundTrip(w *sandbox.World, seed uint64, perRepository int) (done []string) {
@@ -119,6 +164,7 @@ func roundTrip(w *sandbox.World, seed uint64, perRepository int) (done []string)
 	}
 	objects, flaws := reachable(w, named), fsck(w)
 
+	done = append(done, trimAndPutBack(w, states)...)
 	w.Care(remove...).OK()
 	for _, s := range states {
 		sandbox.Equal(t, s.w.Dir+" or its admin folder is left", w.Exists(s.w.Dir) || w.Exists(s.admin), false)
@@ -131,7 +177,7 @@ func roundTrip(w *sandbox.World, seed uint64, perRepository int) (done []string)
 	for _, s := range states {
 		what := fmt.Sprintf("%s after %q and %s", s.w.Dir, s.steps, loss.name)
 		sandbox.Equal(t, what, takePicture(s.w, s.admin), s.before)
-		sandbox.Equal(t, "build output of "+what, w.Exists(s.w.Dir+"/"+buildOutput), false)
+		sandbox.Equal(t, "compiler output of "+what, w.Exists(s.w.Dir+"/"+compiled) && s.dropsOutput(), false)
 	}
 	sandbox.Equal(t, "objects that the indexes, reflogs and refs lead to", reachable(w, named), objects)
 	for _, flaw := range fsck(w) {

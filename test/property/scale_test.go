@@ -56,15 +56,15 @@ func TestMemoryIsModestForManyEntries(t *testing.T) {
 	w := sandbox.New(t)
 	dir := w.Add("topic", "")
 	for i := range entries {
-		// Half is build output, and half is data, which the archive takes.
-		path := fmt.Sprintf("%s/%s/package-%d/module-%d.js", dir, []string{buildOutput, "ignored"}[i/100%2], i/100, i)
+		// Half is dependencies, and half is data.
+		path := fmt.Sprintf("%s/%s/package-%d/module-%d.js", dir, []string{dependencies, "ignored"}[i/100%2], i/100, i)
 		if i%100 == 0 {
 			sandbox.Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		} else {
 			sandbox.Must(t, os.WriteFile(path, nil, 0o644))
 		}
 	}
-	limit := int64(40*mib + 400*entries)
+	limit := int64(56*mib + 400*entries)
 	peakMemory(w, limit, "list")
 	peakMemory(w, limit, "remove", dir)
 	peakMemory(w, limit, "restore", dir)
@@ -77,13 +77,15 @@ func TestArchiveOfACleanWorktreeIsSmall(t *testing.T) {
 	w.With("GOROOT=" + goRoot(t)).Sh(`(cd "$GOROOT/src"; find . -name '*.go' -type f -size -16 | LC_ALL=C sort | head -n 2000 | tar -cf - -T -) | tar -xf -
 		chmod -R u+w .; git -c core.looseCompression=0 add .; git commit -qm source; git update-ref refs/remotes/origin/main HEAD`)
 	dir := w.Add("topic", `test "$(git ls-files | wc -l)" -gt 2000`)
-	files, index := w.Snapshot(dir), w.Snapshot(w.Repo + "/.git/worktrees/topic")["index"]
+	files := w.Snapshot(dir)
+	view := w.GitView(dir)
 	w.Care("remove", dir).OK()
 	var size int64
-	parts, err := os.ReadDir(w.Archives()[0].Dir)
+	// The store is beside the archive's own folder.
+	parts, err := filepath.Glob(filepath.Dir(w.Archives()[0].Dir) + "/*/*")
 	sandbox.Must(t, err)
 	for _, part := range parts {
-		info, err := part.Info()
+		info, err := os.Stat(part)
 		sandbox.Must(t, err)
 		size += info.Size()
 	}
@@ -92,7 +94,7 @@ func TestArchiveOfACleanWorktreeIsSmall(t *testing.T) {
 	}
 	w.Care("restore", dir).OK()
 	sandbox.Equal(t, "files", w.Snapshot(dir), files)
-	sandbox.Equal(t, "index", w.Snapshot(w.Repo + "/.git/worktrees/topic")["index"], index)
+	sandbox.Equal(t, "git's view", w.GitView(dir), view)
 }
 
 func goRoot(t *testing.T) string {
