@@ -33,6 +33,8 @@ type Agent struct {
 	home    func(state.Dirs) string
 	// worktreeFolders lists where it puts worktrees, outside the repositories.
 	worktreeFolders func(state.Dirs) []string
+	// lockHolder recognises the reason of a lock that it puts on a worktree for one of its processes.
+	lockHolder func(reason string) (LockHolder, bool)
 
 	// sentPayload recognises its payload, if it also runs the shims of other agents.
 	sentPayload func(payloadFields) bool

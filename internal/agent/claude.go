@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,9 @@ var claude = Agent{
 	program:   "claude",
 	home:      claudeHome,
 	clientPID: claudePID,
+
+	lockHolder: claudeLockHolder,
+
 	Shim: &Shim{
 		file: "settings.json",
 		JSON: &JSONHooks{
@@ -64,6 +68,17 @@ func claudeEntry(command string) any {
 func claudePID() int {
 	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID")) // 0 if it is not set
 	return pid
+}
+
+// claudeLockHolder takes only the whole reason, so that a person's words around it make the lock theirs.
+func claudeLockHolder(reason string) (LockHolder, bool) {
+	pattern := regexp.MustCompile(`^claude (?:session|agent) .+ \(pid ([1-9]\d{0,8})(?: start ([^()]+))?\)$`)
+	match := pattern.FindStringSubmatch(reason)
+	if match == nil {
+		return LockHolder{}, false
+	}
+	pid, _ := strconv.Atoi(match[1]) // the pattern lets only a number through
+	return LockHolder{PID: pid, Start: match[2]}, true
 }
 
 // parseClaudeSession reads the record of a client, which is open while its process lives.

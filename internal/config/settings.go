@@ -24,6 +24,7 @@ type Settings struct {
 	Root, StateHome         []string
 
 	KeepRecent, KeepPushed, KeepLocal, KeepBuildOutput Waits
+	KeepStaleLock                                      Waits
 	HighPressure, CriticalPressure                     float64
 
 	MaxArchiveSize                int64
@@ -53,6 +54,7 @@ func Defaults() Settings {
 		KeepPushed:       Waits{72 * hour, 24 * hour, 6 * hour},
 		KeepLocal:        Waits{7 * day, 72 * hour, 24 * hour},
 		KeepBuildOutput:  Waits{72 * hour, 12 * hour, 6 * hour},
+		KeepStaleLock:    Waits{Never, Never, Never},
 		KeepDoneTask:     Waits{7 * day, 72 * hour, 24 * hour},
 		KeepOrphanTask:   Waits{72 * hour, 72 * hour, 72 * hour},
 		KeepTaskOutput:   Waits{12 * hour, 12 * hour, 12 * hour},
@@ -85,6 +87,7 @@ func (s *Settings) keys() []key {
 		one("keepPushed", &s.KeepPushed, parseLongWaits),
 		one("keepLocal", &s.KeepLocal, parseLongWaits),
 		one("keepBuildOutput", &s.KeepBuildOutput, parseLongWaits),
+		one("keepStaleLock", &s.KeepStaleLock, parseLongWaits),
 		one("highPressure", &s.HighPressure, parsePercent),
 		one("criticalPressure", &s.CriticalPressure, parsePercent),
 		one("maxArchiveSize", &s.MaxArchiveSize, ParseSize),

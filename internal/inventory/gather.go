@@ -37,6 +37,7 @@ func (r *Repository) readBasics(ctx context.Context, linked git.Worktree, branch
 	w.Branches = branches
 	if finding, locked, _ := LockFinding(linked); locked {
 		w.Facts.Findings[policy.Locked] = finding
+		w.Facts.StaleLock = staleLockOf(linked)
 	}
 	w.checkLinks()
 	var err error

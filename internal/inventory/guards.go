@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"worktree-care/internal/fault"
@@ -13,36 +11,9 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
-
-// OwnLock starts the reason of the locks that this program takes while it moves a worktree.
-const OwnLock = "git worktree-care is working on it"
-
-// LockFinding describes the worktree's lock, if it has one, and whether its holder has died.
-func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
-	reason, locked := w.LockReason()
-	if !locked {
-		return finding, false, false
-	}
-	finding = policy.Finding{
-		Detail: strings.TrimSuffix("locked: "+reason, ": "),
-		Next:   "git worktree unlock " + text.ShellQuote(w.Path),
-	}
-	if strings.HasPrefix(reason, OwnLock) {
-		finding.Next = "if that was interrupted, this settles it: " + text.Command("clean")
-	}
-	if match := regexp.MustCompile(`\(pid (\d+)`).FindStringSubmatch(reason); match != nil {
-		pid, _ := strconv.Atoi(match[1])
-		if !proc.Alive(pid) {
-			finding.Detail = fmt.Sprintf("stale lock: its process (pid %d) is gone", pid)
-			stale = true
-		}
-	}
-	return finding, true, stale
-}
 
 // findGuards adds the findings that need no look at the files.
 func (w *Worktree) findGuards(ctx context.Context) error {

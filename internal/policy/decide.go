@@ -32,6 +32,11 @@ type Rules struct {
 
 // Decide applies the first rule that fits.
 func (r Rules) Decide(f Facts) Verdict {
+	return r.explainStaleLock(f, r.decide(f))
+}
+
+func (r Rules) decide(f Facts) Verdict {
+	f = r.withoutLapsedLock(f)
 	if f.Has(Missing) || r.Mode == ForRestore {
 		return r.decideMissing(f)
 	}

@@ -37,6 +37,7 @@ type Facts struct {
 	LastActivity   time.Time
 	FutureTime     bool // LastActivity is when a time in the future was first seen
 	HasBuildOutput bool
+	StaleLock      *StaleLock // nil unless the finding Locked is about one
 	// OthersRepository is for root in a repository of another user's, where not even `remove` may act.
 	OthersRepository bool
 	// PruneBefore is set for a missing worktree: git itself would forget one last used before then.
@@ -57,5 +58,12 @@ func (f Facts) With(reason Reason, finding Finding) Facts {
 	maps.Copy(findings, f.Findings)
 	findings[reason] = finding
 	f.Findings = findings
+	return f
+}
+
+// Without returns a copy of the facts that lacks a finding.
+func (f Facts) Without(reason Reason) Facts {
+	f.Findings = maps.Clone(f.Findings)
+	delete(f.Findings, reason)
 	return f
 }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,4 +24,13 @@ func parentOf(pid int) int {
 		return 0
 	}
 	return int(info.Eproc.Ppid)
+}
+
+// StartTime returns when a process started, or the zero time if that is not known.
+func StartTime(pid int) time.Time {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return time.Time{}
+	}
+	return time.Unix(info.Proc.P_starttime.Unix())
 }

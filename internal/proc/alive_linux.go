@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/prometheus/procfs"
 )
@@ -30,4 +31,17 @@ func StartOf(pid int) (start string, running bool) {
 func parentOf(pid int) int {
 	stat, _ := statOf(pid)
 	return stat.PPID
+}
+
+// StartTime returns when a process started, or the zero time if that is not known.
+func StartTime(pid int) time.Time {
+	stat, err := statOf(pid)
+	if err != nil {
+		return time.Time{}
+	}
+	seconds, err := stat.StartTime()
+	if err != nil {
+		return time.Time{}
+	}
+	return time.Unix(int64(seconds), 0)
 }

@@ -14,6 +14,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
 )
 
 // adminStagingDir is where the admin folder is, whole but out of git's sight, while it is being deleted or built.
@@ -43,14 +44,45 @@ func (j journalEntry) lockAdmin() error {
 	return folder.Rename(draft, filepath.Join(string(j.Admin), git.LockFile))
 }
 
+// lapsedLockName is what a lapsed lock is called while ours stands in its place.
+func (j journalEntry) lapsedLockName() string { return j.tempName() + "-lapsed" }
+
+// setLockAside makes way for our lock. It returns fs.ErrExist if the lock is no longer the one that lapsed.
+func (j journalEntry) setLockAside(lapsed *policy.StaleLock) error {
+	if lapsed == nil {
+		return nil
+	}
+	reason, locked := j.worktree().LockReason()
+	if !locked {
+		return nil
+	}
+	if reason != lapsed.Reason {
+		return fs.ErrExist
+	}
+	admin := string(j.Admin)
+	return folder.Rename(filepath.Join(admin, git.LockFile), filepath.Join(admin, j.lapsedLockName()))
+}
+
+// unlockAdmin lifts our lock, and puts back one that was set aside for it.
 func (j journalEntry) unlockAdmin() error {
 	if err := fileio.Remove(filepath.Join(string(j.Admin), j.tempName())); err != nil {
 		return err
 	}
-	if !j.ownsAdmin() {
+	lock := filepath.Join(string(j.Admin), git.LockFile)
+	if j.ownsAdmin() {
+		if err := fileio.Remove(lock); err != nil {
+			return err
+		}
+	}
+	lapsed := filepath.Join(string(j.Admin), j.lapsedLockName())
+	if !fileio.Exists(lapsed) {
 		return nil
 	}
-	return fileio.Remove(filepath.Join(string(j.Admin), git.LockFile))
+	err := folder.Rename(lapsed, lock)
+	if errors.Is(err, fs.ErrExist) { // somebody has locked it anew
+		return fileio.Remove(lapsed)
+	}
+	return err
 }
 
 // hideAdmin takes our admin folder out of git's sight, all at once. One in a lower layer of overlayfs stays.
@@ -128,7 +160,7 @@ func (j journalEntry) checkAdminUnchanged(ctx context.Context, seen *folder.Node
 		return err
 	}
 	matters := func(rel string, n *folder.Node) bool {
-		ours := rel == git.LockFile || rel == j.tempName()
+		ours := rel == git.LockFile || rel == j.tempName() || rel == j.lapsedLockName()
 		// Merely reading a split index touches its shared part, and a socket is a dead fsmonitor's.
 		return !ours && !git.IsSharedIndex(n.Name) && n.Type() != unix.S_IFSOCK
 	}

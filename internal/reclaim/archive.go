@@ -110,6 +110,9 @@ func causeOfFailedWrite(ctx context.Context, w *inventory.Worktree, entry journa
 	if errors.Is(err, archive.ErrChanged) {
 		return changedError("HEAD")
 	}
+	if reason, _ := w.LockReason(); w.Facts.StaleLock != nil && reason != w.Facts.StaleLock.Reason {
+		return changedError("its lock")
+	}
 	if changed := checkUnchanged(ctx, w, w.Path, entry); isGuard(changed) {
 		return changed
 	}

@@ -24,7 +24,10 @@ func (e *Engine) stageForDeletion(ctx context.Context, a Assessment, entry journ
 	if err := e.checkUnleased(ctx, a); err != nil {
 		return false, err
 	}
-	err = entry.lockAdmin()
+	err = entry.setLockAside(w.Facts.StaleLock)
+	if err == nil {
+		err = entry.lockAdmin()
+	}
 	if errors.Is(err, fs.ErrExist) {
 		finding, _, _ := inventory.LockFinding(entry.worktree())
 		return false, guardError{policy.KeepBecause(policy.Locked, finding)}

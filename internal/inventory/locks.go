@@ -1,0 +1,70 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"worktree-care/internal/agent"
+	"worktree-care/internal/config"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/git"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
+	"worktree-care/internal/text"
+)
+
+// OwnLock starts the reason of the locks that this program takes while it moves a worktree.
+const OwnLock = "git worktree-care is working on it"
+
+// LockFinding describes the worktree's lock, if it has one, and whether it names a process that has died.
+func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
+	reason, locked := w.LockReason()
+	if !locked {
+		return finding, false, false
+	}
+	finding = policy.Finding{
+		Detail: strings.TrimSuffix("locked: "+reason, ": "),
+		Next:   "git worktree unlock " + text.ShellQuote(w.Path),
+	}
+	if strings.HasPrefix(reason, OwnLock) {
+		finding.Next = "if that was interrupted, this settles it: " + text.Command("clean")
+	}
+	if match := regexp.MustCompile(`\(pid (\d+)`).FindStringSubmatch(reason); match != nil {
+		pid, _ := strconv.Atoi(match[1])
+		if !proc.Alive(pid) || staleLockOf(w) != nil {
+			finding.Detail = fmt.Sprintf("stale lock: its process (pid %d) is gone", pid)
+			stale = true
+		}
+	}
+	return finding, true, stale
+}
+
+// staleLockOf returns the worktree's lock if an agent wrote it for a process that has ended, and otherwise nil.
+func staleLockOf(w git.Worktree) *policy.StaleLock {
+	reason, _ := w.LockReason()
+	holder, byAgent := agent.HolderOfLock(reason)
+	if !byAgent {
+		return nil
+	}
+	file, err := folder.Walk(context.Background(), filepath.Join(w.Admin, git.LockFile))
+	if err != nil || !hasEnded(holder, time.Unix(0, file.Changed)) {
+		return nil
+	}
+	return &policy.StaleLock{Reason: reason, Written: file.ModTime()}
+}
+
+// hasEnded takes a running process for another with the same pid only on two signs, since an agent's
+// spelling of the start can change, and so can the clock.
+func hasEnded(holder agent.LockHolder, locked time.Time) bool {
+	if !proc.Alive(holder.PID) {
+		return true
+	}
+	start, _ := proc.StartOf(holder.PID)
+	sameStart := strings.HasSuffix(start, "/"+holder.Start)
+	return !sameStart && proc.StartTime(holder.PID).After(locked.Add(config.ClockSkew))
+}
