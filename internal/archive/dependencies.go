@@ -30,13 +30,14 @@ type Dependency struct {
 	Installer string `toml:"installer"`
 	// Trimmed is set if the worktree lacked the folder when it was archived, and a trim had it.
 	Trimmed bool `toml:"trimmed"`
+	inventory.InstalledFor
 }
 
 // IsWhole reports whether the folder can come back without its installer.
 func (d Dependency) IsWhole() bool { return d.Installer == "" }
 
 func describeDependency(w *inventory.Worktree, d inventory.DependencyFolder) Dependency {
-	described := Dependency{Path: text.Raw(d.Path), OnlyCopy: text.Raw(d.OnlyCopy)}
+	described := Dependency{Path: text.Raw(d.Path), OnlyCopy: text.Raw(d.OnlyCopy), InstalledFor: d.InstalledFor}
 	if len(d.LeftOut) > 0 {
 		described.Installer = d.Installer
 	}

@@ -53,6 +53,7 @@ type DependencyFolder struct {
 	// LeftOut are the files that are not stored, because the installer has them. Such a folder comes back
 	// by its installer.
 	LeftOut map[*folder.Node]bool
+	InstalledFor
 
 	stampedAt time.Time // when its installer last wrote to it, if that is known
 }

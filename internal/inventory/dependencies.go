@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/text"
 )
 
 // installSlack is how long after its stamp an install may still write files.
@@ -22,6 +23,7 @@ var toolCaches = patterns{
 
 func (p prover) describeDependency(rel string, dir *folder.Node, r *rule) DependencyFolder {
 	d := DependencyFolder{Path: rel, Node: dir, stampedAt: newestTime(r.Stamps.files(dir))}
+	d.LockFile = text.Raw(p.lockFileFor(r, rel))
 	d.Installer = p.installerOf(d)
 	if d.Installer == "bun" {
 		d.stampedAt = oldestPackageTime(dir) // it writes no stamp
@@ -86,7 +88,7 @@ func (w *Worktree) findOnlyCopies(ctx context.Context) {
 		d := &w.Files.Dependencies[i]
 		d.OnlyCopy = w.workInClones(ctx, d)
 		if d.OnlyCopy == "" {
-			d.OnlyCopy = d.handEdit()
+			d.OnlyCopy = d.handEdit(installSlack)
 		}
 	}
 }
@@ -111,12 +113,12 @@ func (w *Worktree) workInClones(ctx context.Context, d *DependencyFolder) string
 	return found
 }
 
-// handEdit names the first file that is clearly newer than the install, or returns "".
-func (d *DependencyFolder) handEdit() string {
+// handEdit names the first file that is newer than the install by more than slack, or returns "".
+func (d *DependencyFolder) handEdit(slack time.Duration) string {
 	if d.stampedAt.IsZero() {
 		return ""
 	}
-	installEnd := d.stampedAt.Add(installSlack)
+	installEnd := d.stampedAt.Add(slack)
 	found := ""
 	d.Node.Visit(d.Path, func(rel string, n *folder.Node) bool {
 		if found != "" {

@@ -148,6 +148,7 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 	}
 	if repoCache == nil { // only an action needs this, and a report would be slowed
 		w.findOnlyCopies(ctx)
+		w.findInstalledFor()
 	}
 	w.activity.seeTree(w, "", root)
 	w.Facts.HasBuildOutput = len(w.BuildFolders) > 0

@@ -20,6 +20,7 @@ type rule struct {
 	Class    Class
 	Command  string
 	Commands []struct{ File, Run string }
+	Locks    []string
 	Stamps   patterns
 
 	Makes, Own     patterns
