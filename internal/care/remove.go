@@ -38,9 +38,9 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassRespo
 	}
 	var found survey
 	switch {
-	case request.Selection.narrows() == (len(request.Worktrees) > 0):
-		err = usage("remove", "remove needs either WORKTREE... or one of --task, --ticket, --workspace and --unmanaged")
-	case request.Selection.narrows():
+	case request.Selection.Narrows() == (len(request.Worktrees) > 0):
+		err = usage("remove", "remove needs either WORKTREE... or flags that select worktrees, such as --merged or --task")
+	case request.Selection.Narrows():
 		found, err = s.surveyForBulkRemoval(ctx, sc, request, p.mode)
 	default:
 		found, err = s.surveyNamed(ctx, sc, request.Worktrees, p.mode)
@@ -79,11 +79,13 @@ func (s *Service) surveyForBulkRemoval(
 	if err != nil {
 		return survey{}, err
 	}
-	if found.size() == 0 {
+	// A label that matches nothing is likely a slip. To have nothing merged or old is the usual case.
+	if found.size() == 0 && !wanted.byFacts() {
 		return survey{}, fault.Usage(archive.NotFound, "no worktree matches that selection").
 			Next("see what there is: %s", text.Command("list", "--all"))
 	}
-	if workspaces := found.workspaces(); len(workspaces) > 1 && wanted.Labels.Workspace == "" {
+	workspaces := found.workspaces()
+	if len(workspaces) > 1 && wanted.Labels.HasTask() && wanted.Labels.Workspace == "" {
 		return survey{}, fault.Refused("spans-workspaces", "that selection spans %d workspaces", len(workspaces)).
 			Naming(workspaces).Next("name one with --workspace")
 	}
@@ -115,7 +117,7 @@ func refusalsOf(verb string, wanted Action, results []Result) []error {
 			continue
 		}
 		verdict := result.verdict
-		if result.recordID != "" && verdict.Reason == policy.Locked {
+		if wanted == Remove && result.recordID != "" && verdict.Reason == policy.Locked {
 			verdict.Next += "; or only keep a copy: " + text.Command("archive", result.recordID)
 		}
 		refusal := reclaim.Refusal(verb, string(result.Path), verdict)

@@ -2,7 +2,9 @@ package care
 
 import (
 	"fmt"
+	"slices"
 
+	"worktree-care/internal/archive"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -21,6 +23,7 @@ type Result struct {
 	Name          string `json:"-"`
 	DeletedBranch string `json:"-"`
 	OnlyRecord    string `json:"-"` // the id of a record that had no worktree
+	Restorable    bool   `json:"-"` // a trim stored a whole folder
 	Stopped       bool   `json:"-"` // it was to go, and a guard kept it at the last moment
 	Failure       error  `json:"-"` // the work was tried and went wrong
 
@@ -74,6 +77,7 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Re
 	result.recordID = plan.Worktree.Facts.Task.RecordID
 	if done.Archive != nil {
 		result.Archive = &done.Archive.ID
+		result.Restorable = slices.ContainsFunc(done.Archive.Dependencies, archive.Dependency.IsWhole)
 	}
 	result.setFailure(done.Failure)
 	return result

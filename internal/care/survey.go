@@ -53,7 +53,7 @@ func (s *Service) assess(
 		w = w.WithFacts(w.Facts.With(policy.Process, here))
 	}
 	tracker := &s.tracker
-	if mode.AskedFor() { // no answer could change the verdict
+	if !mode.Waits() { // no answer could change the verdict
 		tracker = nil
 	}
 	w, record = task.Join(ctx, s.dirs, w, record, tracker)
@@ -127,18 +127,22 @@ func (s *Service) surveySelected(ctx context.Context, sc scope, wanted Selection
 	groups := slices.Clone(sc.groups)
 	for i, g := range groups {
 		records, unmatched, err := recordsOf(g.Repo).Match(g.Worktrees)
-		if err != nil && wanted.narrows() {
+		if err != nil && wanted.byRecord() {
 			return survey{}, err
 		}
 		groups[i].Worktrees = filtered(g.Worktrees, func(w git.Worktree) bool { return wanted.picks(records[w.Admin]) })
 		for _, record := range unmatched {
-			if record.Inconsistent() && wanted.picks(record) {
+			if record.Inconsistent() && wanted.picks(record) && !wanted.byFacts() {
 				found.lost = append(found.lost, s.assessRecord(g.Repo, record, mode))
 			}
 		}
 	}
 	var err error
 	found.linked, err = s.scan(ctx, sc, groups, mode)
+	if wanted.byFacts() {
+		found.linked = filtered(found.linked, wanted.picksByFacts)
+		reclaim.Weigh(found.linked)
+	}
 	return found, err
 }
 

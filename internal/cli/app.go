@@ -34,7 +34,7 @@ type app struct {
 func (a *app) commands() []*command {
 	return slices.Concat(
 		group("Look", a.list(), a.status(), a.du(), a.log()),
-		group("Reclaim", a.clean(), a.remove()),
+		group("Reclaim", a.clean(), a.trim(), a.remove()),
 		group("Undo", a.archive(), a.archives(), a.restore(), a.open()),
 		group("Isolate",
 			a.create(), a.compare(), a.validate(), a.integrate(), a.rebase(), a.finish(), a.abandon(), a.recover()),

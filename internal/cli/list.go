@@ -48,10 +48,8 @@ func (a *app) runList(c *cli.Context) error {
 			a.out.Table(a.listTable(response.Worktrees, response.Scope.All))
 			a.out.Blank()
 			a.listFooter(c, response)
-		case selection != care.Selection{}:
-			a.out.Say(ui.Plain, "No worktree matches; `%s` shows them all.", text.Command("list"))
 		default:
-			a.sayEmpty(response.Scope)
+			a.sayNoneSelected(selection, response.Scope)
 		}
 	})
 }
@@ -118,6 +116,10 @@ func (a *app) listFooter(c *cli.Context, response *care.ListResponse) {
 	summary := fmt.Sprintf("%s, %s; %s reclaimable", text.Count(len(response.Worktrees), "worktree"),
 		text.Size(response.Bytes.Total), text.Size(response.Bytes.Reclaimable))
 	if !slices.ContainsFunc(response.Worktrees, func(w care.Worktree) bool { return w.Action != care.Keep }) {
+		a.out.Say(ui.Bold, "%s.", summary)
+		return
+	}
+	if selection, _ := a.selectionOf(c); selection.Narrows() { // it has been checked; a clean would take others too
 		a.out.Say(ui.Bold, "%s.", summary)
 		return
 	}

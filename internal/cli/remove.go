@@ -18,6 +18,7 @@ func (a *app) remove() *command {
 		examples: []example{
 			{"remove fix-login", "remove a worktree whose work is merged or pushed"},
 			{"remove --force ../spike", "archive its local work too"},
+			{"remove --merged", "every worktree whose work is in a base"},
 			{"remove --task 42", "every worktree of that task"},
 		},
 		run: a.runRemove,
@@ -37,10 +38,18 @@ func (a *app) runRemove(c *cli.Context) error {
 		DryRun:     c.Bool("dry-run"),
 		Force:      c.Bool("force"),
 	}
-	a.observer.onResult = resultPrinter{out: a.out, dryRun: request.DryRun}.resultUnlessKept
+	printer := resultPrinter{out: a.out, dryRun: request.DryRun}
+	a.observer.onResult = printer.resultUnlessKept
 	response, err := ask(a, c, (*care.Service).Remove, request)
 	if err != nil {
 		return err
 	}
-	return a.reportOutcome(response, response.Outcome, func() {})
+	return a.reportOutcome(response, response.Outcome, func() {
+		switch {
+		case len(response.Results) == 0:
+			a.sayNoneSelected(selection, response.Scope)
+		case selection.Narrows():
+			printer.total(response.Results)
+		}
+	})
 }

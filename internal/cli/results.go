@@ -2,6 +2,7 @@ package cli
 
 import (
 	"path/filepath"
+	"slices"
 
 	"worktree-care/internal/care"
 	"worktree-care/internal/text"
@@ -39,8 +40,20 @@ func (p resultPrinter) result(r care.Result) {
 	case r.Action == care.Trim:
 		p.out.Item(ui.Yellow, "%s %s (%s of build output%s): %s",
 			p.verb("Trimmed", "Would trim"), r.Name, text.Size(r.Freed), afterArchive(r.Space), r.Detail)
+		p.howToUndoTrim(r)
 	case r.Failure == nil && (p.showKept || r.Stopped):
 		p.out.Item(ui.Plain, "%s %s: %s", p.verb("Kept", "Would keep"), r.Name, r.Detail)
+	}
+}
+
+func (p resultPrinter) howToUndoTrim(r care.Result) {
+	switch {
+	case r.Restorable:
+		p.out.Line(ui.Plain, "  undo: %s", text.Command("restore", *r.Archive))
+	case r.Archive != nil:
+		p.out.Line(ui.Plain, "  undo: install its packages again; %s", text.Command("archives", "show", *r.Archive))
+	case !p.dryRun:
+		p.out.Line(ui.Plain, "  undo: build it again; only compiler output went")
 	}
 }
 
@@ -52,6 +65,13 @@ func (p resultPrinter) resultUnlessKept(r care.Result) {
 }
 
 func (p resultPrinter) summary(results []care.Result) {
+	p.total(results)
+	if slices.ContainsFunc(results, func(r care.Result) bool { return r.Action == care.Keep }) {
+		p.out.Say(ui.Plain, "`%s` says why each stays.", text.Command("list"))
+	}
+}
+
+func (p resultPrinter) total(results []care.Result) {
 	total := care.TotalOf(results)
 	count := map[care.Action]int{}
 	for _, r := range results {
@@ -59,7 +79,4 @@ func (p resultPrinter) summary(results []care.Result) {
 	}
 	p.out.Say(ui.Bold, "%s %s%s: %d removed, %d trimmed, %d kept.", p.verb("Freed", "Would free"),
 		text.Size(total.Freed), afterArchive(total), count[care.Remove], count[care.Trim], count[care.Keep])
-	if count[care.Keep] > 0 {
-		p.out.Say(ui.Plain, "`%s` says why each stays.", text.Command("list"))
-	}
 }

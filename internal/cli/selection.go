@@ -7,6 +7,7 @@ import (
 
 	"worktree-care/internal/care"
 	"worktree-care/internal/text"
+	"worktree-care/internal/ui"
 )
 
 func labelFlags(verb string) []cli.Flag {
@@ -20,6 +21,8 @@ func labelFlags(verb string) []cli.Flag {
 func selectionFlags() []cli.Flag {
 	return append(labelFlags("only worktrees of"),
 		&cli.BoolFlag{Name: "unmanaged", Aliases: []string{"untracked"}, Usage: "only worktrees that have no record"},
+		&cli.BoolFlag{Name: "merged", Usage: "only clean worktrees whose own commits are all in a base"},
+		&cli.StringFlag{Name: "older-than", Usage: "only worktrees that were not used for `DURATION`, such as 7d"},
 		&cli.StringFlag{Name: "repo", Usage: "only the repository at `PATH|URL`"},
 	)
 }
@@ -35,6 +38,22 @@ func (a *app) selectionOf(c *cli.Context) (care.Selection, error) {
 			return care.Selection{}, a.usage("--%s is empty", flag)
 		}
 	}
-	selection := care.Selection{Labels: labelsOf(c), Unmanaged: c.Bool("unmanaged")}
+	selection := care.Selection{Labels: labelsOf(c), Unmanaged: c.Bool("unmanaged"), Merged: c.Bool("merged")}
+	if c.IsSet("older-than") {
+		age, err := care.ParseAge(c.String("older-than"))
+		if err != nil {
+			return selection, a.usage("--older-than cannot be %q: %w", c.String("older-than"), err)
+		}
+		selection.OlderThan = &age
+	}
 	return selection, a.exclude(c, "unmanaged", "task", "ticket", "workspace")
+}
+
+// sayNoneSelected is for a command that came to no worktree.
+func (a *app) sayNoneSelected(selection care.Selection, scope care.Scope) {
+	if selection.Narrows() {
+		a.out.Say(ui.Plain, "No worktree matches; `%s` shows them all.", text.Command("list"))
+	} else {
+		a.sayEmpty(scope)
+	}
 }

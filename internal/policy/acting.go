@@ -12,6 +12,8 @@ func (r Rules) Offers(f Facts) []Mode {
 	var offers []Mode
 	if r.in(TrimOnly).Decide(f).Action == Trim {
 		offers = append(offers, TrimOnly)
+	} else if r.in(TrimNamed).Decide(f).Action == Trim {
+		offers = append(offers, TrimNamed)
 	}
 	if r.Decide(f).Action == Remove {
 		return append(offers, r.Mode)

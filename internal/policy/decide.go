@@ -17,10 +17,15 @@ const (
 	ByHand          // `remove`
 	Forced          // `remove --force`
 	ForRestore      // a restore that needs the path of a missing worktree
+	TrimAll         // `trim` with no name
+	TrimNamed       // `trim WORKTREE`
 )
 
 // AskedFor reports whether the user asked for this very worktree, so that no wait applies.
-func (m Mode) AskedFor() bool { return m != Pass && m != TrimOnly }
+func (m Mode) AskedFor() bool { return m != Pass && m != TrimOnly && m != TrimAll }
+
+// Waits reports whether the waits, the tasks and the budget have a say.
+func (m Mode) Waits() bool { return m == Pass || m == TrimOnly }
 
 // Rules are the settings and circumstances of a decision.
 type Rules struct {
@@ -46,6 +51,9 @@ func (r Rules) decide(f Facts) Verdict {
 func (r Rules) decidePresent(f Facts) Verdict {
 	if verdict, blocked := Blocker(Trimming, r.Mode, f); blocked {
 		return verdict
+	}
+	if r.Mode == TrimAll || r.Mode == TrimNamed {
+		return r.decideTrim(f)
 	}
 	if verdict, recent := r.byRecentUse(f); recent {
 		return verdict

@@ -41,6 +41,6 @@ func (r Rules) withoutLoss(f Facts, verdict Verdict) Verdict {
 func keepAsNoGain(work string, loss int64) Verdict {
 	return KeepBecause(NoGain, Finding{
 		Detail: work + " would leave the disk " + text.Size(loss) + " fuller",
-		Next:   "its archive would take more than it frees; to do it all the same, name it to clean or remove",
+		Next:   "its archive would take more than it frees; to do it all the same, name it to trim or remove",
 	})
 }

@@ -46,7 +46,7 @@ func (r Rules) wantsForgetting(f Facts) bool {
 func (r Rules) DecideRecord(f Facts) Verdict {
 	stays, _ := Blocker(Removing, r.Mode, f)
 	switch {
-	case !r.Mode.AskedFor():
+	case !r.Mode.AskedFor(), r.Mode == TrimNamed:
 		return stays
 	case r.recordNeedsForce(f):
 		return refuseWithoutForce(f, stays)

@@ -45,7 +45,8 @@ const (
 	PreRemoveFailed Reason = "pre-remove"
 	Enough          Reason = "enough"    // --free has its bytes
 	Unticked        Reason = "unticked"  // the user did not pick it
-	Requested       Reason = "requested" // of an archive that `archive` was asked for
+	Requested       Reason = "requested" // `archive` or `trim` was asked for
+	NoOutput        Reason = "no-output" // `trim` found nothing to take
 )
 
 // IsTrouble reports whether the reason is a fault that someone should mend, and not the policy at work.

@@ -56,8 +56,9 @@ func (e *Engine) trimInstead(ctx context.Context, plan Assessment, failed Result
 	if err != nil || !now.Rules().TrimsInstead(now.Worktree.Facts, refused) {
 		return failed
 	}
-	space, _, err := e.trim(ctx, now)
+	space, stored, err := e.trim(ctx, now)
 	if err == nil {
+		failed.Archive = stored
 		failed.Verdict.Action = policy.Trim
 	}
 	failed.Space = failed.Space.Plus(space)

@@ -37,7 +37,7 @@ func (e *Engine) remove(ctx context.Context, a Assessment, lockErr error) Result
 // trimThenRemove is for a full disk. The build output was going anyway, and a trim needs little room,
 // so it comes first and may leave enough for the archive.
 func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, locked bool) Result {
-	trimmed, _, err := e.trim(ctx, a)
+	trimmed, stored, err := e.trim(ctx, a)
 	var result Result
 	if err == nil {
 		result, err = e.removeAfterTrim(ctx, a, locked)
@@ -46,6 +46,7 @@ func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, locked bool) 
 		result = e.resultOfFailedRemoval(ctx, a, err)
 		if trimmed.Deleted > 0 {
 			result.Verdict.Action = policy.Trim
+			result.Archive = stored
 		}
 	}
 	result.Space = result.Space.Plus(trimmed)

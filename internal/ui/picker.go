@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -27,6 +28,8 @@ type Choice struct {
 
 // None is the Picked of a row that is not ticked.
 const None = -1
+
+const rowFormat = "%1s %3s %-6s  %s  %8s  %9s  %s"
 
 type picker struct {
 	out     *Output
@@ -110,12 +113,14 @@ func (p *picker) move(by int) { p.cursor = min(max(p.cursor+by, 0), len(p.choice
 
 // frame draws the picker: the keys, as many rows around the cursor as fit, and a summary.
 func (p *picker) frame() []string {
-	room := max(p.out.Height-6, 1)
+	room := max(p.out.Height-7, 1)
 	first := min(max(p.cursor-room/2, 0), max(len(p.choices)-room, 0))
 	end := min(first+room, len(p.choices))
 	nameWidth := p.nameWidth()
 
 	lines := []string{p.fit(Dim, "↑↓ move   space change   n none   enter go ahead   q cancel")}
+	titles := fmt.Sprintf(rowFormat, "", "", "", strings.Repeat(" ", nameWidth), "SIZE", "FREES", "WHY")
+	lines = append(lines, p.fit(Dim, titles))
 	for i := first; i < end; i++ {
 		lines = append(lines, p.row(i, nameWidth))
 	}
@@ -135,6 +140,7 @@ func (p *picker) row(i, nameWidth int) string {
 	c := p.choices[i]
 	box := "[ ]"
 	action := "keep"
+	frees := "-"
 	style := Plain
 	switch {
 	case len(c.Options) == 0:
@@ -143,7 +149,10 @@ func (p *picker) row(i, nameWidth int) string {
 	case c.Picked != None:
 		box = "[x]"
 		action = c.Options[c.Picked].Name
+		frees = text.Size(c.Options[c.Picked].Bytes)
 		style = Green
+	default: // what the next press would give
+		frees = "(" + text.Size(c.Options[0].Bytes) + ")"
 	}
 	pointer := " "
 	if i == p.cursor {
@@ -152,8 +161,8 @@ func (p *picker) row(i, nameWidth int) string {
 	}
 	name := truncate(text.Visible(c.Name), nameWidth)
 	padding := nameWidth - columnsOf(name)
-	line := fmt.Sprintf("%s %s %-6s  %s%*s  %8s  %s", pointer, box, action, name, padding, "", text.Size(c.Size), c.Why)
-	return p.fit(style, line)
+	name += strings.Repeat(" ", padding)
+	return p.fit(style, fmt.Sprintf(rowFormat, pointer, box, action, name, text.Size(c.Size), frees, c.Why))
 }
 
 func withBold(style Style) Style {
@@ -172,7 +181,7 @@ func (p *picker) summary() string {
 			total += c.Options[c.Picked].Bytes
 		}
 	}
-	return fmt.Sprintf("%d of %d ticked, to free %s. A removal can be undone.",
+	return fmt.Sprintf("%d of %d ticked, to free %s. It can be undone.",
 		ticked, len(p.choices), text.Size(total))
 }
 

@@ -1,0 +1,70 @@
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"worktree-care/test/sandbox"
+)
+
+// acted requires the results of a command that reclaims.
+func acted(w *sandbox.World, want verdicts, args ...string) {
+	w.T.Helper()
+	got := verdicts{}
+	for _, r := range sandbox.Ask[struct{ Results []sandbox.Outcome }](w, args...).Results {
+		got[filepath.Base(r.Path)] = r.Action + " " + r.Reason
+	}
+	sandbox.Equal(w.T, strings.Join(args, " "), got, want)
+}
+
+func TestTrimByNameSkipsTheWaitsAndSaysHowToUndo(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("wt", "build; echo edit >>file")
+	w.Add("other", "build")
+	before := w.Snapshot(w.Path("wt"))
+	w.Care("trim", "-n", "wt").OK().StdoutSays("Would trim wt")
+	sandbox.Equal(t, "files after a dry run", w.Snapshot(w.Path("wt")), before)
+
+	_, undo, _ := strings.Cut(w.Care("trim", "wt").OK().Stdout, "undo: ")
+	w.Sh("test ! -e ~/wt/node_modules; test -d ~/other/node_modules")
+	acted(w, verdicts{"wt": "keep no-output"}, "trim", "wt")
+	w.Sh(undo)
+	sandbox.Equal(t, "files after the undo", w.Snapshot(w.Path("wt")), before)
+}
+
+func TestTrimLeavesWhatIsInUse(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("free", "build; git init -q ignored")
+	w.Add("locked", "build; git worktree lock .")
+	w.Add("leased", "build; git worktree-care session start --id job")
+	w.Add("here", "build")
+	fails(w, 3, "locked", "trim", "locked")
+	fails(w, 3, "session", "trim", "leased")
+	fails(w, 2, "usage", "trim", "free", "--merged")
+	want := verdicts{"free": "trim requested", "locked": "keep locked", "leased": "keep session", "here": "keep process"}
+	acted(w.In("here"), want, "trim")
+	sandbox.Equal(t, "what is left", w.Sh("cd; echo */node_modules"), "here/node_modules leased/node_modules locked/node_modules")
+}
+
+func TestSelectingTheMergedAndTheOld(t *testing.T) {
+	w := sandbox.New(t)
+	for _, name := range []string{"merged", "squashed", "edited", "unmerged"} {
+		w.Add(name, "echo x >"+name+"; git add .; git commit -qm "+name+"; build")
+	}
+	w.Add("empty", "build")
+	w.Sh("git merge -q --no-edit merged edited; git merge -q --squash squashed; git commit -qm all; echo y >~/edited/edited")
+	age(w, "squashed", 2*day)
+	age(w, "empty", 2*day)
+
+	listed(w, verdicts{"merged": "keep recent", "squashed": "remove finished"}, "--merged")
+	listed(w, verdicts{"empty": "keep waiting", "squashed": "remove finished"}, "--older-than", "36h")
+	listed(w, verdicts{"squashed": "remove finished"}, "--merged", "--older-than", "1 day")
+	fails(w, 2, "usage", "remove", "--older-than", "6M")
+	fails(w, 2, "usage", "remove", "--older-than", "7")
+	acted(w, verdicts{}, "remove", "--older-than", "3d")
+	acted(w, verdicts{"empty": "trim requested", "squashed": "trim requested"}, "trim", "--older-than", "1d")
+	acted(w, verdicts{"merged": "remove finished", "squashed": "remove finished"}, "remove", "--merged", "--force")
+	w.Care("remove", "--merged").OK().StdoutSays("No worktree matches")
+	listed(w, verdicts{"edited": "keep recent", "unmerged": "keep recent", "empty": "keep waiting"})
+}
