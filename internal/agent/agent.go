@@ -58,6 +58,16 @@ func Installable() []Agent {
 	return installable
 }
 
+// Called returns the agent with that name or title.
+func Called(name string) (Agent, bool) {
+	for _, a := range All() {
+		if name != "" && (a.Name == name || a.Title == name) {
+			return a, true
+		}
+	}
+	return Agent{}, false
+}
+
 // WorktreeFolders lists where agents put their worktrees, outside the repositories.
 func WorktreeFolders(dirs state.Dirs) []string {
 	var folders []string

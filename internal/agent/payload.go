@@ -19,6 +19,7 @@ type Payload struct {
 	SessionID string
 	PID       int      // the process that the session lasts for, or 0
 	Dirs      []string // as the agent spells them; some may be empty
+	Resumed   bool     // the session ran before, perhaps in other folders
 }
 
 // payloadFields has every spelling that agents use. Each is accepted from any agent, since they copy one another.
@@ -30,6 +31,7 @@ type payloadFields struct {
 	NewCwd         string   `json:"new_cwd"`
 	WorkspaceRoots []string `json:"workspace_roots"`
 	PID            int      `json:"pid"`
+	Source         any      `json:"source"` // of a start; other events may use the name for something else
 }
 
 // ParsePayload reads what was given to the shim of the named agent. The name need not be one that we know.
@@ -47,6 +49,7 @@ func ParsePayload(r io.Reader, shimOwner string) (Payload, error) {
 		SessionID: cmp.Or(fields.ConversationID, fields.SessionID, fields.CamelSessionID),
 		PID:       fields.PID,
 		Dirs:      slices.Concat(fields.WorkspaceRoots, []string{fields.Cwd, fields.NewCwd}),
+		Resumed:   fields.Source == "resume",
 	}
 	if sender.clientPID != nil {
 		payload.PID = sender.clientPID()

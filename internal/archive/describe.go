@@ -19,15 +19,23 @@ const (
 	maxSubjectLength = 1000
 )
 
-// creationTime is now, or just after the archive that the worktree came from if the clock has been set back since.
-func creationTime(r Request) time.Time {
-	now := time.Now().UTC()
+// sourceOf returns the archive that the worktree was restored from, or nil.
+func sourceOf(r Request) *Archive {
 	id := inventory.RestoredFrom(r.Worktree.Admin)
 	if !IsID(id) {
-		return now
+		return nil
 	}
 	source, err := Load(filepath.Join(filepath.Dir(r.Dir), id))
-	if err != nil || now.After(source.Created) {
+	if err != nil {
+		return nil
+	}
+	return source
+}
+
+// creationTime is now, or just after the archive that the worktree came from if the clock has been set back since.
+func creationTime(source *Archive) time.Time {
+	now := time.Now().UTC()
+	if source == nil || now.After(source.Created) {
 		return now
 	}
 	return source.Created.Add(time.Nanosecond)
@@ -37,9 +45,11 @@ func creationTime(r Request) time.Time {
 func describe(r Request) Manifest {
 	w := r.Worktree
 	hasOwnConfig := w.Files.Admin.Child(git.WorktreeConfigName) != nil
+	source := sourceOf(r)
 	m := Manifest{
 		ID:             filepath.Base(r.Dir),
-		Created:        creationTime(r),
+		Created:        creationTime(source),
+		Sessions:       sessionsOf(r, source),
 		Reason:         r.Reason,
 		RecordID:       r.RecordID,
 		Record:         text.Raw(r.Record),

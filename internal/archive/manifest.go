@@ -90,6 +90,7 @@ type Manifest struct {
 	Kept     *Kept     `toml:"kept"`
 	OnlyCopy *OnlyCopy `toml:"only_copy"` // nil in version 1
 	Twins    []Twin    `toml:"twin"`
+	Sessions []Session `toml:"session,omitempty"` // newest first
 }
 
 // Pair is a ref with its object, or a config key with its value.

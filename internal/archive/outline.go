@@ -19,6 +19,7 @@ type Outline struct {
 	Head                   string
 	SoleCopy, HasBundle    bool
 	Expiry, SoleCopyExpiry time.Duration
+	SessionIDs             []string
 }
 
 // Created is when the archive was written.
@@ -36,6 +37,7 @@ func outlineOf(a *Archive) Outline {
 		HasBundle:      a.Bundle != nil,
 		Expiry:         a.Expiry,
 		SoleCopyExpiry: a.SoleCopyExpiry,
+		SessionIDs:     a.sessionIDs(),
 	}
 }
 

@@ -6,11 +6,13 @@ import (
 	"io"
 	"time"
 
+	"worktree-care/internal/fault"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
+	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
@@ -48,14 +50,40 @@ type SessionHookRequest struct {
 
 // SessionHook takes, renews or ends the leases of an agent's session.
 func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) error {
-	leases, err := proc.Bounded(ctx, hookPatience, func(context.Context) ([]inuse.Lease, error) {
+	call, err := proc.Bounded(ctx, hookPatience, func(context.Context) (inuse.Call, error) {
 		return inuse.ReadPayload(request.Payload, request.Agent)
 	})
-	problems := []error{err}
-	for _, lease := range leases {
-		s.setTrigger(string(lease.Agent))
+	if err != nil {
+		return err
+	}
+	session := call.Leases[0]
+	s.setTrigger(string(session.Agent))
+
+	var problems []error
+	if request.Event == SessionStart && call.Resumed {
+		resumed, err := s.resume(ctx, session)
+		problems = append(problems, err)
+		call.Leases = append(call.Leases, resumed...) // last, since the newest lease tells where the session is
+	}
+	for _, lease := range call.Leases {
 		_, err := s.onSessionEvent(ctx, request.Event, lease, true)
+		if request.Event == SessionStart {
+			s.logFailedStart(ctx, lease, err)
+		}
 		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
+}
+
+// logFailedStart logs the error, if there is one, since nobody sees what a shim prints.
+func (s *Service) logFailedStart(ctx context.Context, lease inuse.Lease, err error) {
+	if err == nil {
+		return
+	}
+	s.log.Write(ctx, state.Event{
+		Action: state.Failure,
+		Path:   &lease.Dir,
+		Reason: fault.From(err).Code,
+		Detail: text.Raw("it could not be made ready for a session: " + err.Error()),
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"worktree-care/internal/fault"
@@ -77,7 +78,9 @@ func (s Leases) RefuseSecondWriter(path string) error {
 func (s Leases) Leave(ctx context.Context, session Lease, everywhere bool) error {
 	leases, err := s.List()
 	failures := []error{err}
-	for _, lease := range leases {
+	// The oldest ends first, so that their times still tell where the session was last.
+	slices.SortFunc(leases, newestFirst)
+	for _, lease := range slices.Backward(leases) {
 		if lease.ID != session.ID {
 			continue
 		}

@@ -11,14 +11,15 @@ import (
 )
 
 // Sweep deletes the scratch folders of dead holders, and old closed leases. For each folder that still
-// exists the newest closed lease stays, since it tells when the folder was last used.
+// exists the newest closed lease stays, since it tells when the folder was last used. So do those of
+// the sessions that may be resumed in a worktree.
 func (s Leases) Sweep(ctx context.Context, warn func(error)) {
 	if Hidden(s.Dirs) != nil { // every holder would look dead
 		return
 	}
 	leases, _ := s.List() // the pass reports one that cannot be read
 	slices.SortFunc(leases, newestFirst)
-	hasNewerClosed := map[text.Raw]bool{} // by folder
+	kept := map[text.Raw]int{} // how many closed leases stay, by folder
 	for _, lease := range leases {
 		// After the clock was set back, a lease with no process would last until its date came round.
 		if time.Until(lease.LastEvent) > config.ClockSkew {
@@ -31,10 +32,13 @@ func (s Leases) Sweep(ctx context.Context, warn func(error)) {
 		if scratchInUse || lease.Open() {
 			continue
 		}
-		if err := s.sweepClosed(ctx, lease, hasNewerClosed[lease.Dir]); err != nil {
+		superseded := kept[lease.Dir] >= lease.closedToKeep()
+		if err := s.sweepClosed(ctx, lease, superseded); err != nil {
 			warn(err)
 		}
-		hasNewerClosed[lease.Dir] = true
+		if !superseded {
+			kept[lease.Dir]++
+		}
 	}
 }
 

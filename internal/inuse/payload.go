@@ -12,11 +12,17 @@ import (
 	"worktree-care/internal/text"
 )
 
-// ReadPayload turns what the named agent's shim was given into a lease for each of the session's folders.
-func ReadPayload(r io.Reader, agentName string) ([]Lease, error) {
+// Call is what an agent tells us through its shim.
+type Call struct {
+	Leases  []Lease // one for each of the session's folders, and at least one
+	Resumed bool    // the session ran before, perhaps in other folders
+}
+
+// ReadPayload reads what the named agent's shim was given.
+func ReadPayload(r io.Reader, agentName string) (Call, error) {
 	payload, err := agent.ParsePayload(r, agentName)
 	if err != nil {
-		return nil, err
+		return Call{}, err
 	}
 	lease := Lease{ID: text.Raw(payload.SessionID), Agent: text.Raw(payload.Agent)}
 	if proc.Alive(payload.PID) { // in a sandbox, the agent's pids may not be ours
@@ -30,7 +36,7 @@ func ReadPayload(r io.Reader, agentName string) ([]Lease, error) {
 		}
 	}
 	if payload.SessionID == "" || len(leases) == 0 {
-		return nil, errors.New("the payload names no session or no folder")
+		return Call{}, errors.New("the payload names no session or no folder")
 	}
-	return leases, nil
+	return Call{Leases: leases, Resumed: payload.Resumed}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"time"
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fileio"
@@ -180,8 +181,13 @@ func (w *Worktree) readUseAndWork(ctx context.Context, dirs state.Dirs, users *i
 	if err != nil {
 		return err
 	}
+	var made time.Time // a session before then was in an earlier worktree at this path
 	if len(headLog) > 0 {
+		made = headLog[0].Time
 		w.activity.see(headLog[len(headLog)-1].Time, "a move of HEAD")
+	}
+	if users != nil {
+		w.Sessions = users.Resumable(w.Path, made)
 	}
 	w.Facts.FutureTime = w.activity.resolveFutureTimes(dirs, w.Admin)
 	w.Facts.LastActivity = w.activity.last

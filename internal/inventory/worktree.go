@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inuse"
 	"worktree-care/internal/policy"
 )
 
@@ -40,7 +41,8 @@ type Worktree struct {
 	MergeStatus
 	Sparse         bool
 	SparsePatterns []string
-	ActivitySource string // what Facts.LastActivity is the time of
+	ActivitySource string          // what Facts.LastActivity is the time of
+	Sessions       []inuse.Session // of agents, which may be resumed here
 	activity       *activity
 	archiveDir     string
 	Facts          policy.Facts

@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
@@ -93,6 +94,7 @@ func (e *Engine) rebuildIfNewer(ctx context.Context, a *archive.Archive, repo *g
 	now.Dependencies = nil
 	note := "git's record of it is newer than its archive, so the files are those of its index; for the archive's: " +
 		RestoreBeside(a, w.Path)
+	e.logArchive(ctx, state.Restored, &now, "from git's record of it, which is newer than the archive", Space{})
 	outcome := archive.Outcome{Detached: head.Branch == "", Notes: []string{note}}
 	return &Restored{Archive: &now, Path: w.Path, Outcome: outcome}, nil
 }

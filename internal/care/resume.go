@@ -1,0 +1,46 @@
+package care
+
+import (
+	"context"
+	"slices"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/inuse"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/text"
+)
+
+// resume brings back the worktree that a session was in last, and returns the session's lease on it, if any.
+// Its agent names only the folder that it was launched in, and looks for that worktree once the hook has ended.
+func (s *Service) resume(ctx context.Context, session inuse.Lease) ([]inuse.Lease, error) {
+	dir, from := s.lastWorktreeOf(ctx, session)
+	if dir == "" {
+		return nil, nil
+	}
+	session.Dir = dir
+	if _, err := s.startSession(ctx, session, from); err != nil {
+		s.logFailedStart(ctx, session, err)
+		return nil, err
+	}
+	return []inuse.Lease{session}, nil
+}
+
+// lastWorktreeOf asks the leases, which know the worktrees that are there, and the archives, which know the others.
+// It returns "" if the session was in none, and an archive only if that has the last word.
+func (s *Service) lastWorktreeOf(ctx context.Context, session inuse.Lease) (text.Raw, *archive.Archive) {
+	near := string(session.Dir)
+	sketches := s.sketches(ctx, near, nil, func(o archive.Outline) bool {
+		return slices.Contains(o.SessionIDs, string(session.ID))
+	})
+	remembering := archive.Catalog{Archives: s.readSketched(ctx, near, nil, sketches.Archives...)}
+	from, when := remembering.LastOfSession(session.ID)
+
+	lease, leased := s.leases.LastInWorktree(session, reclaim.Vacant)
+	switch {
+	case leased && (from == nil || lease.LastEvent.After(when)):
+		return lease.Dir, nil
+	case from != nil:
+		return from.Path, from
+	}
+	return "", nil
+}
