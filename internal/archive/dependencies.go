@@ -132,6 +132,12 @@ func (h HeldFolder) About() Dependency { return h.Archive.Dependencies[h.index] 
 // Path is the folder's place in its worktree.
 func (h HeldFolder) Path() string { return string(h.About().Path) }
 
+// IsEmpty reports whether a trim that is not finished has stored nothing of the folder yet.
+func (h HeldFolder) IsEmpty() bool {
+	list, err := h.Archive.readPieces()
+	return err == nil && len(list[dependencyStream(h.index)]) == 0
+}
+
 // Entries streams the folder, with paths that start at it.
 func (h HeldFolder) Entries(ctx context.Context, visit func(folder.Entry, io.Reader) error) error {
 	return h.Archive.readStream(ctx, dependencyStream(h.index), func(area Area, e folder.Entry, content io.Reader) error {

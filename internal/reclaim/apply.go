@@ -15,11 +15,11 @@ import (
 // Apply takes the worktree's lock, reads its facts again, decides again, and does what the new verdict says.
 func (e *Engine) Apply(ctx context.Context, plan Assessment) Result {
 	spendReserveIfFull(e.storeOf(plan.Worktree.Settings))
-	lock, lockErr := e.lockAndRecover(ctx, plan.Worktree.Path, waiting(plan.Mode.AskedFor()))
-	defer lock.Release()
+	held := e.tryToHold(ctx, plan.Worktree.Path, waiting(plan.Mode.AskedFor()))
+	defer held.release()
 	// A full disk has no room even for a lock file or to roll back earlier work, and is when a trim is needed most.
-	if lockErr != nil && (errors.Is(lockErr, state.ErrBusy) || !lacksRoom(lockErr, plan.Worktree)) {
-		return resultOfError(plan.Verdict, lockErr)
+	if held.err != nil && (errors.Is(held.err, state.ErrBusy) || !lacksRoom(held.err, plan.Worktree)) {
+		return resultOfError(plan.Verdict, held.err)
 	}
 	now, err := e.reassess(ctx, plan)
 	if err != nil {
@@ -27,21 +27,21 @@ func (e *Engine) Apply(ctx context.Context, plan Assessment) Result {
 	}
 	switch now.Verdict.Action {
 	case policy.Trim:
-		return e.applyTrim(ctx, now)
+		return e.applyTrim(ctx, now, held)
 	case policy.Keep:
 		return Result{Verdict: now.Verdict}
 	}
-	result := e.remove(ctx, now, lockErr)
+	result := e.remove(ctx, now, held)
 	refused := result.Verdict.Reason == policy.PreRemoveFailed
 	if (result.Failure != nil || refused) && ctx.Err() == nil {
-		return e.trimInstead(ctx, now, result, refused)
+		return e.trimInstead(ctx, now, held, result, refused)
 	}
 	return result
 }
 
-func (e *Engine) applyTrim(ctx context.Context, a Assessment) Result {
-	space, stored, err := e.trim(ctx, a)
-	if isGuard(err) && space.Deleted == 0 {
+func (e *Engine) applyTrim(ctx context.Context, a Assessment, held *hold) Result {
+	space, stored, err := e.trim(ctx, a, held)
+	if err != nil && space.Deleted == 0 {
 		return resultOfError(a.Verdict, err)
 	}
 	if isGuard(err) { // its compiler output had gone by then
@@ -51,12 +51,12 @@ func (e *Engine) applyTrim(ctx context.Context, a Assessment) Result {
 }
 
 // trimInstead frees what it can of a worktree that could not be removed, since the cause may last for good.
-func (e *Engine) trimInstead(ctx context.Context, plan Assessment, failed Result, refused bool) Result {
+func (e *Engine) trimInstead(ctx context.Context, plan Assessment, held *hold, failed Result, refused bool) Result {
 	now, err := e.reassess(ctx, plan)
 	if err != nil || !now.Rules().TrimsInstead(now.Worktree.Facts, refused) {
 		return failed
 	}
-	space, stored, err := e.trim(ctx, now)
+	space, stored, err := e.trim(ctx, now, held)
 	if err == nil {
 		failed.Archive = stored
 		failed.Verdict.Action = policy.Trim

@@ -3,6 +3,7 @@ package reclaim
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"worktree-care/internal/archive"
@@ -124,5 +125,13 @@ func causeOfFailedWrite(ctx context.Context, w *inventory.Worktree, entry journa
 
 func archiveFailed(root string, err error) error {
 	return fault.Failed("archive-failed", "no archive could be written, so the worktree stays: %w", err).
-		Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", root)
+		Next("%s", hintForFailedWrite(root, err))
+}
+
+func hintForFailedWrite(root string, err error) string {
+	if fileio.DiskFull(err) {
+		const hint = "free a few MiB on the disk of %s, or set worktreeCare.archiveDir to a folder on another"
+		return fmt.Sprintf(hint, text.Tilde(root))
+	}
+	return fmt.Sprintf("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", text.Tilde(root))
 }

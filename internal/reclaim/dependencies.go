@@ -11,13 +11,17 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
 // storeDependencies stores a worktree's dependency folders, and deletes them. After an error they are
 // whole and in their places, unless the disk is so full that the journal has to keep the work for later.
-func (e *Engine) storeDependencies(ctx context.Context, a Assessment) (Space, *archive.Archive, error) {
+func (e *Engine) storeDependencies(ctx context.Context, a Assessment, held *hold) (Space, *archive.Archive, error) {
 	w := a.Worktree
+	if err := held.insist(ctx); err != nil {
+		return Space{}, nil, trimFailed(e.dirs.Archives(w.Settings.ArchiveDir), err)
+	}
 	var paths []string
 	for _, d := range w.Files.Dependencies {
 		paths = append(paths, d.Path)
@@ -41,8 +45,10 @@ func (e *Engine) storeDependencies(ctx context.Context, a Assessment) (Space, *a
 	deleted, err := d.run(context.WithoutCancel(ctx))
 	space := Space{Deleted: deleted, Stored: d.writer.Archive.Added()}
 	switch {
-	case fileio.DiskFull(err):
+	case fileio.DiskFull(err) && !d.hasRoomToGoBack(ctx):
 		return space, nil, trimFailed(root, err) // the next command goes on from here
+	case fileio.DiskFull(err):
+		return Space{}, nil, e.abort(ctx, e.advance(d.entry, undraining), trimFailed(root, err))
 	case err != nil:
 		return Space{}, nil, e.abort(ctx, e.advance(d.entry, undraining), err)
 	}
@@ -117,13 +123,9 @@ func (d *drain) park() error {
 }
 
 func trimFailed(root string, err error) error {
-	if errors.Is(err, context.Canceled) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, state.ErrBusy) {
 		return err
 	}
-	failure := fault.Failed("archive-failed", "its dependency folders could not be stored: %w", err)
-	if fileio.DiskFull(err) {
-		return failure.Next("free a few MiB on the disk of %s, or set worktreeCare.archiveDir to a folder on another",
-			text.Tilde(root))
-	}
-	return failure.Next("mend the cause; archives go to %s, which worktreeCare.archiveDir can change", text.Tilde(root))
+	return fault.Failed("archive-failed", "its dependency folders could not be stored: %w", err).
+		Next("%s", hintForFailedWrite(root, err))
 }

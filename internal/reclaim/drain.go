@@ -3,6 +3,7 @@ package reclaim
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"math"
 	"path/filepath"
@@ -25,6 +26,9 @@ type drain struct {
 	parts  []parked
 	stored archive.Batch // the last one, whose files are not deleted yet
 }
+
+// blockSize is the most that an entry usually takes beyond its bytes.
+const blockSize = 4 << 10
 
 // smallestBatch is tried even if the disk seems to have no room for it.
 const smallestBatch = 64 << 10
@@ -102,6 +106,25 @@ func (d *drain) deleteStored() (deleted int64, err error) {
 	return deleted, nil
 }
 
+// hasRoomToGoBack is for a drain that the disk has stopped. It frees the pieces of the batch that failed, and
+// reports whether what was stored before fits on the disk once more.
+func (d *drain) hasRoomToGoBack(ctx context.Context) bool {
+	trim := d.writer.Archive
+	_, _ = archive.Sweep(ctx, filepath.Dir(trim.Dir)) // if it fails, there is that much less room
+	var size int64
+	for _, held := range trim.Folders() {
+		err := held.Entries(ctx, func(e folder.Entry, _ io.Reader) error {
+			size += e.Size + blockSize
+			return nil
+		})
+		if err != nil {
+			return false
+		}
+	}
+	disk, err := folder.DiskOf(string(d.entry.Path))
+	return err == nil && size < disk.Free
+}
+
 // resumeDrain finishes a trim that was cut short after it began to delete. Anything may have happened
 // since, so what is left is compared with the archive.
 func (e *Engine) resumeDrain(ctx context.Context, entry journalEntry) error {
@@ -129,7 +152,7 @@ func (e *Engine) resumeDrain(ctx context.Context, entry journalEntry) error {
 	if err == nil {
 		return nil
 	}
-	if fileio.DiskFull(err) {
+	if fileio.DiskFull(err) && (d.writer == nil || !d.hasRoomToGoBack(ctx)) {
 		return trimFailed(filepath.Dir(string(entry.Archive)), err)
 	}
 	return e.undrain(ctx, e.advance(entry, undraining))
@@ -164,6 +187,9 @@ func (j journalEntry) refillTrash(ctx context.Context) error {
 	for i, rel := range j.Parts {
 		held, found := trim.Folder(string(rel))
 		if !found || !fileio.Exists(j.trash(i)) { // one that is all gone comes back as any trimmed folder does
+			continue
+		}
+		if held.IsEmpty() { // no batch had reached it
 			continue
 		}
 		refill := filepath.Join(filepath.Dir(j.part(i)), j.tempName()+"-refill")

@@ -74,6 +74,12 @@ func rollBackTrim(ctx context.Context, entry journalEntry) error {
 	if err := unpark(entry); err != nil || entry.Archive == "" {
 		return err
 	}
+	note, _ := inventory.ReadTrimNote(string(entry.Admin)) // no trim begins with one that cannot be read
+	if note.Names(filepath.Base(string(entry.Archive))) {
+		if err := inventory.UpdateTrimNote(string(entry.Admin), text.Strings(entry.Parts)); err != nil {
+			return err
+		}
+	}
 	return archive.Erase(ctx, nil, string(entry.Archive))
 }
 

@@ -11,16 +11,15 @@ import (
 	"worktree-care/internal/state"
 )
 
-// remove has the lock of the worktree's path, unless lockErr says that the disk had no room for it.
-func (e *Engine) remove(ctx context.Context, a Assessment, lockErr error) Result {
+func (e *Engine) remove(ctx context.Context, a Assessment, held *hold) Result {
 	a, err := e.runPreRemove(ctx, a)
 	if err != nil {
 		return resultOfError(a.Verdict, err)
 	}
-	if lockErr == nil && e.mustTrimFirst(a.Worktree) {
-		return e.trimThenRemove(ctx, a, true)
+	if held.err == nil && e.mustTrimFirst(a.Worktree) {
+		return e.trimThenRemove(ctx, a, held)
 	}
-	err = lockErr
+	err = held.err
 	if err == nil {
 		var result Result
 		result, err = e.archiveAndDelete(ctx, a)
@@ -29,21 +28,21 @@ func (e *Engine) remove(ctx context.Context, a Assessment, lockErr error) Result
 		}
 	}
 	if !isGuard(err) && ctx.Err() == nil && a.Worktree.Facts.HasBuildOutput && lacksRoom(err, a.Worktree) {
-		return e.trimThenRemove(ctx, a, lockErr == nil)
+		return e.trimThenRemove(ctx, a, held)
 	}
-	return e.resultOfFailedRemoval(ctx, a, err)
+	return e.resultOfFailedRemoval(ctx, a, held, err)
 }
 
 // trimThenRemove is for a full disk. The build output was going anyway, and a trim needs little room,
 // so it comes first and may leave enough for the archive.
-func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, locked bool) Result {
-	trimmed, stored, err := e.trim(ctx, a)
+func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, held *hold) Result {
+	trimmed, stored, err := e.trim(ctx, a, held)
 	var result Result
 	if err == nil {
-		result, err = e.removeAfterTrim(ctx, a, locked)
+		result, err = e.removeAfterTrim(ctx, a, held)
 	}
 	if err != nil {
-		result = e.resultOfFailedRemoval(ctx, a, err)
+		result = e.resultOfFailedRemoval(ctx, a, held, err)
 		if trimmed.Deleted > 0 {
 			result.Verdict.Action = policy.Trim
 			result.Archive = stored
@@ -53,13 +52,9 @@ func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, locked bool) 
 	return result
 }
 
-func (e *Engine) removeAfterTrim(ctx context.Context, a Assessment, locked bool) (Result, error) {
-	if !locked {
-		lock, err := e.lockAndRecover(ctx, a.Worktree.Path, noWait)
-		if err != nil {
-			return Result{}, err
-		}
-		defer lock.Release()
+func (e *Engine) removeAfterTrim(ctx context.Context, a Assessment, held *hold) (Result, error) {
+	if err := held.insist(ctx); err != nil {
+		return Result{}, err
 	}
 	// Even rolling back the first try may have needed room.
 	if err := e.recoverPath(ctx, a.Worktree.Path); err != nil {
@@ -74,7 +69,7 @@ func (e *Engine) removeAfterTrim(ctx context.Context, a Assessment, locked bool)
 
 // resultOfFailedRemoval asks the policy again if the worktree turned out too large, which only hashing every file
 // showed.
-func (e *Engine) resultOfFailedRemoval(ctx context.Context, a Assessment, err error) Result {
+func (e *Engine) resultOfFailedRemoval(ctx context.Context, a Assessment, held *hold, err error) Result {
 	large, tooLarge := errors.AsType[archive.TooLargeError](err)
 	if !tooLarge {
 		return resultOfError(a.Verdict, err)
@@ -87,7 +82,7 @@ func (e *Engine) resultOfFailedRemoval(ctx context.Context, a Assessment, err er
 	finding := inventory.TooLarge(w.Path, large.Size, w.Settings.MaxArchiveSize)
 	a = Assess(w.WithFacts(w.Facts.With(policy.TooLarge, finding)), a.Record, a.Mode, a.Pressure)
 	if a.Verdict.Action == policy.Trim {
-		return e.applyTrim(ctx, a)
+		return e.applyTrim(ctx, a, held)
 	}
 	return Result{Verdict: a.Verdict}
 }

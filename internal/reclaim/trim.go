@@ -16,14 +16,14 @@ import (
 
 // trim takes the build output of an inspected worktree. Compiler output goes first, since that needs no
 // room. The archive is that of the dependency folders, if there were any.
-func (e *Engine) trim(ctx context.Context, a Assessment) (space Space, stored *archive.Archive, err error) {
+func (e *Engine) trim(ctx context.Context, a Assessment, held *hold) (space Space, stored *archive.Archive, err error) {
 	files := a.Worktree.Files
 	if len(files.Droppable) > 0 {
 		space.Deleted, err = e.dropOutput(ctx, a)
 	}
 	if err == nil && len(files.Dependencies) > 0 {
 		var more Space
-		more, stored, err = e.storeDependencies(ctx, a)
+		more, stored, err = e.storeDependencies(ctx, a, held)
 		space = space.Plus(more)
 	}
 	if err == nil || space.Deleted > 0 {

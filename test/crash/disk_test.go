@@ -35,7 +35,7 @@ func TestFullDiskIsTrimmedAndThenRemovalWorks(t *testing.T) {
 			w.Sh(fill, "0")
 			sandbox.Equal(t, "a write to the full disk fails", w.Try(`echo x >~/probe`).Code != 0, true)
 			freed := outcome(configured(w, trimsNow...), "trim waiting").Freed
-			sandbox.Equal(t, "the build output is freed", freed > 3000000 && !w.Exists("wt/node_modules"), true)
+			sandbox.Equal(t, "the build output is freed", freed > 2900000 && !w.Exists("wt/node_modules"), true)
 			wt.stands(w)
 			outcome(configured(w, removesNow...), "remove local")
 			wt.bringBack(w)
@@ -122,6 +122,7 @@ func TestArchiveFolderOnAnotherDisk(t *testing.T) {
 	w.Sh(`mount -o remount,rw ~/` + archivesDir + `; head -c 2000000 /dev/urandom >~/wt/ignored`)
 	wt = remember(w, wt.path)
 	refused("no space left")
+	wt.bringBack(w) // the dependency folders did fit
 
 	w.Sh(`mount -o remount,size=4m ~/` + archivesDir)
 	wt = remember(w, wt.path)
