@@ -21,6 +21,7 @@ type RemoveRequest struct {
 	Repository string // a path or a remote's URL
 	DryRun     bool
 	Force      bool
+	Stop       bool // end the user's processes that hold something there
 }
 
 // Remove archives and removes worktrees now, whatever the waits. Each one that stays is a problem.
@@ -47,6 +48,10 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassRespo
 	}
 	if err != nil {
 		return nil, err
+	}
+	if request.Stop {
+		found.linked = mapped(found.linked, func(a reclaim.Assessment) reclaim.Assessment { return a.WithStop(true) })
+		reclaim.Weigh(found.linked)
 	}
 	results, err := s.runPass(ctx, p, found)
 	if err != nil && len(results) == 0 {
@@ -110,7 +115,7 @@ func (v survey) workspaces() []string {
 // refusalsOf has an error for each worktree that a guard kept from the wanted action. Exit code 3 says
 // that nothing changed, so beside a removal or a trim, a refusal is a failure.
 func refusalsOf(verb string, wanted Action, results []Result) []error {
-	changed := slices.ContainsFunc(results, func(r Result) bool { return r.Action != Keep || r.Deleted > 0 })
+	changed := slices.ContainsFunc(results, Result.changedSomething)
 	var problems []error
 	for _, result := range results {
 		if result.Action == wanted || result.Failure != nil {

@@ -17,8 +17,9 @@ type Result struct {
 	Reason policy.Reason `json:"reason"`
 	Detail text.Raw      `json:"detail"`
 	Space
-	Archive *string   `json:"archive"`
-	Error   *text.Raw `json:"error"`
+	Archive   *string   `json:"archive"`
+	Error     *text.Raw `json:"error"`
+	Signalled []Process `json:"stopped"`
 
 	Name          string `json:"-"`
 	DeletedBranch string `json:"-"`
@@ -29,6 +30,16 @@ type Result struct {
 
 	verdict  policy.Verdict
 	recordID string
+}
+
+// Process is one that `remove --stop` sent SIGTERM to.
+type Process struct {
+	PID  int      `json:"pid"`
+	Name text.Raw `json:"name"`
+}
+
+func (r Result) changedSomething() bool {
+	return r.Action != Keep || r.Deleted > 0 || len(r.Signalled) > 0
 }
 
 // PassResponse is the response of the commands that reclaim.
@@ -61,6 +72,8 @@ func newResult(path, name string, verdict policy.Verdict) Result {
 		Reason:  verdict.Reason,
 		Detail:  text.Raw(verdict.Detail),
 		verdict: verdict,
+
+		Signalled: []Process{},
 	}
 	if verdict.Reason == policy.PreRemoveFailed {
 		result.Error = text.OrNil(verdict.Detail)
@@ -73,6 +86,9 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Re
 	result := newResult(plan.Worktree.Path, names.of(plan.Worktree.Path), done.Verdict)
 	result.Space = spaceOf(done.Space)
 	result.DeletedBranch = done.DeletedBranch
+	for _, holder := range done.Stopped {
+		result.Signalled = append(result.Signalled, Process{PID: holder.PID, Name: text.Raw(holder.Name)})
+	}
 	result.Stopped = plan.Verdict.Action != Keep && done.Verdict.Action == Keep && done.Verdict.Reason != policy.Enough
 	result.recordID = plan.Worktree.Facts.Task.RecordID
 	if done.Archive != nil {
@@ -85,7 +101,8 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Re
 
 // expectedResult is what acting on the plan would give.
 func expectedResult(plan reclaim.Assessment, names shortNames) Result {
-	return resultOf(plan, reclaim.Result{Verdict: plan.Verdict, Space: plan.Expected.Space}, names)
+	expected := reclaim.Result{Verdict: plan.Verdict, Space: plan.Expected.Space, Stopped: plan.ToStop()}
+	return resultOf(plan, expected, names)
 }
 
 func (r *Result) setFailure(err error) {

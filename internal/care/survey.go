@@ -48,7 +48,8 @@ func (s *Service) assessRecord(repo *inventory.Repository, record *task.Managed,
 func (s *Service) assess(
 	ctx context.Context, w *inventory.Worktree, record *task.Managed, mode policy.Mode,
 ) reclaim.Assessment {
-	if s.cwd != "" && pathname.Reaches(s.cwd, w.Path) && !w.Has(policy.Process) {
+	pinnedByOthers := w.Has(policy.Process) && w.Facts.Findings[policy.Process].Stoppable == nil
+	if s.cwd != "" && pathname.Reaches(s.cwd, w.Path) && !pinnedByOthers {
 		here := policy.Finding{Detail: "this command runs in it", Next: "cd " + text.ShellQuote(w.Repo.Path)}
 		w = w.WithFacts(w.Facts.With(policy.Process, here))
 	}

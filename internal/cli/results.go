@@ -59,6 +59,10 @@ func (p resultPrinter) howToUndoTrim(r care.Result) {
 
 // resultUnlessKept is for commands that end with an error for each worktree that stays.
 func (p resultPrinter) resultUnlessKept(r care.Result) {
+	for _, process := range r.Signalled {
+		p.out.Item(ui.Yellow, "%s SIGTERM to %s (pid %d) in %s",
+			p.verb("Sent", "Would send"), process.Name, process.PID, r.Name)
+	}
 	if r.Action != care.Keep {
 		p.result(r)
 	}

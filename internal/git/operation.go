@@ -8,8 +8,9 @@ import (
 
 // Operation names the unfinished work in the client's git folder, or returns "".
 func (c Client) Operation(ctx context.Context) (string, error) {
-	if name := OperationIn(c.GitDir); name != "" {
-		return name, nil
+	marked := OperationIn(c.GitDir)
+	if marked != "" && marked != IndexLocked { // a lock may be stale, and must not hide what follows
+		return marked, nil
 	}
 	if c.RefFormat() == Reftable { // which keeps these two as refs, not as files
 		for ref, name := range map[string]string{"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"} {
@@ -18,7 +19,7 @@ func (c Client) Operation(ctx context.Context) (string, error) {
 			}
 		}
 	}
-	return "", nil
+	return marked, nil
 }
 
 // IndexLocked is the operation of a git command that is writing the index, or died doing so.

@@ -30,6 +30,9 @@ type Use struct {
 	Name string
 	// OnlyNamed means that the path is in its command line, and need not be open.
 	OnlyNamed bool
+
+	byGitMonitor  bool
+	inOurPipeline bool
 }
 
 func (u Use) String() string {
@@ -44,8 +47,11 @@ func usesOf(processes []process) []Use {
 		if p.isPartOfUs() {
 			continue
 		}
-		uses = append(uses, p.uses(p.held, false)...)
-		uses = append(uses, p.uses(own.pathsNamedBy(p), true)...)
+		for _, use := range slices.Concat(p.uses(p.held, false), p.uses(own.pathsNamedBy(p), true)) {
+			use.byGitMonitor = p.isGitMonitor()
+			use.inOurPipeline = own.pipeline[p.pid]
+			uses = append(uses, use)
+		}
 	}
 	return uses
 }

@@ -24,13 +24,18 @@ type Snapshot struct {
 	Hidden error
 
 	uses     pathIndex[Use]
+	monitors pathIndex[Use]
 	sessions pathIndex[Session]
 }
 
 func newSnapshot(uses []Use, sessions []Session) *Snapshot {
-	snapshot := &Snapshot{uses: pathIndex[Use]{}, sessions: pathIndex[Session]{}}
+	snapshot := &Snapshot{uses: pathIndex[Use]{}, monitors: pathIndex[Use]{}, sessions: pathIndex[Session]{}}
 	for _, use := range uses {
-		snapshot.uses.add(use.Path, &use)
+		if use.byGitMonitor {
+			snapshot.monitors.add(use.Path, &use)
+		} else {
+			snapshot.uses.add(use.Path, &use)
+		}
 	}
 	for _, session := range sessions {
 		snapshot.sessions.add(session.Dir, &session)

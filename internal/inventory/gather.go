@@ -27,7 +27,7 @@ func (r *Repository) newWorktree(linked git.Worktree) *Worktree {
 		Worktree: linked,
 		Repo:     r,
 		Settings: r.Settings,
-		Facts:    policy.Facts{Findings: policy.Findings{}},
+		Facts:    policy.Facts{Path: linked.Path, Findings: policy.Findings{}},
 		activity: newActivity(),
 	}
 }
@@ -50,12 +50,12 @@ func (r *Repository) readBasics(ctx context.Context, linked git.Worktree, branch
 
 // checkLinks finds a folder that is gone, or that no longer points at its repository.
 func (w *Worktree) checkLinks() {
-	repair := "git -C " + text.ShellQuote(w.Repo.Path) + " worktree repair "
+	repair := "git -C " + text.ShellQuote(w.Repo.Path) + " worktree repair"
 	if !fileio.Exists(w.Path) {
 		w.Facts.Findings[policy.Missing] = policy.Finding{
 			Detail: "its folder is gone",
-			Next: "if it was moved: " + repair +
-				"NEW-PATH; if not, it is archived and forgotten after gc.worktreePruneExpire",
+			Next: "if it was moved: " + repair + " NEW-PATH; if not, archive and forget it: " +
+				text.Command("remove", "--force", w.Path),
 		}
 		return
 	}
@@ -66,7 +66,7 @@ func (w *Worktree) checkLinks() {
 	case err != nil:
 		w.Facts.Findings[policy.Broken] = policy.Finding{
 			Detail: "not linked to its repository: " + err.Error(),
-			Next:   repair + text.ShellQuote(w.Path),
+			Next:   repair, // given the path, git mends the link but fails
 		}
 	}
 }
@@ -173,7 +173,8 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 // readUseAndWork adds who is using the worktree, when it was last active, and where its work stands.
 func (w *Worktree) readUseAndWork(ctx context.Context, dirs state.Dirs, users *inuse.Snapshot) error {
 	if users != nil {
-		maps.Copy(w.Facts.Findings, UseFindings(users, w.Path, w.Admin))
+		maps.Copy(w.Facts.Findings, UseFindings(users, w.Folders()...))
+		w.Monitored = len(users.Monitors(w.Path, w.Admin)) > 0
 		_, lastEvent := users.Sessions(w.Path)
 		w.activity.see(lastEvent, "a session")
 	}

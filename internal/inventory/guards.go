@@ -53,7 +53,7 @@ func (w *Worktree) findGuards(ctx context.Context) error {
 func (w *Worktree) findGitLocks(admin *folder.Node) {
 	var locks []string
 	admin.Visit("", func(rel string, n *folder.Node) bool {
-		if n.IsFile() && git.IsWriteLock(n.Name) {
+		if isLiveGitLock(n) {
 			locks = append(locks, rel)
 		}
 		return true
@@ -105,6 +105,9 @@ func UseFindings(users *inuse.Snapshot, dirs ...string) policy.Findings {
 		}
 		for _, use := range uses {
 			finding.Items = append(finding.Items, use.String()+": "+use.Path)
+		}
+		for _, use := range users.ToStop(dirs...) {
+			finding.Stoppable = append(finding.Stoppable, policy.Holder{PID: use.PID, Name: use.Name})
 		}
 		findings[policy.Process] = finding
 	} else if users.Hidden != nil {

@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/text"
@@ -29,7 +30,7 @@ func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
 	}
 	finding = policy.Finding{
 		Detail: strings.TrimSuffix("locked: "+reason, ": "),
-		Next:   "git worktree unlock " + text.ShellQuote(w.Path),
+		Next:   unlockCommand(w),
 	}
 	if strings.HasPrefix(reason, OwnLock) {
 		finding.Next = "if that was interrupted, this settles it: " + text.Command("clean")
@@ -42,6 +43,15 @@ func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
 		}
 	}
 	return finding, true, stale
+}
+
+// unlockCommand names the repository unless this command runs in it.
+func unlockCommand(w git.Worktree) string {
+	gitDir := filepath.Dir(filepath.Dir(w.Admin))
+	if GitDirAt(git.CheckoutOf(pathname.Real("."))) == gitDir {
+		return text.ShellJoin("git", "worktree", "unlock", w.Path)
+	}
+	return text.ShellJoin("git", "-C", git.PathOf(gitDir), "worktree", "unlock", w.Path)
 }
 
 // staleLockOf returns the worktree's lock if an agent wrote it for a process that has ended, and otherwise nil.
@@ -67,4 +77,9 @@ func hasEnded(holder agent.LockHolder, locked time.Time) bool {
 	start, _ := proc.StartOf(holder.PID)
 	sameStart := strings.HasSuffix(start, "/"+holder.Start)
 	return !sameStart && proc.StartTime(holder.PID).After(locked.Add(config.ClockSkew))
+}
+
+// isLiveGitLock reports whether an entry of an admin folder, which may be nil, is a lock that a git may hold.
+func isLiveGitLock(n *folder.Node) bool {
+	return n != nil && n.IsFile() && git.IsWriteLock(n.Name) && !policy.IsStaleGitLock(n.ModTime(), time.Now())
 }

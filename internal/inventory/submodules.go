@@ -118,7 +118,11 @@ func (s *classifier) readModule(ctx context.Context, name string, dir *folder.No
 	gitDir := filepath.Join(s.w.Admin, git.ModulesName, name)
 	c := git.Client{GitDir: gitDir, Timeout: s.w.Git.Timeout}.WithoutFiles()
 	worktrees := dir.Child(git.WorktreesName)
-	if (worktrees != nil && len(worktrees.Children) > 0) || git.OperationIn(gitDir) != "" {
+	operation := git.OperationIn(gitDir)
+	if operation == git.IndexLocked && !isLiveGitLock(dir.Child(git.IndexName+git.LockSuffix)) {
+		operation = ""
+	}
+	if (worktrees != nil && len(worktrees.Children) > 0) || operation != "" {
 		s.addFinding(policy.Submodule, name)
 	}
 	unpublished, err := c.HasUnpublished(ctx)

@@ -39,6 +39,7 @@ type Worktree struct {
 	Bytes    Bytes // set only by Scan
 	Contents
 	MergeStatus
+	Monitored      bool // an fsmonitor daemon of git's runs for it
 	Sparse         bool
 	SparsePatterns []string
 	ActivitySource string          // what Facts.LastActivity is the time of
@@ -55,6 +56,9 @@ func (w *Worktree) Has(reason policy.Reason) bool {
 	_, found := w.Facts.Findings[reason]
 	return found
 }
+
+// Folders lists those whose use is use of the worktree. The first is its own.
+func (w *Worktree) Folders() []string { return []string{w.Path, w.Admin} }
 
 // recordError makes the worktree unreadable, for the first error that is not nil.
 func (w *Worktree) recordError(err error) {

@@ -37,7 +37,9 @@ type Rules struct {
 
 // Decide applies the first rule that fits.
 func (r Rules) Decide(f Facts) Verdict {
-	return r.explainStaleLock(f, r.decide(f))
+	verdict := r.decide(f)
+	verdict = r.explainStaleLock(f, verdict)
+	return r.offerStop(f, verdict)
 }
 
 func (r Rules) decide(f Facts) Verdict {

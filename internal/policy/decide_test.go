@@ -46,7 +46,7 @@ var guardRows = []struct {
 	reason  policy.Reason
 	actions [4]string
 }{
-	{"missing", [4]string{"keep", "keep", "keep", "keep"}},
+	{"missing", [4]string{"keep", "keep", "keep", "forget"}},
 	{"broken", [4]string{"keep", "keep", "keep", "keep"}},
 	{"unreadable", [4]string{"keep", "keep", "keep", "keep"}},
 	{"locked", [4]string{"keep", "keep", "keep", "keep"}},
@@ -68,6 +68,10 @@ func TestEachGuardHoldsAtEveryPressure(t *testing.T) {
 		for _, pressure := range config.Pressures {
 			for i, mode := range everyMode {
 				rules, facts := defaultRules(pressure, mode), idleFacts(policy.Finished, year, row.reason)
+				if row.actions[i] == "forget" {
+					expect(t, rules, facts, "remove missing")
+					continue
+				}
 				if row.actions[i] == "remove" {
 					expect(t, rules, facts, "remove finished")
 					continue

@@ -23,6 +23,8 @@ type Finding struct {
 	Detail string   // in plain words
 	Items  []string // the paths or processes meant
 	Next   string   // what would change it
+	// Stoppable is set for Process, if signals to these processes of the user's own would end the use.
+	Stoppable []Holder
 }
 
 // Findings holds a worktree's findings, each under the reason that it gives for keeping it.
@@ -30,6 +32,7 @@ type Findings map[Reason]Finding
 
 // Facts is all that a verdict rests on.
 type Facts struct {
+	Path           string // for the commands that hints spell
 	Findings       Findings
 	Work           Work
 	WorkDetail     string   // such as "merged into main" or "2 changed files"
@@ -38,6 +41,7 @@ type Facts struct {
 	FutureTime     bool // LastActivity is when a time in the future was first seen
 	HasBuildOutput bool
 	StaleLock      *StaleLock // nil unless the finding Locked is about one
+	StopAsked      bool       // the user gave `remove --stop`
 	// OthersRepository is for root in a repository of another user's, where not even `remove` may act.
 	OthersRepository bool
 	// PruneBefore is set for a missing worktree: git itself would forget one last used before then.

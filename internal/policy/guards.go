@@ -33,7 +33,7 @@ var guards = []guard{
 	{reason: Base, blocks: Trimming | Removing},
 	{reason: Operation, blocks: Trimming | Removing | Archiving},
 	{reason: Session, blocks: changing, lifted: waitingForRestore},
-	{reason: Process, blocks: changing},
+	{reason: Process, blocks: changing, lifted: stoppedFirst},
 	{reason: Nested, blocks: Removing | Archiving},
 	{reason: Submodule, blocks: Removing | Forgetting | Archiving},
 	{reason: Mount, blocks: Removing | Forgetting | Archiving},

@@ -48,3 +48,7 @@ func (r Rules) explainStaleLock(f Facts, verdict Verdict) Verdict {
 	}
 	return verdict
 }
+
+// IsStaleGitLock reports whether a lock file, such as index.lock, is too old to be that of a running git.
+// One that does run, and waits for an editor, keeps the worktree as a process.
+func IsStaleGitLock(written, now time.Time) bool { return now.Sub(written) >= 24*time.Hour }

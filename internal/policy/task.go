@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"worktree-care/internal/config"
+	"worktree-care/internal/text"
 )
 
 // TaskState is where a task stands.
@@ -74,7 +75,7 @@ func (r Rules) byTask(f Facts) (Verdict, bool) {
 	case inPass && task.Doubt != "":
 		return KeepBecause(Task, Finding{Detail: task.Doubt, Next: "mend worktreeCare.ticketCommand"}), true
 	case inPass && task.State != "" && !task.State.Ended() && !task.Orphan:
-		verdict = keepForOpenTask(task.State)
+		verdict = keepForOpenTask(task)
 	case inPass && r.waitsAfterEnd(f):
 		ended := "task " + string(task.State) + " " + r.ago(task.Ended)
 		verdict = r.keepUntil(Task, ended, "keepDoneTask", r.endOfWaitAfterEnd(f))
@@ -86,12 +87,12 @@ func (r Rules) byTask(f Facts) (Verdict, bool) {
 	return r.trimOrKeep(f, verdict), true
 }
 
-func keepForOpenTask(state TaskState) Verdict {
-	detail := "its task is " + string(state)
-	if state == TaskFailed {
+func keepForOpenTask(task TaskFacts) Verdict {
+	detail := "its task is " + string(task.State)
+	if task.State == TaskFailed {
 		detail = "its task has failed"
 	}
-	return KeepBecause(Task, Finding{Detail: detail, Next: "end it with `git worktree-care finish`"})
+	return KeepBecause(Task, Finding{Detail: detail, Next: "end it: " + text.Command("finish", task.RecordID)})
 }
 
 // waitsAfterEnd reports whether the worktree of a task that has ended must still wait.

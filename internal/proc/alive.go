@@ -20,9 +20,12 @@ func Alive(pid int) bool {
 }
 
 // IsAncestorOrSelf reports whether this command runs under the process with that pid.
-func IsAncestorOrSelf(pid int) bool {
-	for ours := os.Getpid(); ours > 0; ours = parentOf(ours) {
-		if ours == pid {
+func IsAncestorOrSelf(pid int) bool { return RunsUnder(os.Getpid(), pid) }
+
+// RunsUnder reports whether a process is the ancestor, or descends from it.
+func RunsUnder(pid, ancestor int) bool {
+	for ; pid > 0; pid = parentOf(pid) {
+		if pid == ancestor {
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -33,4 +34,10 @@ func StartTime(pid int) time.Time {
 		return time.Time{}
 	}
 	return time.Unix(info.Proc.P_starttime.Unix())
+}
+
+// IsOurUsers reports whether a process was started by the user who runs this command.
+func IsOurUsers(pid int) bool {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	return err == nil && int(info.Eproc.Pcred.P_ruid) == os.Getuid()
 }

@@ -45,3 +45,13 @@ func StartTime(pid int) time.Time {
 	}
 	return time.Unix(int64(seconds), 0)
 }
+
+// IsOurUsers reports whether a process was started by the user who runs this command.
+func IsOurUsers(pid int) bool {
+	p, err := procfs.NewProc(pid)
+	if err != nil {
+		return false
+	}
+	status, err := p.NewStatus()
+	return err == nil && status.UIDs[0] == uint64(os.Getuid())
+}

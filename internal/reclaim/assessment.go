@@ -70,6 +70,7 @@ func (e *Engine) reassess(ctx context.Context, plan Assessment) (Assessment, err
 	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
 	// Its loss holds too, since that was weighed with the other worktrees.
 	now = now.Under(plan.Mode, plan.Pressure).withLoss(plan.Worktree.Facts.Loss)
+	now = now.WithStop(plan.Worktree.Facts.StopAsked)
 	if plan.Picked {
 		now.Picked = true
 		now.Verdict = now.Rules().DecidePicked(plan.Worktree.Facts, now.Worktree.Facts)
@@ -85,6 +86,7 @@ func (e *Engine) reassessAfterOwnChange(ctx context.Context, before Assessment) 
 		return before, err
 	}
 	after.Pressure = before.Pressure
+	after = after.WithStop(before.Worktree.Facts.StopAsked)
 	verdict := after.Rules().DecideAfterOwnChange(before.Worktree.Facts, after.Worktree.Facts)
 	if verdict.Action != policy.Remove {
 		return after, guardError{policy.KeepBecause(verdict.Reason, verdict.Finding)}

@@ -35,6 +35,9 @@ func (e *Engine) stageForDeletion(ctx context.Context, a Assessment, entry journ
 	if err != nil {
 		return false, err
 	}
+	if err := e.stopMonitors(ctx, w); err != nil {
+		return false, err
+	}
 	if w.Files.Root != nil {
 		err := folder.Rename(w.Path, entry.stagingDir())
 		entry.InPlace = errors.Is(err, syscall.EXDEV)

@@ -16,10 +16,22 @@ func (e *Engine) remove(ctx context.Context, a Assessment, held *hold) Result {
 	if err != nil {
 		return resultOfError(a.Verdict, err)
 	}
+	a, stopped, err := e.stopHolders(ctx, a)
+	var result Result
+	if err == nil {
+		result = e.removeUnused(ctx, a, held)
+	} else {
+		result = resultOfError(a.Verdict, err)
+	}
+	result.Stopped = stopped
+	return result
+}
+
+func (e *Engine) removeUnused(ctx context.Context, a Assessment, held *hold) Result {
 	if held.err == nil && e.mustTrimFirst(a.Worktree) {
 		return e.trimThenRemove(ctx, a, held)
 	}
-	err = held.err
+	err := held.err
 	if err == nil {
 		var result Result
 		result, err = e.archiveAndDelete(ctx, a)

@@ -16,7 +16,8 @@ type Result struct {
 	Space         Space
 	Archive       *archive.Archive
 	DeletedBranch string
-	Failure       error // the work was tried and went wrong
+	Stopped       []policy.Holder // the processes that were sent SIGTERM
+	Failure       error           // the work was tried and went wrong
 }
 
 // guardError is a guard that stopped work which had begun.

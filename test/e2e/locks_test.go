@@ -63,3 +63,33 @@ func TestRemovalThatIsUndoneLeavesTheLock(t *testing.T) {
 		})
 	}
 }
+
+func TestOldLockFileOfGitIsStale(t *testing.T) {
+	w := idle(t)
+	for _, name := range []string{"old", "young", "held"} {
+		w.Add(name, `cd "$(git rev-parse --git-dir)"; touch index.lock HEAD.lock`)
+	}
+	w.Add("module", `git submodule -q add ~/origin.git lib; git commit -qm Add
+		touch "$(git -C lib rev-parse --git-dir)/index.lock"`)
+	age(w, "old", 2*day)
+	age(w, "young", time.Hour)
+	age(w, "held", 2*day)
+	age(w, "module", 2*day)
+	running(w, `exec 3<~/repo/.git/worktrees/held/index.lock; ready; exec sleep 600`)
+	cleaned(w, verdicts{
+		"old": "remove empty", "module": "remove local", "young": "keep operation", "held": "keep process",
+	})
+	w.Sh(`care restore old; cd ~/old; commit more`)
+}
+
+func TestForceForgetsAWorktreeWhoseFolderIsGone(t *testing.T) {
+	w := idle(t)
+	w.Add("wt", `git switch -q --detach; commit only; echo staged >>file; git add file`)
+	w.Add("unplugged", `git worktree lock .`)
+	before := w.GitView("wt")
+	w.Sh(`rm -r ~/wt ~/unplugged`)
+	fails(w, 3, "missing", "remove", "wt").Says("remove --force")
+	fails(w, 3, "locked", "remove", "--force", "unplugged")
+	w.Sh(`care remove --force wt; test ! -e .git/worktrees/wt; git gc -q --prune=now; care restore wt`)
+	sandbox.Equal(t, "git's view", w.GitView("wt"), before)
+}

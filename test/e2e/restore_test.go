@@ -147,7 +147,7 @@ func TestMissingWorktreeIsForgottenAfterGitsOwnWait(t *testing.T) {
 		age(w, name, time.Duration(days)*day)
 	}
 	w.Sh("cd; rm -rf old young unplugged pinned")
-	fails(w, 3, "missing", "remove", "--force", "young")
+	fails(w, 3, "missing", "remove", "young")
 	due := verdicts{
 		"old": "remove missing", "young": "keep missing", "unplugged": "keep missing", "pinned": "keep missing",
 	}
