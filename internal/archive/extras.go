@@ -113,7 +113,7 @@ func (c *committer) keepRefs(ctx context.Context, id string, x extras) (refs []P
 // orphaned reports whether any of the commits will be in the archive alone.
 func (c *committer) orphaned(ctx context.Context, commits []git.OID) (bool, error) {
 	r := git.Range{From: commits, NotNamed: true}
-	if len(commits) > 0 && c.Head.Branch != "" && !policy.DeletesBranch(c.Settings, c.Facts.Work) {
+	if len(commits) > 0 && c.Head.Branch != "" && !policy.DeletesBranch(c.Settings, c.Facts) {
 		log, err := c.Repo.BranchLog(ctx, c.Head.Branch)
 		if err != nil {
 			return false, err

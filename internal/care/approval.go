@@ -5,7 +5,6 @@ import (
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/review"
-	"worktree-care/internal/text"
 )
 
 // Approval is how the user agrees to a plan: by naming it, or by answering the Reviewer.
@@ -33,7 +32,7 @@ func approve(
 	if given.Reviewer == nil || named != (review.Approval{}) {
 		const message = "%s needs --plan-sha256, --target-revision and --approve, or a terminal and none of them"
 		return named, fault.Usage("not-approved", message, verb).
-			Next("review the plan, which ends with the exact command: %s", text.Command("compare", subject.Path))
+			Next("review the plan, which ends with the exact command: %s", subject.ReviewCommand("compare"))
 	}
 	plan, err := subject.Compare(ctx)
 	if err != nil {

@@ -28,6 +28,7 @@ type Plan struct {
 	Conflicts      []text.Raw `json:"conflicts"`
 	Fingerprint    string     `json:"patch_fingerprint"`
 	Validated      bool       `json:"validated"`
+	FailedChecks   []text.Raw `json:"failed_checks"`
 	SHA256         string     `json:"plan_sha256"`
 	Next           *text.Raw  `json:"next"`
 	Outcome
@@ -37,8 +38,10 @@ type Plan struct {
 	Changes      []FileChange `json:"-"`
 	LocalPaths   []string     `json:"-"` // the first few that make it dirty
 	PassedChecks []string     `json:"-"`
-	FailedChecks []string     `json:"-"`
 }
+
+// ShortDigest abbreviates a plan's digest or fingerprint. That is enough to approve it.
+func ShortDigest(digest string) string { return review.Short(digest) }
 
 // Commit is one commit of a plan.
 type Commit struct {
@@ -60,24 +63,22 @@ func planOf(p *review.Plan) *Plan {
 			p.Commits,
 			func(c git.Commit) Commit { return Commit{ID: c.ID, Subject: text.Raw(c.Subject)} },
 		),
-		Files:       mapped(p.Changes, func(c FileChange) text.Raw { return text.Raw(c.Path) }),
-		Dirty:       p.Dirty(),
-		Drift:       p.Drift(),
-		Conflicts:   text.Raws(p.Conflicts),
-		Fingerprint: p.Fingerprint,
-		Validated:   p.Validated,
-		SHA256:      p.SHA256,
-		Next:        text.OrNil(p.Next()),
-		Branch:      p.Head.Branch,
-		Record:      recordOf(p.Record),
-		Changes:     p.Changes,
-		LocalPaths:  p.LocalPaths,
+		Files:        mapped(p.Changes, func(c FileChange) text.Raw { return text.Raw(c.Path) }),
+		Dirty:        p.Dirty(),
+		Drift:        p.Drift(),
+		Conflicts:    text.Raws(p.Conflicts),
+		Fingerprint:  p.Fingerprint,
+		Validated:    p.Validated,
+		FailedChecks: text.Raws(p.FailedChecks()),
+		SHA256:       p.SHA256,
+		Next:         text.OrNil(p.Next()),
+		Branch:       p.Head.Branch,
+		Record:       recordOf(p.Record),
+		Changes:      p.Changes,
+		LocalPaths:   p.LocalPaths,
 	}
-	switch {
-	case p.Validated:
+	if p.Validated {
 		plan.PassedChecks = p.Evidence.Checks()
-	case p.Evidence != nil && !p.Evidence.Passed && p.Evidence.Candidate == p.Candidate:
-		plan.FailedChecks = p.Evidence.Checks()
 	}
 	return plan
 }
@@ -100,5 +101,15 @@ func (s *Service) Compare(ctx context.Context, request ReviewRequest) (*Plan, er
 
 func (s *Service) findSubject(ctx context.Context, request ReviewRequest) (review.Subject, error) {
 	t, err := s.findLinked(ctx, request.Named)
-	return review.Subject{Dirs: s.dirs, Repo: t.repo, Worktree: t.worktree, Target: request.Target}, err
+	if err != nil {
+		return review.Subject{}, err
+	}
+	return review.Subject{
+		Dirs:     s.dirs,
+		Repo:     t.repo,
+		Worktree: t.worktree,
+		Target:   request.Target,
+		Name:     s.hintName(ctx, request.Named, t),
+		All:      request.All,
+	}, nil
 }

@@ -3,6 +3,7 @@ package care
 import (
 	"context"
 
+	"worktree-care/internal/fault"
 	"worktree-care/internal/review"
 	"worktree-care/internal/text"
 )
@@ -11,6 +12,7 @@ import (
 type IntegrateRequest struct {
 	ReviewRequest
 	Strategy Strategy
+	Message  string // of a squash; "" for those of the commits
 	Approval Approval
 }
 
@@ -22,12 +24,15 @@ type IntegrateResponse struct {
 	Strategy Strategy `json:"strategy"`
 	Target   text.Raw `json:"target"`
 
-	Commits  int    `json:"-"`
-	RecordID string `json:"-"` // "" if it is not managed
+	Commits int    `json:"-"`
+	Finish  string `json:"-"` // the command that ends its task; "" if it is not managed
 }
 
 // Integrate never forces, resets or overwrites.
 func (s *Service) Integrate(ctx context.Context, request IntegrateRequest) (*IntegrateResponse, error) {
+	if request.Message != "" && request.Strategy != review.Squash {
+		return nil, usage("integrate", "only squash takes a --message")
+	}
 	if err := s.beginActing(ctx); err != nil {
 		return nil, err
 	}
@@ -41,18 +46,25 @@ func (s *Service) Integrate(ctx context.Context, request IntegrateRequest) (*Int
 	if err != nil {
 		return nil, err
 	}
-	plan, after, err := subject.Integrate(ctx, request.Strategy, approval)
+	plan, after, err := subject.Integrate(ctx, request.Strategy, request.Message, approval)
 	if plan == nil {
 		return nil, err
 	}
 	s.warn(err) // it has landed all the same
-	return &IntegrateResponse{
+	if failed := plan.FailedChecks(); len(failed) > 0 {
+		s.warn(fault.Failed("validation-failed", "another validation of this candidate had failed").Naming(failed).
+			Next("if that still matters, run it on %s", plan.Target))
+	}
+	response := &IntegrateResponse{
 		After:    after,
 		Before:   plan.TargetRevision,
 		Path:     text.Raw(subject.Path),
 		Strategy: request.Strategy,
 		Target:   text.Raw(plan.Target),
 		Commits:  len(plan.Commits),
-		RecordID: plan.Facts.Task.RecordID,
-	}, nil
+	}
+	if plan.Record != nil {
+		response.Finish = subject.Command("finish")
+	}
+	return response, nil
 }

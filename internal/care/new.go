@@ -17,6 +17,7 @@ import (
 type NewRequest struct {
 	Name         string
 	Base, Target string
+	Checkout     string // a branch that exists, here or on a remote
 	Mode         Mode
 	AllowShared  bool
 	Attach       string // an existing worktree to take under management
@@ -53,7 +54,7 @@ func (s *Service) NewWorktree(ctx context.Context, request NewRequest) (*NewResp
 	if err != nil {
 		return nil, err
 	}
-	existing, err := reusableRecord(ctx, from.repo, wanted, record, request.Command)
+	existing, err := s.reusableRecord(ctx, from.repo, wanted, record, request.Command)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +68,7 @@ func (s *Service) NewWorktree(ctx context.Context, request NewRequest) (*NewResp
 	}
 	defer s.endLease(ctx, lease)
 	if existing == nil {
-		if err := s.createOrAttach(ctx, from, record, wanted.Existing); err != nil {
+		if err := s.createOrAttach(ctx, from, record, wanted); err != nil {
 			return nil, err
 		}
 	}
@@ -102,6 +103,11 @@ func (s *Service) readNewRequest(ctx context.Context, request NewRequest) (origi
 	}
 	shared := request.Mode == task.Shared
 	switch {
+	case request.Checkout != "" && (shared || request.Attach != "" || request.Base != ""):
+		return from, wanted, usage("new", "--checkout cannot go with --base, --attach or --mode shared")
+	case request.Checkout != "":
+		wanted.Checkout, err = task.FindCheckout(ctx, from.repo, request.Checkout)
+		return from, wanted, err
 	case shared && !request.AllowShared:
 		return from, wanted, fault.Usage("usage", "--mode shared works in the current checkout, with no isolation").
 			Next("add --allow-shared if you mean that")
@@ -150,7 +156,7 @@ func (s *Service) findSound(ctx context.Context, sc scope, name string) (target,
 }
 
 // reusableRecord returns the record that a command may run under again, or nil. It refuses any other at that path.
-func reusableRecord(
+func (s *Service) reusableRecord(
 	ctx context.Context, repo *inventory.Repository, wanted task.Request, fresh task.Record, command Command,
 ) (*task.Managed, error) {
 	records, err := recordsOf(repo).All()
@@ -160,16 +166,17 @@ func reusableRecord(
 	}
 	old := records[i]
 	path := string(old.Path)
+	name := func() string { return s.nameOf(ctx, false, path, wanted.Name, string(old.Branch)) }
 	switch {
 	case !command.given() || !wanted.MetBy(old.Record, fresh):
 		return nil, fault.Refused("exists", "%s is already managed, as %s", text.Tilde(path), old.ID).
-			Next("choose another name, or go there: %s", text.Command("open", old.ID))
+			Next("choose another name, or go there: %s", text.Command("open", name()))
 	case !git.IsCheckout(path):
 		return nil, fault.Refused("missing", "the folder of %s is gone", old.ID).
-			Next("rebuild it: %s", text.Command("recover", old.ID))
+			Next("rebuild it: %s", text.Command("recover", name()))
 	case repo.BranchAt(ctx, path) != string(old.Branch):
 		return nil, fault.Refused("drifted", "%s is not on the branch that it was made for", old.ID).
-			Next("see how to repair it: %s", text.Command("recover", old.ID))
+			Next("see how to repair it: %s", text.Command("recover", name()))
 	}
 	return old, nil
 }

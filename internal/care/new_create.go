@@ -17,18 +17,22 @@ import (
 )
 
 // createOrAttach makes the worktree of a new record ready, or takes on the existing one.
-func (s *Service) createOrAttach(ctx context.Context, from origin, record task.Record, existing git.Worktree) error {
+func (s *Service) createOrAttach(ctx context.Context, from origin, record task.Record, wanted task.Request) error {
 	if !record.Owned {
-		return attach(from.repo, record, existing)
+		return attach(from.repo, record, wanted.Existing)
 	}
-	w, err := s.engine.Create(ctx, reclaim.Creation{Repo: from.repo, From: from.git, Record: record, IsNew: true})
+	creation := reclaim.Creation{Repo: from.repo, From: from.git, Record: record, IsNew: true}
+	creation.Upstream = wanted.Checkout.Upstream
+	w, err := s.engine.Create(ctx, creation)
 	if err != nil {
 		return err
 	}
+	s.warnOfStart(ctx, from, wanted, record)
 	if err := prepare(ctx, from, record, w); err != nil {
 		s.afterCommand(context.WithoutCancel(ctx), from.repo, record, true)
+		name := s.nameOf(ctx, false, w.Path, wanted.Name, string(record.Branch))
 		return fault.Failed("post-create", "%s was made, but is not ready: %w", text.Tilde(w.Path), err).
-			Next("mend it there, or remove it: %s", text.Command("remove", "--force", record.ID))
+			Next("mend it there, or remove it: %s", text.Command("remove", "--force", name))
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ type RebaseResponse struct {
 	Head      OID        `json:"head"`
 	Conflicts []text.Raw `json:"conflicts"`
 	Outcome
+
+	Compare string `json:"-"` // the command that shows the new plan
 }
 
 // Rebase replays a worktree's commits onto its target branch.
@@ -52,6 +54,7 @@ func (s *Service) Rebase(ctx context.Context, request RebaseRequest) (*RebaseRes
 		Head:      rebased.Head,
 		Conflicts: text.Raws(rebased.Conflicts),
 		Outcome:   OutcomeOf(err),
+		Compare:   subject.ReviewCommand("compare"),
 	}
 	if len(rebased.Conflicts) > 0 {
 		response.State = task.Conflict

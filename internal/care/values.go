@@ -46,6 +46,8 @@ const (
 	High     = config.High
 	Critical = config.Critical
 
+	Squash = review.Squash
+
 	EventFailure = state.Failure
 	EventRemoved = state.Removed
 	EventTrimmed = state.Trimmed
@@ -56,7 +58,7 @@ var (
 	Pressures     = config.Pressures
 	TaskStates    = policy.TaskStates
 	Modes         = task.Modes
-	Strategies    = []Strategy{review.Adopt, review.Apply, review.Merge}
+	Strategies    = []Strategy{review.Adopt, review.Apply, review.Merge, review.Squash}
 	RebaseActions = []RebaseAction{review.Start, review.Continue, review.Abort}
 )
 

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
@@ -25,7 +26,7 @@ func (a *app) approvalOf(c *cli.Context) care.Approval {
 		Approved:       c.Bool("approve"),
 	}
 	if !c.IsSet("approve") && !a.line.json && ui.CanAsk(a.errs) {
-		question := "Go ahead with `" + a.line.command().name + " " + c.Args().Get(1) + "`?"
+		question := "Go ahead with `" + text.ShellJoin(a.line.command().name, c.Args().First(), c.Args().Get(1)) + "`?"
 		approval.Reviewer = terminalReviewer{out: a.errs, question: question}
 	}
 	return approval

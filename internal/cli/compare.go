@@ -65,16 +65,18 @@ func drawPlan(out *ui.Output, plan *care.Plan) {
 	}
 	f.Add("Drift", yesOrNo(plan.Drift))
 	f.Add("Conflicts", orNone(text.Strings(plan.Conflicts))...)
+	failed := text.Strings(plan.FailedChecks)
 	switch {
 	case plan.Validated:
 		f.Add("Validated", append([]string{"yes, by:"}, plan.PassedChecks...)...)
-	case len(plan.FailedChecks) > 0:
-		f.Add("Validated", append([]string{"no, this failed:"}, plan.FailedChecks...)...)
+		f.Add("Failed", failed...)
+	case len(failed) > 0:
+		f.Add("Validated", append([]string{"no, this failed:"}, failed...)...)
 	default:
 		f.Add("Validated", "no")
 	}
-	f.Add("Fingerprint", plan.Fingerprint)
-	f.Add("Plan", plan.SHA256)
+	f.Add("Fingerprint", care.ShortDigest(plan.Fingerprint))
+	f.Add("Plan", care.ShortDigest(plan.SHA256))
 	out.Fields(f)
 }
 

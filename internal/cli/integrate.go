@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
@@ -9,16 +11,23 @@ import (
 )
 
 func (a *app) integrate() *command {
+	message := &cli.StringFlag{
+		Name:    "message",
+		Aliases: []string{"m"},
+		Usage:   "the `MESSAGE` of a squash; the default is those of its commits",
+	}
 	return &command{
 		name:    "integrate",
 		summary: "Bring a validated worktree's commits into its target branch",
-		details: "adopt fast-forwards, apply cherry-picks in order, and merge makes a merge commit. " +
+		details: "adopt fast-forwards, apply cherry-picks in order, merge makes a merge commit, " +
+			"and squash makes one commit. " +
 			"It never forces, resets or overwrites. " +
 			"On a terminal, without the three approving flags, it shows the plan and asks.",
 		arguments: []argument{worktreeArgument, oneOfArgument(care.Strategies)},
-		flags:     reviewFlags(approvalFlags()...),
+		flags:     reviewFlags(append(approvalFlags(), message)...),
 		examples: []example{
 			{"integrate fix-login adopt", "see the plan and answer"},
+			{"integrate fix-login squash -m 'Fix the login'", "as one commit"},
 			{"integrate fix-login merge --plan-sha256 P --target-revision T --approve", "with the values that compare gave"},
 		},
 		run: a.runIntegrate,
@@ -31,15 +40,23 @@ func (a *app) runIntegrate(c *cli.Context) error {
 		return err
 	}
 	request := care.IntegrateRequest{ReviewRequest: reviewRequest(c), Strategy: strategy, Approval: a.approvalOf(c)}
+	request.Message = strings.TrimSpace(c.String("message"))
+	if c.IsSet("message") && request.Message == "" {
+		return a.usage("--message is empty")
+	}
 	response, err := ask(a, c, (*care.Service).Integrate, request)
 	if err != nil {
 		return err
 	}
 	return a.report(response, func() {
+		commits := text.Count(response.Commits, "commit")
+		if response.Strategy == care.Squash && response.Commits > 1 {
+			commits += " as one"
+		}
 		a.out.Line(ui.Green, "%s moved from %s to %s, with %s.",
-			response.Target, response.Before.Short(), response.After.Short(), text.Count(response.Commits, "commit"))
-		if response.RecordID != "" {
-			a.out.Line(ui.Plain, "If its task is over: %s", text.Command("finish", response.RecordID))
+			response.Target, response.Before.Short(), response.After.Short(), commits)
+		if response.Finish != "" {
+			a.out.Line(ui.Plain, "If its task is over: %s", response.Finish)
 		}
 	})
 }

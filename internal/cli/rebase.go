@@ -4,7 +4,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
-	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
@@ -37,7 +36,7 @@ func (a *app) runRebase(c *cli.Context) error {
 	return a.reportOutcome(response, response.Outcome, func() {
 		if response.Error == nil {
 			a.out.Line(ui.Green, "%s is at %s.", tilde(response.Path), response.Head.Short())
-			a.out.Line(ui.Bold, "Next: %s", text.Command("compare", request.Worktree))
+			a.out.Line(ui.Bold, "Next: %s", response.Compare)
 		}
 	})
 }

@@ -48,6 +48,9 @@ func (a *app) runValidate(c *cli.Context) error {
 		if len(commands) == 0 {
 			a.out.Say(ui.Plain, "That was only `git diff --check`. To run tests, give their command after --.")
 		}
+		for _, check := range plan.FailedChecks {
+			a.out.Line(ui.Yellow, "But this failed on the same commit, and has not passed since: %s", check)
+		}
 		a.sayNext(plan)
 	})
 }

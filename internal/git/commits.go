@@ -22,20 +22,36 @@ func (c Client) NewCommit(ctx context.Context, tree OID, parents []OID, message 
 	return OID(out), err
 }
 
-// CopyCommit is NewCommit with the author and message of another.
-func (c Client) CopyCommit(ctx context.Context, original, tree, parent OID) (OID, error) {
+// Description is the author and the message of a commit.
+type Description struct{ Name, Email, Date, Message string }
+
+// DescribeCommit reads them.
+func (c Client) DescribeCommit(ctx context.Context, commit OID) (Description, error) {
 	out, err := c.line(ctx, nil, "rev-list", "--max-count=1", "--no-commit-header", "--date=raw",
-		"--format=%an%x00%ae%x00%ad%x00%B", string(original))
+		"--format=%an%x00%ae%x00%ad%x00%B", string(commit))
 	if err != nil {
-		return "", fmt.Errorf("read commit %s: %w", original, err)
+		return Description{}, fmt.Errorf("read commit %s: %w", commit, err)
 	}
 	fields := strings.SplitN(out, "\x00", 4)
 	if len(fields) != 4 {
-		return "", fmt.Errorf("read commit %s: %w", original, io.ErrUnexpectedEOF)
+		return Description{}, fmt.Errorf("read commit %s: %w", commit, io.ErrUnexpectedEOF)
 	}
-	name, email, date, message := fields[0], fields[1], fields[2], fields[3]
-	asAuthor := c.with("GIT_AUTHOR_NAME="+name, "GIT_AUTHOR_EMAIL="+email, "GIT_AUTHOR_DATE=@"+date)
-	return asAuthor.NewCommit(ctx, tree, []OID{parent}, message)
+	return Description{Name: fields[0], Email: fields[1], Date: fields[2], Message: fields[3]}, nil
+}
+
+// CommitAs is NewCommit with another author.
+func (c Client) CommitAs(ctx context.Context, d Description, tree, parent OID) (OID, error) {
+	asAuthor := c.with("GIT_AUTHOR_NAME="+d.Name, "GIT_AUTHOR_EMAIL="+d.Email, "GIT_AUTHOR_DATE=@"+d.Date)
+	return asAuthor.NewCommit(ctx, tree, []OID{parent}, d.Message)
+}
+
+// CopyCommit is NewCommit with the author and message of another.
+func (c Client) CopyCommit(ctx context.Context, original, tree, parent OID) (OID, error) {
+	description, err := c.DescribeCommit(ctx, original)
+	if err != nil {
+		return "", err
+	}
+	return c.CommitAs(ctx, description, tree, parent)
 }
 
 // Draft is the text of a commit that is not stored yet.

@@ -97,7 +97,7 @@ func (c Client) filtersOff() (settings []Setting) {
 
 // forUser returns a client for work on files that the user asked for by name. It drops quietSettings and
 // runs the user's filters. Hooks stay off, since a tracked file may be one.
-func (c Client) forUser() Client {
-	settings := slices.Concat(noHelpers, c.hooksOff(), []Setting{{Key: "submodule.recurse", Value: "false"}})
+func (c Client) forUser(more ...Setting) Client {
+	settings := slices.Concat(noHelpers, c.hooksOff(), []Setting{{Key: "submodule.recurse", Value: "false"}}, more)
 	return c.bulk().with(parameters(settings), "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true")
 }

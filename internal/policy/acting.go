@@ -59,7 +59,12 @@ func (r Rules) TrimsInstead(f Facts, refused bool) bool {
 }
 
 // DeletesBranch reports whether a removal takes the worktree's branch too.
-func DeletesBranch(s config.Settings, work Work) bool { return s.DeleteBranch && work == Finished }
+func DeletesBranch(s config.Settings, f Facts) bool {
+	if f.Task.BorrowsBranch {
+		return false
+	}
+	return s.DeleteBranch && f.Work == Finished
+}
 
 // Worth orders worktrees for --free, so that work which exists only here goes last.
 func Worth(work Work) int {

@@ -39,6 +39,8 @@ type TaskFacts struct {
 	Ended    time.Time
 	Orphan   bool   // it is under worktreeDir with no record, or the tracker does not know its ticket
 	Doubt    string // why the tracker could not be asked
+
+	BorrowsBranch bool // `new` was given a branch that was there already
 }
 
 // RemovesAtOnce reports whether a task's worktree goes as soon as the task is in that state.

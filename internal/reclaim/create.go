@@ -21,7 +21,11 @@ type Creation struct {
 	Record task.Record
 	// IsNew is false when the record and the branch are there, and only the checkout is lost.
 	IsNew bool
+	// Upstream is the full name of the ref that a new branch is to follow, or "".
+	Upstream string
 }
+
+func (c Creation) makesBranch() bool { return c.IsNew && !c.Record.BorrowsBranch }
 
 // Create makes the worktree, and the branch and record of a new one, all or nothing.
 func (e *Engine) Create(ctx context.Context, c Creation) (git.Worktree, error) {
@@ -42,6 +46,8 @@ func (e *Engine) Create(ctx context.Context, c Creation) (git.Worktree, error) {
 			return git.Worktree{}, err
 		}
 		entry.Record = text.Raw(data)
+	}
+	if c.makesBranch() {
 		entry.Branch = c.Record.Branch
 	}
 	if err := e.writeEntry(entry); err != nil {
@@ -53,6 +59,9 @@ func (e *Engine) Create(ctx context.Context, c Creation) (git.Worktree, error) {
 	}
 	if err != nil {
 		return w, e.abort(ctx, entry, err)
+	}
+	if err := e.setUpstream(ctx, c); err != nil { // last, so that no rollback has config to take back
+		e.warn(err)
 	}
 	return w, e.finishOrRollBack(ctx, entry)
 }
@@ -67,12 +76,45 @@ func (c Creation) checkFree(ctx context.Context) error {
 	if !c.IsNew || branch == "" {
 		return nil
 	}
+	holder, held, err := c.Repo.CheckedOut(ctx, branch, "")
+	if err != nil {
+		return err
+	}
+	if held {
+		return branchInUse(branch, holder)
+	}
+	if !c.makesBranch() {
+		return nil
+	}
 	tip, err := c.Repo.Resolve(ctx, git.BranchPrefix+branch)
 	if err != nil || tip == "" {
 		return err
 	}
-	const next = "choose another name, with --base %s to start from it; if it has or had a linked worktree, `open` goes there"
-	return fault.Refused("branch-exists", "there is already a branch %s", branch).Next(next, text.ShellQuote(branch))
+	const next = "choose another name; if it had a worktree, `open` brings that back; or work on it in a new one: %s"
+	return fault.Refused("branch-exists", "there is already a branch %s", branch).
+		Next(next, text.Command("new", "--checkout", branch))
+}
+
+func branchInUse(branch string, holder git.Worktree) error {
+	const message = "there is already a branch %s, which is checked out in %s"
+	refusal := fault.Refused("branch-exists", message, branch, text.Tilde(holder.Path))
+	if !fileio.Exists(holder.Path) {
+		return refusal.Next("that folder is gone; see what to do: %s", text.Command("status", holder.Path))
+	}
+	return refusal.Next("start another branch from it with --base, or go there: cd %s", text.ShellQuote(holder.Path))
+}
+
+// setUpstream takes turns, since git does not wait for the lock of its config.
+func (e *Engine) setUpstream(ctx context.Context, c Creation) error {
+	if c.Upstream == "" || c.Record.Branch == "" {
+		return nil
+	}
+	lock, err := e.dirs.Lock(ctx, "add-"+state.Key(c.Repo.GitDir))
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	return c.Repo.SetUpstream(ctx, string(c.Record.Branch), c.Upstream)
 }
 
 func (e *Engine) checkOut(ctx context.Context, c Creation, entry journalEntry) (git.Worktree, error) {
@@ -98,7 +140,10 @@ func (e *Engine) checkOut(ctx context.Context, c Creation, entry journalEntry) (
 	if err != nil {
 		return w, err
 	}
-	return w, client.CheckOutHead(ctx)
+	if err := client.CheckOutHead(ctx); err != nil {
+		return w, err
+	}
+	return w, e.fillSubmodules(ctx, c, entry, client)
 }
 
 // addWorktree takes turns, since one `git worktree add` dies on the half-made admin folder of another.

@@ -15,6 +15,9 @@ import (
 
 // finishOrRollBackCreation keeps a worktree that has its record's id, and otherwise takes back all that was made.
 func finishOrRollBackCreation(ctx context.Context, entry journalEntry) error {
+	if err := entry.discardStagedSubmodule(ctx); err != nil {
+		return err
+	}
 	// Git chose the name of the admin folder, so it is known only by our lock.
 	for _, admin := range git.AdminFolders(string(entry.GitDir)) {
 		entry.Admin = text.Raw(admin)

@@ -139,7 +139,7 @@ func (e *Engine) archiveAndDelete(ctx context.Context, a Assessment) (Result, er
 // deleteBranch deletes the branch if the policy says so, unless it has moved or is in use. It returns its name, or "".
 func (e *Engine) deleteBranch(ctx context.Context, w *inventory.Worktree) string {
 	branch := w.Head.Branch
-	if branch == "" || !policy.DeletesBranch(w.Settings, w.Facts.Work) {
+	if branch == "" || !policy.DeletesBranch(w.Settings, w.Facts) {
 		return ""
 	}
 	_, inUse, err := w.Repo.CheckedOut(ctx, branch, "")

@@ -17,8 +17,7 @@ import (
 
 // Approval names the plan that a person has seen.
 type Approval struct {
-	PlanSHA256     string
-	TargetRevision string // in full or abbreviated
+	PlanSHA256, TargetRevision string // in full or abbreviated
 }
 
 // Approval approves this plan.
@@ -42,7 +41,9 @@ func (p *Plan) check(a Approval) error {
 			Next("%s", again)
 	case p.Dirty():
 		return p.dirtyError()
-	case !strings.EqualFold(a.PlanSHA256, p.SHA256):
+	case len(a.PlanSHA256) < shortDigest:
+		return fault.Refused("stale-plan", "--plan-sha256 needs at least %d digits", shortDigest).Next("%s", again)
+	case !strings.HasPrefix(p.SHA256, strings.ToLower(a.PlanSHA256)):
 		return fault.Refused("stale-plan", "the plan is no longer the one that was approved").Next("%s", again)
 	}
 	return nil

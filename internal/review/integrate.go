@@ -10,7 +10,6 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/state"
 	"worktree-care/internal/task"
-	"worktree-care/internal/text"
 )
 
 // Strategy is how work goes into the target.
@@ -18,14 +17,18 @@ type Strategy string
 
 // The strategies.
 const (
-	Adopt Strategy = "adopt" // fast-forward
-	Apply Strategy = "apply" // cherry-pick, in order
-	Merge Strategy = "merge" // a merge commit
+	Adopt  Strategy = "adopt"  // fast-forward
+	Apply  Strategy = "apply"  // cherry-pick, in order
+	Merge  Strategy = "merge"  // a merge commit
+	Squash Strategy = "squash" // one commit
 )
 
 // Integrate works the plan out again and, if it is the approved one, moves the target to the
 // result, which it returns. The result is built first, away from any checkout.
-func (s Subject) Integrate(ctx context.Context, how Strategy, approval Approval) (*Plan, git.OID, error) {
+// The message is that of a squash, or "".
+func (s Subject) Integrate(
+	ctx context.Context, how Strategy, message string, approval Approval,
+) (*Plan, git.OID, error) {
 	lock, err := s.Dirs.Lock(ctx, "integrate-"+state.Key(s.Repo.GitDir))
 	if err != nil {
 		return nil, "", err
@@ -38,7 +41,7 @@ func (s Subject) Integrate(ctx context.Context, how Strategy, approval Approval)
 	if err := p.CheckIntegration(how, approval); err != nil {
 		return nil, "", err
 	}
-	result, err := p.buildResult(ctx, how)
+	result, err := p.buildResult(ctx, how, message)
 	if err != nil {
 		return nil, "", err
 	}
@@ -53,12 +56,14 @@ func (s Subject) Integrate(ctx context.Context, how Strategy, approval Approval)
 }
 
 // buildResult returns the commit that the target is to move to.
-func (p *Plan) buildResult(ctx context.Context, how Strategy) (git.OID, error) {
+func (p *Plan) buildResult(ctx context.Context, how Strategy, message string) (git.OID, error) {
 	switch how {
 	case Apply:
 		return p.cherryPick(ctx)
 	case Merge:
 		return p.merge(ctx)
+	case Squash:
+		return p.squash(ctx, message)
 	default:
 		return p.Candidate, nil
 	}
@@ -78,7 +83,7 @@ func (p *Plan) CheckIntegration(how Strategy, approval Approval) error {
 		return p.conflictError(p.Conflicts)
 	case how == Adopt && p.Drift():
 		return fault.Refused("drift", "%s has moved on, so it cannot be fast-forwarded", p.Target).
-			Next("use apply or merge, or first: %s", p.Approved("rebase", "start"))
+			Next("use apply, merge or squash, or first: %s", p.Approved("rebase", "start"))
 	case !p.Validated:
 		return fault.Refused("not-validated", "this candidate has not passed a validation").
 			Next("%s", p.validateCommand())
@@ -88,7 +93,15 @@ func (p *Plan) CheckIntegration(how Strategy, approval Approval) error {
 
 func (p *Plan) nothingError() error {
 	return fault.Refused("nothing-to-integrate", "%s has nothing that %s lacks", p.label(), p.Target).
-		Next("commit work there, or end it: %s", text.Command("finish", p.name()))
+		Next("commit work there, or end it: %s", p.endCommand())
+}
+
+// endCommand spells what ends the worktree. Only one with a record has a task to finish.
+func (p *Plan) endCommand() string {
+	if p.Record == nil {
+		return p.subject.Command("remove")
+	}
+	return p.subject.Command("finish")
 }
 
 func (p *Plan) conflictError(paths []string) error {

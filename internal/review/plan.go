@@ -25,13 +25,18 @@ type Subject struct {
 	Repo *inventory.Repository
 	git.Worktree
 	Target string // a branch, in place of the record's or the usual one
+
+	// Name and All are how the commands that we suggest find it.
+	Name string
+	All  bool
 }
 
 // Plan is what would land, as things stand at one moment.
 type Plan struct {
 	*inventory.Worktree
-	Record *task.Managed // nil for a worktree that `new` did not make
-	dirs   state.Dirs
+	Record  *task.Managed // nil for a worktree that `new` did not make
+	dirs    state.Dirs
+	subject Subject
 
 	Base, Candidate, TargetRevision git.OID
 	Target                          string
@@ -61,7 +66,7 @@ func (s Subject) read(ctx context.Context) (*Plan, error) {
 		refusal := fault.Refused(string(verdict.Reason), "cannot review %s: %s", text.Tilde(w.Path), verdict.Detail)
 		return nil, refusal.Next("%s", verdict.Next)
 	}
-	return &Plan{Worktree: w, Record: record, dirs: s.Dirs, Candidate: w.Head.Commit}, nil
+	return &Plan{Worktree: w, Record: record, dirs: s.Dirs, subject: s, Candidate: w.Head.Commit}, nil
 }
 
 // Compare works out the plan, and changes nothing.

@@ -163,7 +163,7 @@ func (p *Plan) unresolved(ctx context.Context) (paths []string, err error) {
 
 func (p *Plan) resolveHint() string {
 	return fmt.Sprintf("resolve them in %s and `git add` them, then `%s`; or give up: %s",
-		text.Tilde(p.Path), text.Command("rebase", p.name(), "continue"), text.Command("rebase", p.name(), "abort"))
+		text.Tilde(p.Path), p.subject.Command("rebase", "continue"), p.subject.Command("rebase", "abort"))
 }
 
 // afterRebase records where git's rebase, which ended with outcome, has left the worktree.

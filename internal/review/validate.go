@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"strings"
 	"time"
@@ -75,15 +76,24 @@ func (s Subject) Validate(
 		evidence.Commands = append(evidence.Commands, text.Raws(args))
 	}
 	if len(commands) == 0 {
-		evidence.Commands = [][]text.Raw{{"git", "diff", "--check", text.Raw(p.Base), text.Raw(p.Candidate)}}
+		evidence.Commands = [][]text.Raw{{"git", "diff", "--check", text.Raw(p.Base.Short()), text.Raw(p.Candidate.Short())}}
+	}
+	if p.Evidence != nil && p.Evidence.Candidate == p.Candidate {
+		evidence.Failures = p.Evidence.Failed()
 	}
 	// First as a failure, so that a run which is killed does not leave an older pass standing.
 	if err := p.storeEvidence(ctx, evidence); err != nil {
 		return nil, err
 	}
-	if failure := p.runChecks(ctx, commands, run); failure != nil {
+	var failure error
+	if len(commands) == 0 {
+		failure = p.checkDiff(ctx, &evidence)
+	} else {
+		failure = p.runChecks(ctx, &evidence, run)
+	}
+	if failure != nil {
 		p.Validated = false
-		return p, failure
+		return p, errors.Join(failure, p.storeEvidence(ctx, evidence))
 	}
 	after, err := s.Compare(ctx)
 	if err != nil {
@@ -99,24 +109,46 @@ func (s Subject) Validate(
 	return after, err
 }
 
-func (p *Plan) runChecks(ctx context.Context, commands [][]string, run func([]string) (int, error)) error {
-	const next = "mend it, commit, and validate again"
-	if len(commands) == 0 {
-		problems, err := p.Git.CheckDiff(ctx, p.Base, p.Candidate)
-		if err == nil && len(problems) > 0 {
-			err = fault.Failed("validation-failed", "git diff --check found stray white space or conflict markers").
-				Naming(problems).Next(next)
-		}
-		return err
-	}
-	for _, args := range commands {
-		code, err := run(args)
+// runChecks stops at the first command that fails, and notes in the evidence how each one ended.
+func (p *Plan) runChecks(ctx context.Context, evidence *task.Evidence, run func([]string) (int, error)) error {
+	for _, command := range evidence.Commands {
+		err := runCheck(text.Strings(command), run)
+		evidence.Note(command, err == nil)
 		if err != nil {
-			return fault.Failed("validation-failed", "%w", err).Next("check the command; it runs with no shell")
-		}
-		if code != 0 {
-			return fault.Failed("validation-failed", "%q exited with %d", args, code).Next(next)
+			return err
 		}
 	}
 	return ctx.Err()
+}
+
+const mendAndValidate = "mend it, commit, and validate again"
+
+func runCheck(args []string, run func([]string) (int, error)) error {
+	code, err := run(args)
+	if err != nil {
+		return fault.Failed("validation-failed", "%w", err).Next("check the command; it runs with no shell")
+	}
+	if code != 0 {
+		return fault.Failed("validation-failed", "%q exited with %d", args, code).Next(mendAndValidate)
+	}
+	return nil
+}
+
+// checkDiff is the validation for which no command is given.
+func (p *Plan) checkDiff(ctx context.Context, evidence *task.Evidence) error {
+	problems, err := p.Git.CheckDiff(ctx, p.Base, p.Candidate)
+	if err == nil && len(problems) > 0 {
+		err = fault.Failed("validation-failed", "git diff --check found stray white space or conflict markers").
+			Naming(problems).Next(mendAndValidate)
+	}
+	evidence.Note(evidence.Commands[0], err == nil)
+	return err
+}
+
+// FailedChecks spells the commands that have failed on this candidate, and have not passed since.
+func (p *Plan) FailedChecks() []string {
+	if p.Evidence == nil || p.Evidence.Candidate != p.Candidate {
+		return nil
+	}
+	return p.Evidence.FailedChecks()
 }

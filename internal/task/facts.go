@@ -55,6 +55,7 @@ func (m *Managed) FactsAlone() policy.Facts {
 
 func (m *Managed) addTo(facts policy.Facts) policy.Facts {
 	facts.Task = policy.TaskFacts{RecordID: m.ID, Corrupt: m.State == Corrupt, State: m.TaskState, Ended: m.Ended}
+	facts.Task.BorrowsBranch = m.BorrowsBranch
 	orRemove := "`, or archive and remove it: " + text.Command("remove", "--force", m.ID)
 	switch {
 	case fault.Is(m.Err, state.NewerFormat):

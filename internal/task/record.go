@@ -54,6 +54,8 @@ type Record struct {
 	Target  text.Raw  `toml:"target"`
 	Labels
 	Roots []Root `toml:"root"`
+	// BorrowsBranch is set if the branch was there before, and so is never ours to delete.
+	BorrowsBranch bool `toml:"borrows_branch,omitempty"`
 
 	State     State      `toml:"state"`
 	StateHead git.OID    `toml:"state_head"` // Integrated and Archived hold while HEAD is here
@@ -96,11 +98,36 @@ type Evidence struct {
 	Fingerprint string       `toml:"fingerprint"`
 	Commands    [][]text.Raw `toml:"commands"`
 	Passed      bool         `toml:"passed"`
+	// Failures are the commands that have failed on this candidate, in this validation or an earlier one,
+	// and have not passed since.
+	Failures [][]text.Raw `toml:"failures,omitempty"`
+}
+
+// Failed returns the Failures or, for a validation that ended with neither a pass nor one of those, its commands.
+func (e *Evidence) Failed() [][]text.Raw {
+	if !e.Passed && len(e.Failures) == 0 {
+		return e.Commands
+	}
+	return e.Failures
+}
+
+// Note takes in how one command ended.
+func (e *Evidence) Note(command []text.Raw, passed bool) {
+	same := func(other []text.Raw) bool { return slices.Equal(other, command) }
+	e.Failures = slices.DeleteFunc(slices.Clone(e.Failures), same)
+	if !passed {
+		e.Failures = append(e.Failures, command)
+	}
 }
 
 // Checks spells its commands.
-func (e *Evidence) Checks() (checks []string) {
-	for _, args := range e.Commands {
+func (e *Evidence) Checks() []string { return spell(e.Commands) }
+
+// FailedChecks spells those that Failed returns.
+func (e *Evidence) FailedChecks() []string { return spell(e.Failed()) }
+
+func spell(commands [][]text.Raw) (checks []string) {
+	for _, args := range commands {
 		checks = append(checks, text.ShellJoin(text.Strings(args)...))
 	}
 	return checks

@@ -27,6 +27,7 @@ const (
 type Request struct {
 	Name         string
 	Base, Target string
+	Checkout     Checkout // zero for a new branch
 	Mode         Mode
 	Labels
 	Roots []string // NAME=PATH
@@ -64,16 +65,17 @@ func (q Request) Record(
 	if !r.Owned {
 		return q.fillFromExisting(ctx, repo, r)
 	}
-	name := cmp.Or(q.Name, r.ID)
+	name := cmp.Or(q.Name, q.Checkout.Branch, r.ID)
 	r.Path = text.Raw(PathFor(dirs, repo, name))
 	if r.Mode != ReadOnly {
-		r.Branch = text.Raw(name)
+		r.Branch = text.Raw(cmp.Or(q.Checkout.Branch, name))
+		r.BorrowsBranch = q.Checkout.Branch != "" && q.Checkout.Upstream == ""
 	}
 	return r, nil
 }
 
 func (q Request) resolveBase(ctx context.Context, here git.Client) (git.OID, error) {
-	revision := cmp.Or(q.Base, "HEAD")
+	revision := cmp.Or(q.Base, string(q.Checkout.Tip), "HEAD")
 	base, err := here.Resolve(ctx, revision+"^{commit}")
 	if err != nil {
 		return "", err
@@ -108,6 +110,7 @@ func (q Request) MetBy(old, fresh Record) bool {
 		(old.Branch == fresh.Branch || old.Mode == ReadOnly) &&
 		(q.Mode == "" || old.Mode == q.Mode) &&
 		(q.Base == "" || old.Base == fresh.Base) &&
+		(q.Checkout.Branch == "" || old.Mode != ReadOnly || old.Base == fresh.Base) &&
 		(q.Target == "" || old.Target == fresh.Target) &&
 		(len(q.Roots) == 0 || slices.Equal(old.Roots, fresh.Roots))
 }
@@ -148,12 +151,17 @@ func (q Request) checkText(ctx context.Context) error {
 		return fault.Usage("usage", "the ticket %q would be an option to ticketCommand", q.Ticket).
 			Next("write it without the leading dash")
 	}
-	if q.Name == "" {
+	if strings.HasPrefix(q.Checkout.Branch, "-") {
+		return fault.Usage("usage", "the branch %q would be an option to git", q.Checkout.Branch).
+			Next("start a branch of another name from it, with --base")
+	}
+	name := cmp.Or(q.Name, q.Checkout.Branch)
+	if name == "" {
 		return nil
 	}
-	valid, err := git.ValidBranch(ctx, q.Name[:min(len(q.Name), maxName)])
-	if err == nil && (!valid || len(q.Name) > maxName) {
-		err = fault.Usage("usage", "%.80q cannot name a branch and a folder", q.Name).
+	valid, err := git.ValidBranch(ctx, name[:min(len(name), maxName)])
+	if err == nil && (!valid || len(name) > maxName) {
+		err = fault.Usage("usage", "%.80q cannot name a branch and a folder", name).
 			Next("use at most %d bytes, with no space, no leading dash or dot, and none of ~^:?*[\\", maxName)
 	}
 	return err

@@ -151,7 +151,7 @@ func TestAPlainWorktreeAndATargetCheckedOutNowhere(t *testing.T) {
 	w.Care("validate", "plain", "--", "true").OK()
 	w.Care("validate", "plain", "--", "false").Exit(1)
 	sandbox.Equal(t, "validated after a failure", compare(w, "plain").Validated, false)
-	w.Care("compare", "plain").OK().Says("this failed: false")
+	w.Care("compare", "plain").OK().Says("this failed: git diff --check", "false")
 	w.Try(compare(w, "plain").Next).Exit(1).Says(`["false"] exited with 1`)
 	w.Care("validate", "plain", "--", "true").OK()
 	w.Sh(compare(w, "plain").Next)
