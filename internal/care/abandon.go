@@ -22,11 +22,11 @@ func (s *Service) Abandon(ctx context.Context, request ArchiveRequest) (*Abandon
 	if err := s.beginActing(ctx); err != nil {
 		return nil, err
 	}
-	m, err := s.findManaged(ctx, request.Named, "abandon")
+	m, err := s.findWithRecord(ctx, request.Named)
 	if err != nil {
 		return nil, err
 	}
-	if m.record.Err != nil || m.linked == nil {
+	if m.record != nil && (m.record.Err != nil || m.linked == nil) {
 		const message = "%s has no worktree and record to archive: %s"
 		return nil, fault.Refused(string(m.record.State), message, m.record.ID, m.verdict.Detail).Next("%s", m.verdict.Next)
 	}
@@ -34,7 +34,16 @@ func (s *Service) Abandon(ctx context.Context, request ArchiveRequest) (*Abandon
 	if err != nil {
 		return nil, err
 	}
-	err = s.updateRecord(ctx, m.repo, m.record.ID, func(r *task.Record) { r.SetTaskState(policy.TaskCancelled, false) })
+	if m.record == nil { // only now, so that a refusal changes nothing
+		if m.record, err = s.adopt(ctx, *m.linked); err != nil {
+			return nil, err
+		}
+	}
+	err = s.updateRecord(ctx, m.repo, m.record.ID, func(r *task.Record) {
+		r.State = task.Archived
+		r.StateHead = written.Head
+		r.SetTaskState(policy.TaskCancelled, false)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,10 @@ func (s *Service) Finish(ctx context.Context, request FinishRequest) (*FinishRes
 	if err := s.beginActing(ctx); err != nil {
 		return nil, err
 	}
-	m, err := s.findManaged(ctx, request.Named, "finish")
+	m, err := s.findWithRecord(ctx, request.Named)
+	if err == nil && m.record == nil {
+		m.record, err = s.adopt(ctx, *m.linked)
+	}
 	if err != nil {
 		return nil, err
 	}

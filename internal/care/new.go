@@ -160,7 +160,9 @@ func (s *Service) reusableRecord(
 	ctx context.Context, repo *inventory.Repository, wanted task.Request, fresh task.Record, command Command,
 ) (*task.Managed, error) {
 	records, err := recordsOf(repo).All()
-	i := slices.IndexFunc(records, func(m *task.Managed) bool { return m.Path == fresh.Path && m.Mode != task.Shared })
+	i := slices.IndexFunc(records, func(m *task.Managed) bool {
+		return m.Path == fresh.Path && m.Mode != task.Shared && !m.Adopted
+	})
 	if err != nil || i < 0 || fresh.Mode == task.Shared {
 		return nil, err
 	}

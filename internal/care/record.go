@@ -68,7 +68,7 @@ func recordOf(m *task.Managed) *Record {
 // managed is the record that a command is about.
 type managed struct {
 	repo    *inventory.Repository
-	record  *task.Managed
+	record  *task.Managed // nil only from findWithRecord
 	path    string
 	verdict policy.Verdict
 	linked  *reclaim.Assessment // nil if git lists no worktree for it
@@ -76,6 +76,16 @@ type managed struct {
 
 // findManaged refuses a worktree that has no record. Verb is the command.
 func (s *Service) findManaged(ctx context.Context, named Named, verb string) (managed, error) {
+	m, err := s.findWithRecord(ctx, named)
+	if err == nil && m.record == nil {
+		return m, fault.Refused("unmanaged", "%s has no record, so there is nothing to %s", text.Tilde(m.path), verb).
+			Next("take it under management first: %s", text.Command("new", "--attach", m.path))
+	}
+	return m, err
+}
+
+// findWithRecord finds a worktree, and its record if it has one.
+func (s *Service) findWithRecord(ctx context.Context, named Named) (managed, error) {
 	t, err := s.findNamed(ctx, named)
 	if err != nil {
 		return managed{}, err
@@ -89,10 +99,6 @@ func (s *Service) findManaged(ctx context.Context, named Named, verb string) (ma
 		return managed{}, err
 	}
 	a := found.linked[0]
-	if a.Record == nil {
-		return managed{}, fault.Refused("unmanaged", "%s has no record, so there is nothing to %s", text.Tilde(t.path()), verb).
-			Next("take it under management first: %s", text.Command("new", "--attach", t.path()))
-	}
 	return managed{repo: t.repo, record: a.Record, path: t.path(), verdict: a.Verdict, linked: &a}, nil
 }
 

@@ -32,7 +32,7 @@ func (r Rules) decideMissing(f Facts) Verdict {
 // wantsForgetting has a pass wait as long as git would. A managed worktree stays in sight until it is removed by hand.
 // Any other takes --force, since its folder may only have been moved, or be on a disk that is not mounted.
 func (r Rules) wantsForgetting(f Facts) bool {
-	managed := f.Task.RecordID != ""
+	managed := f.Task.RecordID != "" && !f.Task.Adopted
 	switch r.Mode {
 	case Pass:
 		return !managed && f.LastActivity.Before(f.PruneBefore)

@@ -35,6 +35,7 @@ func (s TaskState) Ended() bool { return s == TaskDone || s == TaskCancelled }
 type TaskFacts struct {
 	RecordID string
 	Corrupt  bool // the record cannot be read
+	Adopted  bool // the record only holds the state of the task
 	State    TaskState
 	Ended    time.Time
 	Orphan   bool   // it is under worktreeDir with no record, or the tracker does not know its ticket

@@ -56,6 +56,7 @@ func (m *Managed) FactsAlone() policy.Facts {
 func (m *Managed) addTo(facts policy.Facts) policy.Facts {
 	facts.Task = policy.TaskFacts{RecordID: m.ID, Corrupt: m.State == Corrupt, State: m.TaskState, Ended: m.Ended}
 	facts.Task.BorrowsBranch = m.BorrowsBranch
+	facts.Task.Adopted = m.Adopted
 	orRemove := "`, or archive and remove it: " + text.Command("remove", "--force", m.ID)
 	switch {
 	case fault.Is(m.Err, state.NewerFormat):
@@ -65,7 +66,7 @@ func (m *Managed) addTo(facts policy.Facts) policy.Facts {
 			Detail: string(m.State) + ": " + m.Trouble,
 			Next:   "see how to repair it with `" + text.Command("recover", m.ID) + orRemove,
 		})
-	case !m.Owned:
+	case !m.Owned && !m.Adopted:
 		facts = facts.With(policy.Attached, policy.Finding{
 			Detail: "only attached, so not ours to remove",
 			Next:   "keep a copy with `" + text.Command("archive", m.ID) + orRemove,

@@ -55,7 +55,9 @@ func (s Store) Match(worktrees []git.Worktree) (matched map[string]*Managed, unm
 	signs := []func(git.Worktree, *Managed) bool{
 		func(w git.Worktree, m *Managed) bool { return ids[w.Admin] == m.ID && string(m.Path) == w.Path },
 		func(w git.Worktree, m *Managed) bool { return ids[w.Admin] == m.ID },
-		func(w git.Worktree, m *Managed) bool { return m.Mode != Shared && string(m.Path) == w.Path },
+		func(w git.Worktree, m *Managed) bool {
+			return m.Mode != Shared && !m.Adopted && string(m.Path) == w.Path
+		},
 	}
 	for _, fits := range signs {
 		for _, w := range worktrees {
@@ -66,6 +68,7 @@ func (s Store) Match(worktrees []git.Worktree) (matched map[string]*Managed, unm
 			}
 		}
 	}
+	unmatched = slices.DeleteFunc(unmatched, func(m *Managed) bool { return m.Adopted })
 	for _, m := range unmatched {
 		if m.Err == nil && (m.Mode != Shared || !fileio.Exists(string(m.Path))) {
 			m.setMissing()
@@ -102,10 +105,15 @@ func (m *Managed) setMissing() {
 
 // reconcile sets the state by what git says of the worktree, which holds the given branch.
 func (m *Managed) reconcile(w *inventory.Worktree, branch string) {
+	if m.Adopted {
+		m.Path = text.Raw(w.Path)
+		m.Branch = text.Raw(branch)
+	}
 	gitThere := "git -C " + text.ShellQuote(w.Path)
 	wanted := string(m.Branch)
 	switch {
 	case m.Err != nil:
+	case m.Adopted && (w.Has(policy.Missing) || w.Has(policy.Broken)): // as for a worktree with no record
 	case w.Has(policy.Missing):
 		m.setMissing()
 	case string(m.Path) != w.Path:

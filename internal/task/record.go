@@ -50,8 +50,10 @@ type Record struct {
 	Branch  text.Raw  `toml:"branch"`
 	Mode    Mode      `toml:"mode"`
 	Owned   bool      `toml:"owned"` // we made it; otherwise it is only attached
-	Base    git.OID   `toml:"base"`
-	Target  text.Raw  `toml:"target"`
+	// Adopted is set if `finish` or `abandon` made the record. It follows its worktree, and never outlives it.
+	Adopted bool     `toml:"adopted,omitempty"`
+	Base    git.OID  `toml:"base"`
+	Target  text.Raw `toml:"target"`
 	Labels
 	Roots []Root `toml:"root"`
 	// BorrowsBranch is set if the branch was there before, and so is never ours to delete.
