@@ -61,7 +61,7 @@ func New(options Options) (*Service, error) {
 }
 
 func (s *Service) setTrigger(trigger string) {
-	s.log = state.Logger{Dirs: s.dirs, Trigger: trigger, Warn: s.warn}
+	s.log = state.Logger{Dirs: s.dirs, Trigger: trigger, Run: "run_" + state.RandomHex(12), Warn: s.warn}
 	s.engine = reclaim.New(s.dirs, s.log, inspector{s}, s.warn)
 }
 

@@ -16,7 +16,7 @@ func (a *app) restore() *command {
 		name:      "restore",
 		summary:   "Bring back a worktree, or what a trim took from it",
 		details:   "It never overwrites anything, and needs no network. Dependency folders come back; compiler output does not.",
-		arguments: []argument{{name: "ID|PATH|BRANCH", names: archiveArgument.names}},
+		arguments: []argument{{name: "ID|PATH|BRANCH", names: archiveArgument.names, optional: true}},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "to", Usage: "restore to `PATH`, which must be empty or not there"},
 			&cli.StringFlag{
@@ -25,14 +25,17 @@ func (a *app) restore() *command {
 			},
 			&cli.StringFlag{Name: "repo", Usage: "make it a worktree of `CLONE`, if the repository was moved or cloned anew"},
 			&cli.BoolFlag{Name: "no-dependencies", Usage: "leave out the dependency folders of a removed worktree"},
+			&cli.BoolFlag{Name: "last", Usage: "undo every removal and trim of the last command or pass in this repository"},
+			&cli.BoolFlag{Name: "all", Aliases: []string{"a"}, Usage: "with --last, of the last one in any repository"},
 		},
 		examples: []example{
 			{"restore fix-login", "put it back where it was"},
+			{"restore --last", "undo the last clean, trim or remove"},
 			{"restore fix-login --to ../look", "put it somewhere else"},
 			{"restore fix-login --file .env", "take out one file"},
 			{"restore 20261225-4f9a01bc --repo ~/code/app", "into a new clone"},
 		},
-		run: a.runRestore,
+		run: a.runRestoreOrLast,
 	}
 }
 

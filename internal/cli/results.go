@@ -83,4 +83,7 @@ func (p resultPrinter) total(results []care.Result) {
 	}
 	p.out.Say(ui.Bold, "%s %s%s: %d removed, %d trimmed, %d kept.", p.verb("Freed", "Would free"),
 		text.Size(total.Freed), afterArchive(total), count[care.Remove], count[care.Trim], count[care.Keep])
+	if !p.dryRun && count[care.Remove]+count[care.Trim] > 1 {
+		p.out.Line(ui.Plain, "To undo it all: %s", text.Command("restore", "--last"))
+	}
 }

@@ -15,6 +15,7 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/state"
 )
 
 // drain moves parked dependency folders into the store, batch by batch. No file is deleted before the
@@ -138,10 +139,13 @@ func (e *Engine) resumeDrain(ctx context.Context, entry journalEntry) error {
 		d.parts = append(d.parts, parked{at: entry.trash(i), seen: rest})
 		rests = append(rests, rest)
 	}
+	trim, err := archive.Load(string(entry.Archive))
 	if !slices.ContainsFunc(rests, func(rest *folder.Node) bool { return rest != nil }) {
+		if err == nil {
+			e.logResumed(ctx, entry, state.Trimmed, trim)
+		}
 		return nil
 	}
-	trim, err := archive.Load(string(entry.Archive))
 	if err == nil {
 		spendReserveIfFull(trim.Store())
 		d.writer, d.stored, err = trim.ResumeTrim(ctx, rests)
@@ -150,6 +154,7 @@ func (e *Engine) resumeDrain(ctx context.Context, entry journalEntry) error {
 		_, err = d.run(ctx)
 	}
 	if err == nil {
+		e.logResumed(ctx, entry, state.Trimmed, trim)
 		return nil
 	}
 	if fileio.DiskFull(err) && (d.writer == nil || !d.hasRoomToGoBack(ctx)) {

@@ -46,7 +46,13 @@ func New(dirs state.Dirs, log state.Logger, inspector Inspector, warn func(error
 }
 
 func (e *Engine) logArchive(ctx context.Context, kind state.EventKind, a *archive.Archive, detail string, space Space) {
-	event := state.Event{
+	event := eventOf(kind, a, detail)
+	space.addTo(&event)
+	e.log.Write(ctx, event)
+}
+
+func eventOf(kind state.EventKind, a *archive.Archive, detail string) state.Event {
+	return state.Event{
 		Action:     kind,
 		Path:       &a.Path,
 		Repository: &a.Repository,
@@ -55,6 +61,4 @@ func (e *Engine) logArchive(ctx context.Context, kind state.EventKind, a *archiv
 		Detail:     text.Raw(detail),
 		Archive:    text.OrNil(a.ID),
 	}
-	space.addTo(&event)
-	e.log.Write(ctx, event)
 }

@@ -41,6 +41,8 @@ type journalEntry struct {
 	Archive text.Raw   `toml:"archive"`
 	Parts   []text.Raw `toml:"parts"`    // the build output of a trim, relative to Path
 	HadRefs bool       `toml:"had_refs"` // the repository of a restore had the archive's refs before
+	// Run is the log's name for the command that began the work.
+	Run string `toml:"run,omitempty"`
 	// InPlace is a folder that is deleted where it stands, since overlayfs cannot rename one of a lower layer.
 	InPlace bool `toml:"in_place,omitempty"`
 	// Times are those of the folders in a worktree whose entries the transaction changes.

@@ -1,6 +1,7 @@
 package reclaim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -30,6 +31,7 @@ func (e *Engine) writeEntry(entry journalEntry) error {
 	if fileio.Exists(file) && (err != nil || other.Token != entry.Token) {
 		return fmt.Errorf("earlier work on %s is not settled", entry.Path)
 	}
+	entry.Run = cmp.Or(entry.Run, e.log.Run)
 	return journalFormat.Write(file, entry)
 }
 

@@ -1,6 +1,7 @@
 package reclaim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -20,7 +21,7 @@ func (e *Engine) resumeDeletion(ctx context.Context, entry journalEntry) error {
 	nothingLeft := !fileio.Exists(entry.stagingDir()) && entry.hiddenAdmin() == ""
 	if nothingLeft {
 		if err == nil {
-			e.logResumed(ctx, a)
+			e.logResumed(ctx, entry, state.Removed, a)
 		}
 		return entry.dropAdmin(ctx)
 	}
@@ -37,12 +38,15 @@ func (e *Engine) resumeDeletion(ctx context.Context, entry journalEntry) error {
 	if err != nil {
 		return err
 	}
-	e.logResumed(ctx, a)
+	e.logResumed(ctx, entry, state.Removed, a)
 	return entry.dropAdmin(ctx)
 }
 
-func (e *Engine) logResumed(ctx context.Context, a *archive.Archive) {
-	e.logArchive(ctx, state.Removed, a, "finished after an interruption", Space{})
+// logResumed counts the work to the command that began it, so that `restore --last` undoes all of that.
+func (e *Engine) logResumed(ctx context.Context, entry journalEntry, kind state.EventKind, a *archive.Archive) {
+	log := e.log
+	log.Run = cmp.Or(entry.Run, log.Run)
+	log.Write(ctx, eventOf(kind, a, "finished after an interruption"))
 }
 
 // deleteRest deletes what is left of the folder, and checks the admin folder.

@@ -47,6 +47,7 @@ type Event struct {
 	Reason     string    `json:"reason"`
 	Detail     text.Raw  `json:"detail"`
 	Trigger    text.Raw  `json:"trigger"`
+	Run        string    `json:"run"`   // the same for all that one command or pass did; "" in older lines
 	Freed      int64     `json:"freed"` // Deleted less Stored, and never below 0
 	Deleted    int64     `json:"deleted"`
 	Stored     int64     `json:"stored"`

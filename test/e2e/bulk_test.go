@@ -68,3 +68,57 @@ func TestSelectingTheMergedAndTheOld(t *testing.T) {
 	w.Care("remove", "--merged").OK().StdoutSays("No worktree matches")
 	listed(w, verdicts{"edited": "keep recent", "unmerged": "keep recent", "empty": "keep waiting"})
 }
+
+type undone struct{ Restored, Skipped []struct{ Path string } }
+
+func TestRestoreLastUndoesOneWholePass(t *testing.T) {
+	w := idle(t)
+	w.Add("earlier", "")
+	w.Care("remove", "earlier").OK()
+	w.Add("goes", "echo work >notes; build")
+	w.Add("stays", "build; git init -q ignored")
+	w.Add("compiled", "touch Cargo.toml; build target/debug; git init -q ignored")
+	fails(w.In(w.Sh("git init -q ~/another; echo ~/another")), 2, "not-found", "restore", "--last")
+	stays := w.Snapshot(w.Path("stays"))
+	goes := pictureOf(w, "goes")
+	w.Care("clean").OK().StdoutSays("1 removed, 2 trimmed", "restore --last")
+	w.Care("clean").OK() // a pass that took nothing is not the last
+	got := sandbox.Ask[undone](w, "restore", "--last")
+	sandbox.Equal(t, "restored and skipped", []int{len(got.Restored), len(got.Skipped)}, []int{2, 1})
+	sandbox.Equal(t, "goes", pictureOf(w, "goes"), goes)
+	sandbox.Equal(t, "stays", w.Snapshot(w.Path("stays")), stays)
+
+	got = sandbox.Ask[undone](w, "restore", "--last")
+	sandbox.Equal(t, "the second time", []int{len(got.Restored), len(got.Skipped)}, []int{0, 3})
+	sandbox.Equal(t, "an earlier removal is undone", w.Exists("earlier"), false)
+}
+
+func TestRestoreLastGoesOnPastWhatItCannotDo(t *testing.T) {
+	w := sandbox.New(t)
+	fails(w, 2, "not-found", "restore", "--last")
+	fails(w, 2, "usage", "restore", "--last", "a")
+	for _, name := range []string{"a", "b", "c"} {
+		w.Add(name, "")
+	}
+	w.Care("remove", "a", "b", "c").OK()
+	w.Sh("mkdir ~/b; echo mine >~/b/notes")
+	fails(w, 1, "occupied", "restore", "--last")
+	w.Sh("test -f ~/a/file; test -f ~/c/file; test ! -e ~/b/file; rm -r ~/b")
+	w.Care("restore", "--last").OK()
+	w.Sh("test -f ~/b/file")
+}
+
+func TestRestoreLastUndoesACommandThatWasKilled(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("earlier", "")
+	w.Add("wt", "build")
+	w.Care("remove", "earlier").OK()
+	before := pictureOf(w, "wt")
+	for command, instant := range map[string]string{"remove": "delete", "trim": "trim"} {
+		w.Faulty("FAULT_RUN_AT="+instant, "FAULT_RUN=kill -9 $PPID").Care(command, "wt")
+		sandbox.Equal(t, "the folder is there after "+command, w.Exists("wt/node_modules"), false)
+		w.Care("restore", "--last").OK()
+		sandbox.Equal(t, "wt after "+command, pictureOf(w, "wt"), before)
+	}
+	sandbox.Equal(t, "an earlier removal is undone", w.Exists("earlier"), false)
+}

@@ -47,6 +47,7 @@ var identifiers = []struct {
 }{
 	{"archive", regexp.MustCompile(`\b\d{8}-[0-9a-f]{8}\b`)},
 	{"record", regexp.MustCompile(`\bwt_[0-9a-f]{8,}\b`)},
+	{"run", regexp.MustCompile(`\brun_[0-9a-f]{12}\b`)},
 	{"digest", regexp.MustCompile(`\b[0-9a-f]{64}\b`)},
 	{"short digest", regexp.MustCompile(`\b[0-9a-f]{12}\b`)},
 }

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"worktree-care/internal/care"
+	"worktree-care/internal/ui"
+)
+
+// runRestoreOrLast tells the two forms of `restore` apart.
+func (a *app) runRestoreOrLast(c *cli.Context) error {
+	switch last := c.Bool("last"); {
+	case last && c.NArg() > 0:
+		return a.usage("restore --last does not take the argument %q", c.Args().First())
+	case last:
+		return a.runRestoreLast(c)
+	case c.NArg() == 0:
+		return a.usage("restore needs ID|PATH|BRANCH, or --last")
+	case c.Bool("all"):
+		return a.usage("--all needs --last")
+	}
+	return a.runRestore(c)
+}
+
+func (a *app) runRestoreLast(c *cli.Context) error {
+	if err := a.exclude(c, "last", "to", "file", "repo"); err != nil {
+		return err
+	}
+	request := care.RestoreLastRequest{All: c.Bool("all"), NoDependencies: c.Bool("no-dependencies")}
+	response, err := ask(a, c, (*care.Service).RestoreLast, request)
+	if err != nil {
+		return err
+	}
+	return a.reportOutcome(response, response.Outcome, func() {
+		a.out.Say(ui.Bold, "Undoing the work of %s, by %s.", localTime(response.Time.Time), response.Trigger)
+		for _, restored := range response.Restored {
+			sayRestored(a.out, restored)
+		}
+		for _, skipped := range response.Skipped {
+			a.out.Item(ui.Plain, "Skipped %s: %s.", tilde(skipped.Path), skipped.Detail)
+		}
+	})
+}
