@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
@@ -23,6 +24,7 @@ type NewRequest struct {
 	Attach       string // an existing worktree to take under management
 	Labels       Labels
 	Roots        []string // NAME=PATH
+	Warm         *bool    // nil to go by the config
 	Command      Command
 }
 
@@ -31,8 +33,9 @@ type NewResponse struct {
 	Base   OID       `json:"base"`
 	Branch *text.Raw `json:"branch"`
 	CommandResult
-	ID   string   `json:"id"`
-	Path text.Raw `json:"path"`
+	ID     string   `json:"id"`
+	Path   text.Raw `json:"path"`
+	Warmed *Warmed  `json:"warmed"`
 }
 
 // origin is the checkout that `new` starts from.
@@ -67,8 +70,10 @@ func (s *Service) NewWorktree(ctx context.Context, request NewRequest) (*NewResp
 		return nil, err
 	}
 	defer s.endLease(ctx, lease)
+	// A worktree that is made here is warmed before its postCreate, and any other afterwards.
+	warm := sync.OnceValue(func() *Warmed { return s.warmIfWanted(ctx, string(record.Path), request.Warm) })
 	if existing == nil {
-		if err := s.createOrAttach(ctx, from, record, wanted); err != nil {
+		if err := s.createOrAttach(ctx, from, record, wanted, warm); err != nil {
 			return nil, err
 		}
 	}
@@ -77,6 +82,7 @@ func (s *Service) NewWorktree(ctx context.Context, request NewRequest) (*NewResp
 		Branch: text.OrNil(string(record.Branch)),
 		ID:     record.ID,
 		Path:   record.Path,
+		Warmed: warm(),
 	}
 	if request.Command.given() {
 		response.CommandResult = s.runTask(ctx, from.repo, record, lease, request.Command)

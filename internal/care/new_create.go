@@ -17,7 +17,9 @@ import (
 )
 
 // createOrAttach makes the worktree of a new record ready, or takes on the existing one.
-func (s *Service) createOrAttach(ctx context.Context, from origin, record task.Record, wanted task.Request) error {
+func (s *Service) createOrAttach(
+	ctx context.Context, from origin, record task.Record, wanted task.Request, warm func() *Warmed,
+) error {
 	if !record.Owned {
 		return attach(from.repo, record, wanted.Existing)
 	}
@@ -28,7 +30,7 @@ func (s *Service) createOrAttach(ctx context.Context, from origin, record task.R
 		return err
 	}
 	s.warnOfStart(ctx, from, wanted, record)
-	if err := prepare(ctx, from, record, w); err != nil {
+	if err := prepare(ctx, from, record, w, warm); err != nil {
 		s.afterCommand(context.WithoutCancel(ctx), from.repo, record, true)
 		name := s.nameOf(ctx, false, w.Path, wanted.Name, string(record.Branch))
 		return fault.Failed("post-create", "%s was made, but is not ready: %w", text.Tilde(w.Path), err).
@@ -47,13 +49,14 @@ func attach(repo *inventory.Repository, record task.Record, existing git.Worktre
 	return task.WriteRecordID(existing, record.ID)
 }
 
-// prepare copies the files that .worktreeinclude names, and runs worktreeCare.postCreate.
-func prepare(ctx context.Context, from origin, record task.Record, w git.Worktree) error {
+// prepare copies the files that .worktreeinclude names, warms the worktree, and runs worktreeCare.postCreate.
+func prepare(ctx context.Context, from origin, record task.Record, w git.Worktree, warm func() *Warmed) error {
 	if from.git.WorkTree != "" {
 		if _, err := task.CopyIncluded(ctx, from.git, w.Path); err != nil {
 			return err
 		}
 	}
+	warm()
 	script := from.repo.Settings.PostCreate
 	if script == "" {
 		return nil

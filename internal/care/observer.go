@@ -19,4 +19,6 @@ type Observer interface {
 	Busy(doing, path string) (end func())
 	// Reopened is for a worktree that had to be restored before the command could go on.
 	Reopened(worktree Restored)
+	// Warmed is for a worktree that was given its dependencies on the way.
+	Warmed(worktree Warmed)
 }

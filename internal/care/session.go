@@ -76,6 +76,7 @@ func (s *Service) onSessionEvent(
 		if err != nil {
 			return nil, err
 		}
+		s.warmIfWanted(ctx, string(lease.Dir), nil)
 		return restored, s.registerRepository(git.CheckoutOf(string(lease.Dir)))
 	case SessionTouch:
 		return nil, s.leases.Renew(lease)

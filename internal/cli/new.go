@@ -23,6 +23,7 @@ func (a *app) create() *command {
 			&cli.StringFlag{Name: "mode", Usage: "`MODE` is isolated (the default), read-only or shared"},
 			&cli.BoolFlag{Name: "allow-shared", Usage: "let --mode shared use the current checkout"},
 			&cli.StringFlag{Name: "attach", Usage: "take the existing worktree at `PATH` under management"},
+			warmFlag(),
 			&cli.StringSliceFlag{
 				Name:      "root",
 				KeepSpace: true,
@@ -54,6 +55,7 @@ func (a *app) runNew(c *cli.Context) error {
 		Attach:      c.String("attach"),
 		Labels:      labelsOf(c),
 		Roots:       c.StringSlice("root"),
+		Warm:        warmChoice(c),
 		Command:     a.userCommand(),
 	})
 	if err != nil {

@@ -40,6 +40,8 @@ type Settings struct {
 	RemoveOnDone                                 bool
 	TicketCommand                                string
 
+	Warm bool
+
 	// Misspelt is set if a key is probably a slip for one of ours.
 	Misspelt error
 }
@@ -103,6 +105,7 @@ func (s *Settings) keys() []key {
 		one("keepTaskOutput", &s.KeepTaskOutput, parseWaits),
 		flag("removeOnDone", &s.RemoveOnDone),
 		one("ticketCommand", &s.TicketCommand, parseCommand),
+		flag("warm", &s.Warm),
 		one("probeTimeout", &s.ProbeTimeout, parseTimeout),
 	}
 }

@@ -15,6 +15,9 @@ import (
 // installSlack is how long after its stamp an install may still write files.
 const installSlack = 10 * time.Second
 
+// venvConfig is the file that marks a virtual environment of Python.
+const venvConfig = "pyvenv.cfg"
+
 // toolCaches are written in a dependency folder whenever its packages are used.
 var toolCaches = patterns{
 	".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".astro", ".prisma", "__pycache__", "*.pyc", "*.tsbuildinfo",
@@ -37,8 +40,8 @@ func (p prover) describeDependency(rel string, dir *folder.Node, r *rule) Depend
 // installerOf names the tool that made the folder, if it is one that links files from a store of its own.
 func (p prover) installerOf(d DependencyFolder) string {
 	has := func(name string) bool { return d.Node.Child(name) != nil }
-	if config := d.Node.Child("pyvenv.cfg"); config != nil && config.IsFile() {
-		if bytes.Contains(p.read(d.Path+"/pyvenv.cfg", 4096), []byte("\nuv = ")) {
+	if config := d.Node.Child(venvConfig); config != nil && config.IsFile() {
+		if bytes.Contains(p.read(d.Path+"/"+venvConfig, 4096), []byte("\nuv = ")) {
 			return "uv"
 		}
 		return ""

@@ -22,13 +22,14 @@ const (
 // coarseTime is the step of the clock on the coarsest file systems.
 const coarseTime = time.Second
 
-var errNotInstalled = errors.New("it is not installed")
+// ErrNotInstalled is for a checkout that lacks the dependency folders of a project.
+var ErrNotInstalled = errors.New("it is not installed")
 
 // checkInstall says why the project's folders, given by their paths, should not be copied to another checkout.
 func (p *Project) checkInstall(folders map[string]*folder.Node) error {
 	top := folders[p.TopFolder()]
 	if top == nil {
-		return errNotInstalled
+		return ErrNotInstalled
 	}
 	stamp := newestStamp(top)
 	if stamp == nil || top.Child(".modules.yaml") != nil {
