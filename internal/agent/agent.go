@@ -36,6 +36,11 @@ type Agent struct {
 	// lockHolder recognises the reason of a lock that it puts on a worktree for one of its processes.
 	lockHolder func(reason string) (LockHolder, bool)
 
+	// loadedSessions returns the sessions that its processes have open, going by what they hold.
+	loadedSessions func([]Held) []Session
+	// ownerOf returns the id of the session that it made the worktree with that admin folder for, or "".
+	ownerOf func(admin string) string
+
 	// sentPayload recognises its payload, if it also runs the shims of other agents.
 	sentPayload func(payloadFields) bool
 	// clientPID returns the process that a session lasts for, if that is not the payload's "pid". 0 is none.

@@ -35,6 +35,8 @@ var claude = Agent{
 				{"SessionStart", sessionStart},
 				{"CwdChanged", sessionTouch},
 				{"Stop", sessionTouch},
+				{"SubagentStart", sessionStart},
+				{"SubagentStop", sessionEnd},
 				{"SessionEnd", sessionEnd},
 			},
 		},

@@ -7,18 +7,36 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/state"
+)
+
+const (
+	cmuxHomeVariable = "ACPMUX_HOME"
+	cmuxSocketName   = "acpmux.sock"
+	// cmuxLockName is the file that the daemon holds in its home, wherever its socket is.
+	cmuxLockName = "daemon.lock"
 )
 
 // cmux runs its sessions in a daemon called acpmux, whose registry we read.
 var cmux = Agent{
 	Name:  "cmux",
 	Title: "cmux",
+	worktreeFolders: func(dirs state.Dirs) []string {
+		return []string{filepath.Join(dirs.Home, ".cmux", "worktrees")}
+	},
 	Registries: []Registry{{
-		Homes:        []string{".acpmux*", ".acpmux/builds/*", ".cmux/chief/*/acpmux", ".cmux/chief/*/*/acpmux"},
-		HomeVariable: "ACPMUX_HOME",
+		Homes: []string{
+			".acpmux*", ".acpmux/builds/*", ".acpmux/tags/*",
+			".cmux/acpmux", ".cmux/chief/*/acpmux", ".cmux/chief/*/*/acpmux",
+		},
+		HomeVariable: cmuxHomeVariable,
+		HomeOf:       cmuxHomeOf,
 		Records:      "sessions/*/session.json",
 		Parse:        parseCmuxSession,
 	}},
@@ -42,9 +60,43 @@ func parseCmuxSession(record Record) (Session, error) {
 	return Session{
 		ID:        record.folderName(),
 		Dirs:      append(fields.AdditionalDirectories, fields.Cwd),
-		Open:      !closed && mayBeListening(filepath.Join(record.Home, "acpmux.sock")),
+		Open:      !closed && cmuxDaemonMayRun(record.Home, record.Held),
 		LastEvent: time.UnixMilli(int64(fields.UpdatedAt)),
 	}, nil
+}
+
+// cmuxHomeOf finds a home that only the daemon's own environment names.
+func cmuxHomeOf(held Held) string {
+	name := filepath.Base(held.Path)
+	isDaemon := strings.HasPrefix(held.Program, "acpmux") || strings.HasPrefix(held.Program, "cmux")
+	if name == cmuxSocketName || (name == cmuxLockName && isDaemon) {
+		return filepath.Dir(held.Path)
+	}
+	return ""
+}
+
+func cmuxDaemonMayRun(home string, held []Held) bool {
+	// A socket whose path would be too long goes to a folder for all homes. Its name there depends on how
+	// the daemon spelt its home, so any socket in that folder counts.
+	const tooLong = 96
+	socket := filepath.Join(home, cmuxSocketName)
+	sharedFolder := "acpmux-" + strconv.Itoa(os.Getuid())
+	for _, h := range held {
+		movedSocket := len(socket) >= tooLong && filepath.Base(filepath.Dir(h.Path)) == sharedFolder
+		if movedSocket || h.Path == filepath.Join(home, cmuxLockName) {
+			return true
+		}
+	}
+	return mayBeListening(socket) || mayBeListening(cmuxSocketFromEnvironment(home))
+}
+
+// cmuxSocketFromEnvironment returns "" unless the environment names a socket, and no other home with it.
+func cmuxSocketFromEnvironment(home string) string {
+	named := os.Getenv(cmuxHomeVariable)
+	if named != "" && !pathname.Same(pathname.Real(named), home) {
+		return ""
+	}
+	return pathname.ExpandHome(os.Getenv("ACPMUX_SOCKET"))
 }
 
 // mayBeListening is false only when it is sure that no process listens on the socket.

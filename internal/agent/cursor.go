@@ -20,6 +20,7 @@ var cursor = Agent{
 			entry:          cursorEntry,
 			events: []event{
 				{"sessionStart", sessionStart},
+				{"beforeSubmitPrompt", sessionStart}, // an old conversation gets no sessionStart
 				{"stop", sessionTouch},
 				{"sessionEnd", sessionEnd},
 			},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,6 +18,7 @@ const maxPayload = 8 << 20
 type Payload struct {
 	Agent     string
 	SessionID string
+	Subagent  string   // "" if the session itself is meant
 	PID       int      // the process that the session lasts for, or 0
 	Dirs      []string // as the agent spells them; some may be empty
 	Resumed   bool     // the session ran before, perhaps in other folders
@@ -27,6 +29,8 @@ type payloadFields struct {
 	SessionID      string   `json:"session_id"`
 	CamelSessionID string   `json:"sessionId"`
 	ConversationID string   `json:"conversation_id"`
+	AgentID        string   `json:"agent_id"`
+	Event          string   `json:"hook_event_name"`
 	Cwd            string   `json:"cwd"`
 	NewCwd         string   `json:"new_cwd"`
 	WorkspaceRoots []string `json:"workspace_roots"`
@@ -47,6 +51,7 @@ func ParsePayload(r io.Reader, shimOwner string) (Payload, error) {
 	payload := Payload{
 		Agent:     sender.Name,
 		SessionID: cmp.Or(fields.ConversationID, fields.SessionID, fields.CamelSessionID),
+		Subagent:  fields.subagent(),
 		PID:       fields.PID,
 		Dirs:      slices.Concat(fields.WorkspaceRoots, []string{fields.Cwd, fields.NewCwd}),
 		Resumed:   fields.Source == "resume",
@@ -55,6 +60,14 @@ func ParsePayload(r io.Reader, shimOwner string) (Payload, error) {
 		payload.PID = sender.clientPID()
 	}
 	return payload, nil
+}
+
+// subagent names a subagent that has no id by its folder, so that its end is never taken for the session's.
+func (f payloadFields) subagent() string {
+	if strings.HasPrefix(strings.ToLower(f.Event), "subagent") {
+		return cmp.Or(f.AgentID, f.Cwd, "subagent")
+	}
+	return f.AgentID
 }
 
 // senderOf returns the agent that recognises the payload as its own, or else the one whose shim was run.

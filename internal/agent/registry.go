@@ -11,6 +11,8 @@ type Registry struct {
 	Homes        []string // globs under the user's home folder
 	HomeVariable string   // an environment variable that names one more home
 	Records      string   // a glob under each home
+	// HomeOf, if set, returns the home that a process shows by holding a file, or "".
+	HomeOf func(Held) string
 	// Parse returns an error for a record that it does not understand.
 	Parse func(Record) (Session, error)
 }
@@ -20,6 +22,7 @@ type Record struct {
 	Home string // the home that it was found under
 	Path string
 	Text []byte // in UTF-8
+	Held []Held // by any process
 }
 
 // folderName is the session's id, in the registries that have a folder for each session.

@@ -13,6 +13,7 @@ const LeaseTerm = 24 * time.Hour
 // Lease is a session's claim on a folder. Once closed, it still tells when the folder was last used.
 type Lease struct {
 	ID        text.Raw  `toml:"id"`
+	Parent    text.Raw  `toml:"parent,omitempty"` // for a subagent, the id of its session
 	Agent     text.Raw  `toml:"agent"`
 	Dir       text.Raw  `toml:"dir"`
 	PID       int       `toml:"pid"`   // the process that holds it; 0 for none

@@ -74,14 +74,14 @@ func (s Leases) RefuseSecondWriter(path string) error {
 	return listErr
 }
 
-// Leave ends the leases with the id of the given one: everywhere, or in the checkout that its folder is in.
+// Leave ends the leases of a session and its subagents: everywhere, or in the checkout that its folder is in.
 func (s Leases) Leave(ctx context.Context, session Lease, everywhere bool) error {
 	leases, err := s.List()
 	failures := []error{err}
 	// The oldest ends first, so that their times still tell where the session was last.
 	slices.SortFunc(leases, newestFirst)
 	for _, lease := range slices.Backward(leases) {
-		if lease.ID != session.ID {
+		if lease.ID != session.ID && lease.Parent != session.ID {
 			continue
 		}
 		if !everywhere && !inSameCheckout(lease, session) {

@@ -25,6 +25,10 @@ func ReadPayload(r io.Reader, agentName string) (Call, error) {
 		return Call{}, err
 	}
 	lease := Lease{ID: text.Raw(payload.SessionID), Agent: text.Raw(payload.Agent)}
+	if payload.Subagent != "" {
+		lease.Parent = lease.ID
+		lease.ID += text.Raw("/" + payload.Subagent)
+	}
 	if proc.Alive(payload.PID) { // in a sandbox, the agent's pids may not be ours
 		lease.TieTo(payload.PID)
 	}

@@ -35,7 +35,8 @@ func (p Probe) gather(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	sessions, err := p.registeredSessions(ctx)
+	held := heldForAgents(processes)
+	sessions, err := p.registeredSessions(ctx, held)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,12 @@ func (p Probe) gather(ctx context.Context) (*Snapshot, error) {
 	for _, lease := range leases {
 		sessions = append(sessions, lease.session())
 	}
+	loaded := loadedSessions(held)
+	for _, session := range loaded {
+		sessions = append(sessions, sessionPerFolder(session.by.Title, session.Session)...)
+	}
 	snapshot := newSnapshot(usesOf(processes), sessions)
+	snapshot.loaded = loaded
 	snapshot.Hidden = Hidden(p.Dirs)
 	return snapshot, nil
 }

@@ -22,12 +22,12 @@ import (
 const maxRegistryRecord = 8 << 20
 
 // registeredSessions reads every registry of every agent.
-func (p Probe) registeredSessions(ctx context.Context) ([]Session, error) {
+func (p Probe) registeredSessions(ctx context.Context, held []agent.Held) ([]Session, error) {
 	var all []Session
 	for _, a := range agent.All() {
 		for _, registry := range a.Registries {
-			for _, home := range p.homesOf(registry) {
-				sessions, err := readRegistry(a.Title, registry, home)
+			for _, home := range p.homesOf(registry, held) {
+				sessions, err := readRegistry(a.Title, registry, home, held)
 				if err != nil {
 					return nil, err
 				}
@@ -42,7 +42,7 @@ func (p Probe) registeredSessions(ctx context.Context) ([]Session, error) {
 }
 
 // homesOf lists the folders that may hold a registry's records.
-func (p Probe) homesOf(registry agent.Registry) []string {
+func (p Probe) homesOf(registry agent.Registry, held []agent.Held) []string {
 	homes := slices.Clone(p.StateHomes)
 	if home := os.Getenv(registry.HomeVariable); home != "" {
 		homes = append(homes, pathname.Real(home))
@@ -51,13 +51,18 @@ func (p Probe) homesOf(registry agent.Registry) []string {
 		matches, _ := glob(p.Dirs.Home, pattern) // a folder that cannot be listed need not be an agent's
 		homes = append(homes, matches...)
 	}
+	for _, h := range held {
+		if registry.HomeOf != nil && registry.HomeOf(h) != "" {
+			homes = append(homes, registry.HomeOf(h))
+		}
+	}
 	slices.Sort(homes)
 	return slices.Compact(homes)
 }
 
 // readRegistry passes over a record that it cannot read, since the agent may be half way through writing it.
 // It fails if there are records and none can be read: the format may have changed, and every session would look closed.
-func readRegistry(agentTitle string, registry agent.Registry, home string) ([]Session, error) {
+func readRegistry(agentTitle string, registry agent.Registry, home string, held []agent.Held) ([]Session, error) {
 	var sessions []Session
 	understoodAny := false
 	paths, failure := glob(home, registry.Records)
@@ -70,7 +75,7 @@ func readRegistry(agentTitle string, registry agent.Registry, home string) ([]Se
 			failure = fmt.Errorf("%s: %w", path, err)
 			continue
 		}
-		parsed, err := registry.Parse(agent.Record{Home: home, Path: path, Text: fileio.DecodeText(data)})
+		parsed, err := registry.Parse(agent.Record{Home: home, Path: path, Text: fileio.DecodeText(data), Held: held})
 		if err != nil {
 			failure = fmt.Errorf("%s: %w", path, err)
 			continue

@@ -26,6 +26,7 @@ type Snapshot struct {
 	uses     pathIndex[Use]
 	monitors pathIndex[Use]
 	sessions pathIndex[Session]
+	loaded   []loadedSession
 }
 
 func newSnapshot(uses []Use, sessions []Session) *Snapshot {

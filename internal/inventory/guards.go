@@ -91,7 +91,7 @@ func (w *Worktree) findOtherUser(root, admin *folder.Node) {
 // UseFindings returns the session and process findings for the folders of one worktree.
 func UseFindings(users *inuse.Snapshot, dirs ...string) policy.Findings {
 	findings := policy.Findings{}
-	if open, _ := users.Sessions(dirs[0]); len(open) > 0 {
+	if open := users.OpenSessions(dirs...); len(open) > 0 {
 		finding := policy.Finding{Detail: "open " + open[0].Agent + " session", Next: "close the session"}
 		for _, session := range open {
 			finding.Items = append(finding.Items, session.Agent+" session "+session.ID)
