@@ -28,6 +28,11 @@ type Agent struct {
 	// Registries are the lists of sessions that it keeps by itself, with no shim installed.
 	Registries []Registry
 
+	// Daemon is its process that outlives its sessions. It is nil if it has none.
+	Daemon *Daemon
+	// NeverEndsSessions means that it has no event for a session's end, and its process may run for months.
+	NeverEndsSessions bool
+
 	// program is its command, and home the place of its settings. Either one shows that it is present.
 	program string
 	home    func(state.Dirs) string
@@ -44,7 +49,7 @@ type Agent struct {
 	// sentPayload recognises its payload, if it also runs the shims of other agents.
 	sentPayload func(payloadFields) bool
 	// clientPID returns the process that a session lasts for, if that is not the payload's "pid". 0 is none.
-	clientPID func() int
+	clientPID func(ancestors []Ancestor) int
 }
 
 // All returns every agent, in the order in which messages list them.

@@ -67,7 +67,7 @@ func claudeEntry(command string) any {
 }
 
 // claudePID reads the variable that Claude Code sets for its hooks.
-func claudePID() int {
+func claudePID([]Ancestor) int {
 	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID")) // 0 if it is not set
 	return pid
 }

@@ -29,6 +29,12 @@ var codex = Agent{
 	worktreeFolders: codexWorktreeFolders,
 	loadedSessions:  codexLoadedThreads,
 	ownerOf:         codexOwnerThread,
+	clientPID:       parentOfHookShell,
+	Daemon: &Daemon{
+		Title:       "Codex's daemon",
+		HowToStop:   "once no Codex session is open: codex app-server daemon stop",
+		subcommands: []string{"app-server"},
+	},
 	Shim: &Shim{
 		file: "hooks.json",
 		Note: "Codex runs a new hook only after you approve it under /hooks.",

@@ -18,11 +18,12 @@ const (
 )
 
 var copilot = Agent{
-	Name:    "copilot",
-	Aliases: []string{"copilot-cli"},
-	Title:   "Copilot CLI",
-	program: "copilot",
-	home:    copilotHome,
+	Name:      "copilot",
+	Aliases:   []string{"copilot-cli"},
+	Title:     "Copilot CLI",
+	program:   "copilot",
+	home:      copilotHome,
+	clientPID: parentOfHookShell,
 	Shim: &Shim{
 		file:     "hooks/" + state.Program + ".json",
 		OwnsFile: true,

@@ -7,10 +7,11 @@ import (
 )
 
 var gemini = Agent{
-	Name:    "gemini",
-	Aliases: []string{"gemini-cli"},
-	program: "gemini",
-	home:    geminiHome,
+	Name:      "gemini",
+	Aliases:   []string{"gemini-cli"},
+	program:   "gemini",
+	home:      geminiHome,
+	clientPID: parentOfHookShell,
 	Shim: &Shim{
 		file: "settings.json",
 		JSON: &JSONHooks{

@@ -39,7 +39,8 @@ type payloadFields struct {
 }
 
 // ParsePayload reads what was given to the shim of the named agent. The name need not be one that we know.
-func ParsePayload(r io.Reader, shimOwner string) (Payload, error) {
+// The ancestors are those of this process, its parent first.
+func ParsePayload(r io.Reader, shimOwner string, ancestors []Ancestor) (Payload, error) {
 	// Cursor may begin with a byte order mark.
 	decoded := transform.NewReader(io.LimitReader(r, maxPayload), unicode.BOMOverride(transform.Nop))
 	// One value is read, not the whole stream: an agent need not close it.
@@ -57,7 +58,7 @@ func ParsePayload(r io.Reader, shimOwner string) (Payload, error) {
 		Resumed:   fields.Source == "resume",
 	}
 	if sender.clientPID != nil {
-		payload.PID = sender.clientPID()
+		payload.PID = sender.clientPID(ancestors)
 	}
 	return payload, nil
 }

@@ -51,7 +51,7 @@ type SessionHookRequest struct {
 // SessionHook takes, renews or ends the leases of an agent's session.
 func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) error {
 	call, err := proc.Bounded(ctx, hookPatience, func(context.Context) (inuse.Call, error) {
-		return inuse.ReadPayload(request.Payload, request.Agent)
+		return s.leases.ReadPayload(request.Payload, request.Agent)
 	})
 	if err != nil {
 		return err

@@ -1,8 +1,10 @@
 package inuse
 
 import (
+	"strings"
 	"time"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/text"
 )
@@ -32,7 +34,23 @@ func (l *Lease) TieTo(pid int) {
 
 // Open reports whether the lease still protects its folder.
 func (l Lease) Open() bool {
-	return !l.Ended && l.holderRemains()
+	return !l.Ended && l.holderRemains() && !l.wasLeftIdle()
+}
+
+// wasLeftIdle is true once the term is over, for an agent whose process would hold the folder for good.
+func (l Lease) wasLeftIdle() bool {
+	a, _ := agent.Called(string(l.Agent))
+	return a.NeverEndsSessions && time.Since(l.LastEvent) >= LeaseTerm
+}
+
+// WasTiedTo reports whether an agent's session took the lease for the process that holds a git lock.
+func (l Lease) WasTiedTo(holder agent.LockHolder) bool {
+	if _, isAgent := agent.Called(string(l.Agent)); !isAgent || l.PID != holder.PID {
+		return false
+	}
+	// Only on Linux do we spell the start as agents do, after the id of the boot.
+	_, start, canCompare := strings.Cut(l.Start, "/")
+	return !canCompare || holder.Start == "" || holder.Start == start
 }
 
 // holderRemains reports whether the lease's process lives or, if it has none, whether its term still runs.

@@ -53,6 +53,7 @@ func (p Probe) gather(ctx context.Context) (*Snapshot, error) {
 	}
 	snapshot := newSnapshot(usesOf(processes), sessions)
 	snapshot.loaded = loaded
+	snapshot.Leases = leases
 	snapshot.Hidden = Hidden(p.Dirs)
 	return snapshot, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/state"
 )
 
@@ -30,6 +31,7 @@ type Use struct {
 	Name string
 	// OnlyNamed means that the path is in its command line, and need not be open.
 	OnlyNamed bool
+	Daemon    *agent.Daemon // nil unless the process is an agent's daemon
 
 	byGitMonitor  bool
 	inOurPipeline bool
@@ -59,13 +61,14 @@ func usesOf(processes []process) []Use {
 // uses returns a use for each of the paths, and for each of our own spellings of them.
 func (p process) uses(paths []string, onlyNamed bool) []Use {
 	var uses []Use
+	daemon := agent.DaemonOf(p.args)
 	for _, path := range paths {
 		spellings := []string{path}
 		if p.aliases != nil {
 			spellings = append(spellings, p.aliases(path)...)
 		}
 		for _, spelling := range spellings {
-			uses = append(uses, Use{Path: spelling, PID: p.pid, Name: p.name, OnlyNamed: onlyNamed})
+			uses = append(uses, Use{Path: spelling, PID: p.pid, Name: p.name, OnlyNamed: onlyNamed, Daemon: daemon})
 		}
 	}
 	return uses

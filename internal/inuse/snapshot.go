@@ -22,6 +22,7 @@ type Session struct {
 type Snapshot struct {
 	// Hidden is not nil in a sandbox, where there may be processes that the snapshot lacks.
 	Hidden error
+	Leases []Lease // open or closed
 
 	uses     pathIndex[Use]
 	monitors pathIndex[Use]

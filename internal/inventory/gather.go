@@ -177,6 +177,9 @@ func (w *Worktree) readUseAndWork(ctx context.Context, dirs state.Dirs, users *i
 		w.Monitored = len(users.Monitors(w.Path, w.Admin)) > 0
 		_, lastEvent := users.Sessions(w.Path)
 		w.activity.see(lastEvent, "a session")
+		if w.Facts.StaleLock != nil {
+			w.Facts.StaleLock.SessionEnded = LockEndedWithSession(w.Worktree, users.Leases)
+		}
 	}
 	headLog, err := w.Git.HeadLog(ctx)
 	if err != nil {

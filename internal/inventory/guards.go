@@ -109,7 +109,7 @@ func UseFindings(users *inuse.Snapshot, dirs ...string) policy.Findings {
 		for _, use := range users.ToStop(dirs...) {
 			finding.Stoppable = append(finding.Stoppable, policy.Holder{PID: use.PID, Name: use.Name})
 		}
-		findings[policy.Process] = finding
+		findings[policy.Process] = explainDaemon(finding, uses)
 	} else if users.Hidden != nil {
 		findings[policy.Process] = policy.Finding{
 			Detail: "it may be in use: " + users.Hidden.Error(),

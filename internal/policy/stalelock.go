@@ -12,10 +12,15 @@ import (
 type StaleLock struct {
 	Reason  string // as git has it
 	Written time.Time
+	// SessionEnded means that we held a lease for that process, so the lock is over with no wait.
+	SessionEnded bool
 }
 
 // lockLapsesAt returns when the worktree's stale lock stops counting, or the zero time for never.
 func (r Rules) lockLapsesAt(f Facts) time.Time {
+	if f.StaleLock.SessionEnded {
+		return r.Now
+	}
 	start := f.LastActivity
 	if f.StaleLock.Written.After(start) {
 		start = f.StaleLock.Written

@@ -24,7 +24,7 @@ func IsAncestorOrSelf(pid int) bool { return RunsUnder(os.Getpid(), pid) }
 
 // RunsUnder reports whether a process is the ancestor, or descends from it.
 func RunsUnder(pid, ancestor int) bool {
-	for ; pid > 0; pid = parentOf(pid) {
+	for ; pid > 0; pid = ParentOf(pid) {
 		if pid == ancestor {
 			return true
 		}

@@ -18,8 +18,8 @@ func StartOf(pid int) (start string, running bool) {
 	return fmt.Sprint(info.Proc.P_starttime.Sec, ".", info.Proc.P_starttime.Usec), info.Proc.P_stat != zombie
 }
 
-// parentOf returns 0 for a process that has no parent, or is gone.
-func parentOf(pid int) int {
+// ParentOf returns 0 for a process that has no parent, or is gone.
+func ParentOf(pid int) int {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return 0

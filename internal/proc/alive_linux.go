@@ -27,8 +27,8 @@ func StartOf(pid int) (start string, running bool) {
 	return strings.TrimSpace(string(boot)) + "/" + strconv.FormatUint(stat.Starttime, 10), stat.State != "Z"
 }
 
-// parentOf returns 0 for a process that has no parent, or is gone.
-func parentOf(pid int) int {
+// ParentOf returns 0 for a process that has no parent, or is gone.
+func ParentOf(pid int) int {
 	stat, _ := statOf(pid)
 	return stat.PPID
 }

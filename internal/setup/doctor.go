@@ -94,10 +94,11 @@ func (d *Doctor) CheckRepositories(ctx context.Context, groups []inventory.Group
 }
 
 func (d *Doctor) checkLocks(groups []inventory.Group) {
+	leases, _ := inuse.Leases{Dirs: d.Dirs}.List() // checkSessions reports one that cannot be read
 	for _, group := range groups {
 		for _, worktree := range group.Worktrees {
 			finding, _, stale := inventory.LockFinding(worktree)
-			if stale {
+			if stale && !inventory.LockEndedWithSession(worktree, leases) {
 				d.report("locks", Problem, finding.Next, "%s has a %s", text.Tilde(worktree.Path), finding.Detail)
 			}
 		}

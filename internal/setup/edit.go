@@ -36,6 +36,8 @@ type edit struct {
 	mode   fs.FileMode // of a new file
 	// add returns the original with our part in it. An edit that is only reverted may lack it.
 	add func(original []byte) ([]byte, error)
+	// isEarlier, if set, recognises a whole file that an earlier release wrote.
+	isEarlier func(content []byte) bool
 }
 
 // strip works out the original from the content alone.
@@ -46,8 +48,8 @@ func (e edit) strip(content []byte) ([]byte, error) {
 	case jsonHooks:
 		return stripJSONHooks(content)
 	}
-	// A whole file is ours only if it is just what we would write.
-	if len(content) == 0 {
+	// A whole file is ours only if it is just what we would write, or once did.
+	if len(content) == 0 || (e.isEarlier != nil && e.isEarlier(content)) {
 		return nil, nil
 	}
 	if e.add == nil {

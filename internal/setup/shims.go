@@ -15,6 +15,7 @@ func shimEdit(dirs state.Dirs, a agent.Agent) edit {
 		add: func(original []byte) ([]byte, error) {
 			return addShim(original, a, scriptDir(dirs))
 		},
+		isEarlier: a.Shim.IsEarlierPlugin,
 	}
 }
 

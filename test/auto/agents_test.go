@@ -54,9 +54,7 @@ func TestEachShimHoldsAndReleasesALease(t *testing.T) {
 			w.Care("install", "--agents").OK()
 			fire := func(event, id string) {
 				t.Helper()
-				r := w.Try(`printf %s "$1" | sh -c "$2"`, fmt.Sprintf(c.payload, id, used+"/sub"), command(w, c.file, event)).OK()
-				sandbox.Equal(t, "output", r.Stdout+r.Stderr, "")
-				quiet(w)
+				fire(w, c.file, event, fmt.Sprintf(c.payload, id, used+"/sub"))
 			}
 			fire(c.start, "one")
 			fire(c.start, "two")
@@ -89,24 +87,66 @@ func TestShimsShrugOffBadPayloads(t *testing.T) {
 	}
 }
 
+// opencodeServer loads the plugin for a folder, runs JavaScript with its hooks, and stays.
+func opencodeServer(w *sandbox.World, dir, script string) sandbox.Job {
+	w.Sh("rm -f ~/served; cp ~/.config/opencode/plugins/git-worktree-care.js ~/plugin.mjs")
+	job := w.With("DIR="+dir).Start("node", "--input-type=module", "-e", `
+		const { WorktreeCare } = await import(process.env.HOME + "/plugin.mjs")
+		const hooks = await WorktreeCare({ directory: process.env.DIR, worktree: process.env.DIR })
+		const status = (type) => hooks.event({ event: { type: "session.status", properties: { sessionID: "s", status: { type } } } })
+		`+script+`
+		;(await import("node:fs")).writeFileSync(process.env.HOME + "/served", "")
+		setInterval(() => {}, 1000)`)
+	w.Await("[ -e ~/served ]")
+	quiet(w)
+	return job
+}
+
 func TestTheOpenCodePlugin(t *testing.T) {
 	w := idle(t)
 	w.Need("node")
 	used := w.Add("used", "")
-	w.Add("old", "")
 	w.Care("install", "--agents=opencode").OK()
+	w.Clean()
+	opencodeServer(w, used, "")
+	sandbox.Equal(t, "restored for a listing", w.Exists(used), false)
+
+	old := w.Add("old", "")
 	later(w, aDay)
-	job := w.Background(`cp ~/.config/opencode/plugins/git-worktree-care.js ~/plugin.mjs
-		exec node --input-type=module -e '
-			const { WorktreeCare } = await import(process.env.HOME + "/plugin.mjs")
-			const hooks = await WorktreeCare({ directory: process.argv[1], worktree: process.argv[1] })
-			await hooks.event({ event: { type: "session.status", properties: { status: { type: "idle" } } } })
-			setInterval(() => {}, 1000)' "$1"`, used)
-	w.Await("! [ -e ~/old ]")
-	quiet(w)
+	server := opencodeServer(w, used, `await hooks["chat.message"]({ sessionID: "s" }); await status("idle")`)
+	sandbox.Equal(t, "old, used", []bool{w.Exists(old), w.Exists(used)}, []bool{false, true})
 	w.Verdict("used", "keep session")
-	job.Kill()
+	server.Kill()
 	w.Verdict("used", "remove empty")
+
+	opencodeServer(w, used, `await status("busy")`)
+	w.Verdict("used", "keep session")
+	ageLeases(w)
+	w.Verdict("used", "remove empty")
+
+	opencodeServer(w, used, `await status("busy")
+		await hooks.event({ event: { type: "session.deleted", properties: { info: { id: "s" } } } })`)
+	w.Verdict("used", "remove empty")
+}
+
+func TestTheReleasedOpenCodePluginWorksAndComesOut(t *testing.T) {
+	for _, command := range []string{"uninstall", "install"} {
+		t.Run(command, func(t *testing.T) {
+			w := idle(t)
+			w.Need("node")
+			const plugin = ".config/opencode/plugins/git-worktree-care.js"
+			used := w.Add("used", "")
+			w.Care("install", "--agents=opencode").OK()
+			current := w.Sh("cat ~/" + plugin)
+			w.Sh(`sed "s|@SESSION_SHIM@|\"$XDG_DATA_HOME/git-worktree-care/hooks/session\"|" "$1" >~/`+plugin+`
+				rm -r `+stateDir+`/installed`, sandbox.Source()+"/test/auto/testdata/released-opencode.js")
+			opencodeServer(w, used, "")
+			w.Verdict("used", "keep session")
+			w.Care(command, "--agents=opencode").OK()
+			want := map[string]string{"install": current}[command]
+			sandbox.Equal(t, "plugin", w.Sh("cat ~/"+plugin+" || true"), want)
+		})
+	}
 }
 
 func TestTmuxAsksForAPass(t *testing.T) {

@@ -48,3 +48,68 @@ func TestAGlobalInstallFindsTheFoldersOfCmuxAndAMovedCodex(t *testing.T) {
 	left := []bool{w.Exists(".cmux/worktrees/project/a"), w.Exists("big disk/1f/b"), w.Exists("unknown/c")}
 	sandbox.Equal(t, "cmux's, Codex's, another", left, []bool{false, false, true})
 }
+
+func TestALeaseEndsWithTheClientThatRanTheHook(t *testing.T) {
+	for name, c := range map[string]struct{ file, event string }{
+		"gemini":  {".gemini/settings.json", "SessionStart"},
+		"copilot": {".copilot/hooks/git-worktree-care.json", "sessionStart"},
+		"codex":   {".codex/hooks.json", "SessionStart"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := idle(t)
+			payload := fmt.Sprintf(`{"session_id": "s", "cwd": %q}`, w.Add("topic", ""))
+			w.Care("install", "--agents="+name).OK()
+			client := w.Background(`printf %s "$1" | sh -c "$2"; touch ~/fired; exec sleep 600`, payload, command(w, c.file, c.event))
+			w.Await("[ -e ~/fired ]")
+			ageLeases(w)
+			w.Verdict("topic", "keep session")
+			w.Sh(`cd ` + stateDir + `/leases; sed "s/^last_event = ..../last_event = $(date -u +%Y)/" * >~/lease; cp ~/lease *`)
+			client.Kill()
+			w.Verdict("topic", "remove empty")
+
+			// With no shim above it, the program cannot know which process is the client.
+			w.Sh(`printf %s "$1" | sh -c 'sh -c "git-worktree-care hook session $0 start; true"; true' "$2"`, payload, name)
+			w.Verdict("topic", "keep session")
+		})
+	}
+}
+
+func TestAHookThatOutlastsItsClientLeavesNoLease(t *testing.T) {
+	w := withClaudeShim(t)
+	payload := fmt.Sprintf(`{"session_id": "s", "cwd": %q}`, w.Add("topic", ""))
+	client := w.Start("sleep", "600")
+	underClient := w.With(fmt.Sprint("CLAUDE_PID=", client.PID))
+	fire(underClient, claudeSettings, "SessionStart", payload)
+	client.Kill()
+	fire(underClient, claudeSettings, "Stop", payload)
+	w.Verdict("topic", "remove empty")
+}
+
+func TestTheLockOfASessionEndsWithIt(t *testing.T) {
+	w := withClaudeShim(t)
+	client, stranger := w.Start("sleep", "600"), w.Start("sleep", "600")
+	for name, reason := range map[string]string{
+		"own":      fmt.Sprintf("claude session own (pid %d)", client.PID),
+		"subagent": fmt.Sprintf("claude agent a1 (pid %d)", client.PID),
+		"unleased": fmt.Sprintf("claude session unleased (pid %d)", stranger.PID),
+	} {
+		w.Run("git", "worktree", "lock", "--reason", reason, w.Add(name, "")).OK()
+	}
+	workIn(w.With(fmt.Sprint("CLAUDE_PID=", client.PID)), "s", w.Path("own"))
+	w.Verdict("own", "keep locked")
+	client.Kill()
+	w.Care("doctor").OK()
+	w.Run("git", "worktree", "lock", "--reason", fmt.Sprintf("mine (pid %d)", client.PID), w.Add("by-hand", "")).OK()
+	stranger.Kill()
+	w.Clean()
+	sandbox.Equal(t, "left", w.Sh("cd; ls -d own subagent unleased by-hand 2>/dev/null || true"), "by-hand\nunleased")
+}
+
+func TestADaemonThatKeepsAWorktreeIsNamed(t *testing.T) {
+	w := idle(t)
+	w.Add("topic", "")
+	w.In("topic").Background(`ln -s "$(command -v sh)" ~/codex; mkfifo ~/never
+		exec ~/codex -c ': >~/started; read -r _ <~/never' app-server`)
+	w.Await("[ -e ~/started ]")
+	w.Care("status", "topic").OK().Says("in use by Codex's daemon", "codex app-server daemon stop")
+}

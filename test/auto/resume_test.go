@@ -7,10 +7,10 @@ import (
 	"worktree-care/test/sandbox"
 )
 
-// fire runs a shim's command with a payload, and requires silence.
+// fire runs a shim's command with a payload, and requires silence. The test is the client: the shell's parent.
 func fire(w *sandbox.World, file, event, payload string) {
 	w.T.Helper()
-	r := w.Try(`printf %s "$1" | sh -c "$2"`, payload, command(w, file, event)).OK()
+	r := w.Try(`printf %s "$1" >~/payload; exec sh -c "$2" <~/payload`, payload, command(w, file, event)).OK()
 	sandbox.Equal(w.T, "output", r.Stdout+r.Stderr, "")
 	quiet(w)
 }
