@@ -38,6 +38,8 @@ type Agent struct {
 	home    func(state.Dirs) string
 	// worktreeFolders lists where it puts worktrees, outside the repositories.
 	worktreeFolders func(state.Dirs) []string
+	// worktreesInRepository is where it puts them in a main checkout, or "".
+	worktreesInRepository string
 	// lockHolder recognises the reason of a lock that it puts on a worktree for one of its processes.
 	lockHolder func(reason string) (LockHolder, bool)
 
@@ -84,6 +86,17 @@ func WorktreeFolders(dirs state.Dirs) []string {
 	for _, a := range All() {
 		if a.worktreeFolders != nil {
 			folders = append(folders, a.worktreeFolders(dirs)...)
+		}
+	}
+	return folders
+}
+
+// WorktreeFoldersOf lists where agents put the worktrees of the repository at path, in it and beside it.
+func WorktreeFoldersOf(path string) []string {
+	folders := []string{path + ".worktrees", filepath.Join(path, ".worktrees")} // of editors, and of many scripts
+	for _, a := range All() {
+		if a.worktreesInRepository != "" {
+			folders = append(folders, filepath.Join(path, a.worktreesInRepository))
 		}
 	}
 	return folders

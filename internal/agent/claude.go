@@ -27,6 +27,7 @@ var claude = Agent{
 
 	lockHolder: claudeLockHolder,
 
+	worktreesInRepository: ".claude/worktrees",
 	Shim: &Shim{
 		file: "settings.json",
 		JSON: &JSONHooks{

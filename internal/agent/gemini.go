@@ -7,11 +7,12 @@ import (
 )
 
 var gemini = Agent{
-	Name:      "gemini",
-	Aliases:   []string{"gemini-cli"},
-	program:   "gemini",
-	home:      geminiHome,
-	clientPID: parentOfHookShell,
+	Name:                  "gemini",
+	Aliases:               []string{"gemini-cli"},
+	program:               "gemini",
+	home:                  geminiHome,
+	clientPID:             parentOfHookShell,
+	worktreesInRepository: ".gemini/worktrees",
 	Shim: &Shim{
 		file: "settings.json",
 		JSON: &JSONHooks{

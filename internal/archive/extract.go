@@ -17,6 +17,9 @@ import (
 // extract streams every entry with its bytes, taking those of the Listed files from git.
 // Kept entries follow the stored ones, and Listed entries come last, as InWorktree.
 func (a *Archive) extract(ctx context.Context, objects git.Client, visit Visitor) error {
+	if a.IsStray() {
+		return a.extractStray(ctx, visit)
+	}
 	tree, err := objects.ListTree(ctx, a.IndexTree)
 	if err != nil {
 		return err

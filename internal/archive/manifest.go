@@ -208,7 +208,8 @@ func (m Manifest) validate() error {
 	adminName := string(m.AdminName)
 	isWorktree := m.Kind == OfWorktree && m.Head.Valid() && m.IndexTree.Valid() && len(m.Refs) > 0
 	isTrim := m.Kind == OfTrim && m.Pieces != nil
-	ok := IsID(m.ID) && (isWorktree || isTrim) &&
+	isStray := m.Kind == OfStray && m.Pieces != nil && m.Bundle == nil
+	ok := IsID(m.ID) && (isWorktree || isTrim || isStray) &&
 		filepath.IsAbs(string(m.Path)) && filepath.IsAbs(string(m.GitDir)) &&
 		filepath.IsLocal(adminName) && filepath.Base(adminName) == adminName && adminName != "."
 	for _, id := range m.Needs {

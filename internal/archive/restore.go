@@ -54,8 +54,8 @@ func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes [
 	for area, b := range s.builders {
 		closeErr := b.Close()
 		err = errors.Join(err, closeErr)
-		if area == InWorktree && len(b.Stripped) > 0 {
-			notes = append(notes, "the file system did not take all extended attributes of "+someOf(b.Stripped))
+		if area == InWorktree {
+			notes = append(notes, strippedNotes(b)...)
 		}
 	}
 	if err != nil {
@@ -71,6 +71,13 @@ func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes [
 	}
 	err = a.repointWorktrees(ctx, site)
 	return notes, err
+}
+
+func strippedNotes(b *folder.Builder) []string {
+	if len(b.Stripped) == 0 {
+		return nil
+	}
+	return []string{"the file system did not take all extended attributes of " + someOf(b.Stripped)}
 }
 
 // stager builds the two folders of a restore.

@@ -24,7 +24,8 @@ type Kind string
 // The kinds. Format 1 has only the first, and does not name it.
 const (
 	OfWorktree Kind = ""
-	OfTrim     Kind = "trim" // holds only dependency folders, and has no refs
+	OfTrim     Kind = "trim"  // holds only dependency folders, and has no refs
+	OfStray    Kind = "stray" // holds every entry of a folder that git no longer knew, and has no refs
 )
 
 // IsTrim reports whether the archive holds only dependency folders.

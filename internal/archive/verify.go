@@ -82,7 +82,7 @@ func (a *Archive) Verify(ctx context.Context, repo *git.Repo) (problems []error)
 			problems = append(problems, err)
 		}
 	}
-	if repo == nil || a.IsTrim() || len(problems) > 0 {
+	if repo == nil || a.IsTrim() || a.IsStray() || len(problems) > 0 {
 		return problems
 	}
 	err := a.withObjects(ctx, repo, func(objects git.Client) error {

@@ -55,6 +55,9 @@ type Request struct {
 // Write returns an archive that has been read back, compared with the worktree and synced.
 // After an error, the caller must Erase what was begun.
 func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
+	if r.Worktree.IsStray() {
+		return writeStray(ctx, r)
+	}
 	start := time.Now()
 	w := r.Worktree
 	a := &Archive{Dir: r.Dir, Manifest: describe(r)}

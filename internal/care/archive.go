@@ -30,12 +30,13 @@ type Archive struct {
 	Dependencies []text.Raw `json:"dependencies"`
 
 	Needed bool `json:"-"` // it is a trim, and stays while its worktree lacks those folders
+	Stray  bool `json:"-"` // it has no branch, head or ref
 }
 
 func archiveOf(d datedArchive) Archive {
 	whole := filtered(d.Dependencies, archive.Dependency.IsWhole)
 	ref := ""
-	if !d.IsTrim() {
+	if d.Kind == archive.OfWorktree {
 		ref = d.Ref()
 	}
 	return Archive{
@@ -54,6 +55,7 @@ func archiveOf(d datedArchive) Archive {
 		Expires:      Time{d.expiry.At},
 		Dependencies: mapped(whole, func(folder archive.Dependency) text.Raw { return folder.Path }),
 		Needed:       d.needed,
+		Stray:        d.IsStray(),
 	}
 }
 

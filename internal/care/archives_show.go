@@ -108,6 +108,9 @@ func (s *Service) ShowArchive(ctx context.Context, request ShowArchiveRequest) (
 }
 
 func patchOf(ctx context.Context, d datedArchive) (string, error) {
+	if d.IsStray() { // it has no commit to compare with
+		return "", nil
+	}
 	if d.repo == nil {
 		return "", fault.Failed("repository-gone", "the diff needs the repository %s", d.Repository).
 			Next("restore it into a clone: %s --repo CLONE", text.Command("restore", d.ID))

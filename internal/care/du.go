@@ -22,9 +22,13 @@ type UsageResponse struct {
 	Bytes        Bytes              `json:"bytes"`
 	Store        int64              `json:"store"` // with the pieces of every repository
 	ByPressure   map[Pressure]int64 `json:"reclaimable_by_pressure"`
+	Account
+	Reserve int64 `json:"reserve"` // set aside for a trim on a full disk
+	Total   int64 `json:"total"`   // of the Account, the archives and the reserve
 	Outcome
 
-	Scope Scope `json:"-"`
+	Unswept int64 `json:"-"` // the part of Kinds.Archives that is in stores with no archive
+	Scope   Scope `json:"-"`
 }
 
 // Kinds splits the space by what it holds.
@@ -62,11 +66,13 @@ func (s *Service) Usage(ctx context.Context, all bool) (*UsageResponse, error) {
 		return nil, err
 	}
 	catalog := s.catalogOf(ctx, sc)
-	response := sumUp(assessed, sc.allIn(catalog), s.measureStores(ctx, catalog))
+	response := sumUp(assessed, sc.allIn(catalog), s.measureStores(ctx, sc, catalog))
+	response.Account = s.account(ctx, sc, assessed)
+	response.Total = response.Account.bytes() + response.Kinds.Archives + response.Reserve
 	response.Disks = s.disksOf(sc, assessed)
 	response.Outcome = OutcomeOf(sc.problems...)
 	response.Scope = sc.summary()
-	return response, nil
+	return response, ctx.Err()
 }
 
 func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive, stores storeUse) *UsageResponse {
@@ -91,7 +97,14 @@ func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive, stores st
 		repositories.named(string(a.Repository)).Archives += stores.byArchive[a]
 		sum.Kinds.Archives += stores.byArchive[a]
 	}
+	for dir, size := range stores.unswept {
+		disk, _ := folder.DiskOf(dir) // it was just read
+		disks.named(disk.Mount).Archives += size
+		sum.Kinds.Archives += size
+		sum.Unswept += size
+	}
 	sum.Store = stores.total
+	sum.Reserve = stores.reserve
 	sum.Kinds.BuildOutput = sum.Bytes.BuildOutput
 	sum.Kinds.Data = sum.Bytes.Data
 	sum.Kinds.Checkout = max(sum.Bytes.Total-sum.Bytes.BuildOutput-sum.Bytes.Data, 0)

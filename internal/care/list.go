@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"worktree-care/internal/policy"
-	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
@@ -27,6 +26,8 @@ type ListResponse struct {
 	Bytes    Bytes     `json:"-"`
 	Baseless []string  `json:"-"` // the repositories that have no base branch
 	Expiring []Archive `json:"-"`
+
+	AboutStrays []ListedStray `json:"-"`
 }
 
 // List changes nothing.
@@ -45,7 +46,6 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 	response := &ListResponse{
 		Disks:     s.disksOf(sc, found.linked),
 		Worktrees: []Worktree{},
-		Strays:    []text.Raw{},
 		Outcome:   OutcomeOf(sc.problems...),
 		Scope:     sc.summary(),
 		Bytes:     bytesOf(found.linked...),
@@ -60,8 +60,7 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 		}
 	}
 	response.Worktrees = append(response.Worktrees, mapped(found.lost, worktreeOfRecord)...)
-	for _, g := range sc.groups {
-		response.Strays = append(response.Strays, text.Raws(task.Strays(s.dirs, g))...)
-	}
+	response.AboutStrays = s.listStrays(ctx, sc)
+	response.Strays = mapped(response.AboutStrays, func(stray ListedStray) text.Raw { return stray.Path })
 	return response, nil
 }

@@ -116,6 +116,10 @@ func (s *Service) notFound(ctx context.Context, sc scope, name string, candidate
 		}
 	}
 	err := fault.Usage(archive.NotFound, "no linked worktree matches %q", name)
+	if stray, is := inventory.StrayAt(path); is && len(s.unlisted(ctx, sc, []inventory.Stray{stray})) > 0 {
+		return err.Next("that is a stray, since %s; to archive and remove it: %s",
+			stray.Detail(), text.Command("remove", "--force", path))
+	}
 	if found, _ := s.catalogOf(ctx, sc).Find(name, sc.current); found != nil {
 		return err.Next("it was archived; bring it back with: %s", text.Command("restore", found.ID))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
@@ -70,7 +71,7 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 	}
 	var lock sync.Mutex
 	var gain atomic.Int64 // below 0 while the archives have taken more than was deleted
-	byAdmin := map[string]Result{}
+	byWorktree := map[git.Worktree]Result{}
 	for _, action := range []Action{Trim, Remove, Keep} {
 		var pool errgroup.Group
 		pool.SetLimit(workers)
@@ -83,7 +84,7 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 				gain.Add(result.Deleted - result.Stored)
 				lock.Lock()
 				defer lock.Unlock()
-				byAdmin[plan.Worktree.Admin] = result
+				byWorktree[plan.Worktree.Worktree] = result
 				finished(result)
 				return nil
 			})
@@ -93,7 +94,7 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 
 	var results []Result
 	for _, plan := range plans {
-		if result, reached := byAdmin[plan.Worktree.Admin]; reached {
+		if result, reached := byWorktree[plan.Worktree.Worktree]; reached {
 			results = append(results, result)
 		}
 	}

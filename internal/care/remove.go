@@ -44,7 +44,7 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassRespo
 	case request.Selection.Narrows():
 		found, err = s.surveyForBulkRemoval(ctx, sc, request, p.mode)
 	default:
-		found, err = s.surveyNamed(ctx, sc, request.Worktrees, p.mode)
+		found, err = s.surveyForRemoval(ctx, sc, request.Worktrees, p.mode)
 	}
 	if err != nil {
 		return nil, err

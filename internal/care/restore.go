@@ -34,6 +34,7 @@ type Restored struct {
 	Dependencies []text.Raw `json:"dependencies"`
 
 	WasThere bool     `json:"-"` // only dependency folders came back
+	Stray    bool     `json:"-"`
 	Head     OID      `json:"-"`
 	Dropped  []string `json:"-"` // the build output that it lacks
 }
@@ -50,10 +51,11 @@ func restoredOf(r *reclaim.Restored) *Restored {
 		Detached:     r.Detached,
 		Notes:        text.Raws(r.Notes),
 		Dependencies: mapped(whole, func(d archive.Dependency) text.Raw { return d.Path }),
+		Stray:        r.Archive.IsStray(),
 		Head:         r.Archive.Head,
 		Dropped:      text.Strings(r.Archive.Dropped),
 	}
-	if !r.Detached {
+	if !r.Detached && !restored.Stray {
 		restored.Branch = &r.Archive.Branch
 	}
 	return restored
@@ -75,6 +77,9 @@ func (s *Service) Restore(ctx context.Context, request RestoreRequest) (*Restore
 	if a.IsTrim() {
 		return s.restoreTrim(ctx, a, request.To)
 	}
+	if a.IsStray() {
+		return s.restoreTo(ctx, a, nil, request.To)
+	}
 	repo, err := repositoryFor(ctx, a, request.Repository, sc.current)
 	if err != nil {
 		return nil, err
@@ -83,7 +88,12 @@ func (s *Service) Restore(ctx context.Context, request RestoreRequest) (*Restore
 	if request.NoDependencies {
 		a = a.WithoutDependencies()
 	}
-	to := reclaim.Destination{Repo: repo, Path: pathname.Real(cmp.Or(request.To, string(a.Path)))}
+	return s.restoreTo(ctx, a, repo, request.To)
+}
+
+// restoreTo takes a nil repo for a stray, and "" for the path that the archive came from.
+func (s *Service) restoreTo(ctx context.Context, a *archive.Archive, repo *git.Repo, path string) (*Restored, error) {
+	to := reclaim.Destination{Repo: repo, Path: pathname.Real(cmp.Or(path, string(a.Path)))}
 	defer s.observer.Busy("Restoring", to.Path)()
 	restored, err := s.engine.Restore(ctx, a, to)
 	return restoredOf(restored), err

@@ -63,21 +63,31 @@ type storeUse struct {
 	total int64
 	// byArchive shares each store out among its archives by their sizes, so that a byte counts once.
 	byArchive map[*archive.Archive]int64
+	// unswept is the size of each store that no archive has a piece in, by its folder.
+	unswept map[string]int64
+	reserve int64
 }
 
-func (s *Service) measureStores(ctx context.Context, catalog archive.Catalog) storeUse {
+func (s *Service) measureStores(ctx context.Context, sc scope, catalog archive.Catalog) storeUse {
 	byStore := map[store.Store][]*archive.Archive{}
+	for _, root := range s.archiveFolders(s.settingsOf(ctx, sc)...) {
+		byStore[store.In(root)] = nil
+	}
 	for _, a := range catalog.All() {
 		byStore[a.Store()] = append(byStore[a.Store()], a)
 	}
-	use := storeUse{byArchive: map[*archive.Archive]int64{}}
+	use := storeUse{byArchive: map[*archive.Archive]int64{}, unswept: map[string]int64{}}
 	for pieces, archives := range byStore {
 		size, err := pieces.Size(ctx)
 		s.warn(err)
 		use.total += size
+		use.reserve += pieces.Reserved()
 		var unshared int64
 		for _, a := range archives {
 			unshared += a.PieceBytes
+		}
+		if unshared == 0 && size > 0 {
+			use.unswept[pieces.Dir] = size
 		}
 		for _, a := range archives {
 			part := float64(a.PieceBytes) / float64(max(unshared, 1))

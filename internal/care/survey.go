@@ -53,6 +53,9 @@ func (s *Service) assess(
 		here := policy.Finding{Detail: "this command runs in it", Next: "cd " + text.ShellQuote(w.Repo.Path)}
 		w = w.WithFacts(w.Facts.With(policy.Process, here))
 	}
+	if w.IsStray() {
+		return reclaim.Assess(w, nil, mode, s.pressureOn(w.Disk, w.Settings))
+	}
 	tracker := &s.tracker
 	if !mode.Waits() { // no answer could change the verdict
 		tracker = nil
@@ -185,6 +188,9 @@ type inspector struct{ s *Service }
 func (i inspector) Inspect(
 	ctx context.Context, gitDir string, w git.Worktree, mode policy.Mode,
 ) (reclaim.Assessment, error) {
+	if w.Admin == "" {
+		return i.s.inspectStray(ctx, gitDir, w.Path, mode)
+	}
 	repo, err := inventory.Open(ctx, gitDir)
 	if err != nil {
 		return reclaim.Assessment{}, err

@@ -48,6 +48,8 @@ const (
 
 	Squash = review.Squash
 
+	StaleLocked = policy.StaleLocked
+
 	EventFailure = state.Failure
 	EventRemoved = state.Removed
 	EventTrimmed = state.Trimmed

@@ -63,6 +63,9 @@ func (a *app) drawArchives(archives []care.Archive) {
 	for _, archive := range archives {
 		total += archive.Bytes
 		holds := cmp.Or(orEmpty(archive.Branch), archive.Head.Short()) + ": " + string(archive.Summary)
+		if archive.Stray {
+			holds = "a stray: " + string(archive.Summary)
+		}
 		if archive.SoleCopy {
 			holds += "; only copy"
 		}

@@ -62,10 +62,14 @@ func (a *app) drawArchive(shown *care.ShowArchiveResponse) {
 	f.Add("Archive", shown.ID+", "+text.Size(shown.Bytes)+", in "+tilde(shown.Dir))
 	f.Add("Worktree", tilde(shown.Path))
 	f.Add("Repository", tilde(shown.Repository))
-	f.Add("Branch", describeCheckout(orEmpty(shown.Branch), shown.Head))
+	if !shown.Stray {
+		f.Add("Branch", describeCheckout(orEmpty(shown.Branch), shown.Head))
+	}
 	f.Add("Made", localTime(shown.Created.Time)+", "+string(shown.Reason)+": "+string(shown.Summary))
 	f.Add("Expires", describeExpiry(shown.Archive))
-	if shown.SoleCopy {
+	if shown.Stray {
+		f.Add("Only copy", "perhaps of any file, since git could not say")
+	} else if shown.SoleCopy {
 		f.Add("Only copy", describeOnlyCopy(shown.OnlyCopy)...)
 	}
 	f.Add("Commits", text.Strings(shown.Commits)...)

@@ -14,9 +14,9 @@ func (a *app) du() *command {
 	return &command{
 		name:     "du",
 		aliases:  []string{"disk-usage"},
-		summary:  "Show used and reclaimable space by disk, repository, task and kind",
+		summary:  "Show where the space went, and the commands that free it",
 		flags:    []cli.Flag{allFlag(), pressureFlag()},
-		examples: []example{{"du --all", "where the space went, archives included"}},
+		examples: []example{{"du --all", "worktrees, strays, archives, clones and package caches"}},
 		run:      a.runDu,
 	}
 }
@@ -32,6 +32,14 @@ func (a *app) runDu(c *cli.Context) error {
 		} else {
 			a.drawUsage(response)
 		}
+		if len(response.Repositories) == 0 && response.Total == 0 {
+			return
+		}
+		a.out.Blank()
+		a.drawAccount(response)
+		a.out.Blank()
+		a.sayWhyLessIsFreed(response.Bytes)
+		a.out.Say(ui.Bold, "%s in all; %s reclaimable now.", text.Size(response.Total), text.Size(response.Bytes.Reclaimable))
 	})
 }
 
@@ -70,7 +78,7 @@ func (a *app) drawUsage(usage *care.UsageResponse) {
 	chart := usageChart{
 		table:    ui.Table{Columns: []ui.Column{{Share: 30}, {Right: true}, {}, {}}},
 		whole:    usage.Bytes.Total + usage.Kinds.Archives,
-		barWidth: a.out.Width / 4,
+		barWidth: a.out.Width / 6,
 	}
 	chart.heading("Disks")
 	for _, disk := range usage.Disks {
@@ -85,13 +93,10 @@ func (a *app) drawUsage(usage *care.UsageResponse) {
 	chart.row("build output", usage.Kinds.BuildOutput, ui.Blue, "dependencies and compiler output")
 	chart.row("checked-out files", usage.Kinds.Checkout, ui.Blue, "git has them")
 	chart.row("other data", usage.Kinds.Data, ui.Blue, "untracked or ignored")
-	chart.row("archives", usage.Kinds.Archives, ui.Blue, "until they expire; the store is "+text.Size(usage.Store))
+	chart.row("archives", usage.Kinds.Archives, ui.Blue, "the whole store is "+text.Size(usage.Store))
 	chart.heading("A pass would free, by pressure")
 	for _, pressure := range care.Pressures {
 		chart.row(string(pressure), usage.ByPressure[pressure], ui.Green, "")
 	}
 	a.out.Table(chart.table)
-	a.out.Blank()
-	a.sayWhyLessIsFreed(usage.Bytes)
-	a.out.Say(ui.Bold, "%s in all; %s reclaimable now.", text.Size(chart.whole), text.Size(usage.Bytes.Reclaimable))
 }

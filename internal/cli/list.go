@@ -40,9 +40,7 @@ func (a *app) runList(c *cli.Context) error {
 	}
 	defer a.warnOfExpiry(response.Expiring)
 	return a.reportOutcome(response, response.Outcome, func() {
-		for _, path := range response.Strays {
-			a.out.Say(ui.Yellow, "%s is not a worktree, and is never deleted.", tilde(path))
-		}
+		a.sayStrays(response.AboutStrays)
 		switch {
 		case len(response.Worktrees) > 0:
 			a.out.Table(a.listTable(response.Worktrees, response.Scope.All))

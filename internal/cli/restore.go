@@ -77,6 +77,8 @@ func sayRestored(out *ui.Output, r care.Restored) {
 	}
 	folders := someFolders(text.Strings(r.Dependencies))
 	switch {
+	case r.Stray:
+		out.Line(ui.Green, "Restored %s as it was: a stray, which git does not know.", tilde(r.Path))
 	case r.WasThere:
 		out.Line(ui.Green, "Restored %s in %s.", folders, tilde(r.Path))
 	case folders != "":

@@ -73,25 +73,15 @@ func (p *Part) Stored() int64 {
 
 // BytesOf adds up worktrees.
 func BytesOf(worktrees ...*Worktree) Bytes {
-	counted := map[uint64]bool{}
-	sizeOf := func(p *Part) int64 {
-		size := p.Own
-		for _, block := range p.Shared {
-			if !counted[block.ID] {
-				counted[block.ID] = true
-				size += block.Bytes
-			}
-		}
-		return size
-	}
+	counted := Counter{}
 	var sum Bytes
 	for _, w := range worktrees {
 		f := &w.Footprint
-		sum.BuildOutput += sizeOf(&f.Output)
-		sum.BuildOutput += sizeOf(&f.Dependencies)
-		sum.BuildOutput += sizeOf(&f.Installed)
-		sum.Data += sizeOf(&f.Data)
-		sum.Total += sizeOf(&f.Checkout)
+		sum.BuildOutput += counted.Add(&f.Output)
+		sum.BuildOutput += counted.Add(&f.Dependencies)
+		sum.BuildOutput += counted.Add(&f.Installed)
+		sum.Data += counted.Add(&f.Data)
+		sum.Total += counted.Add(&f.Checkout)
 	}
 	sum.Total += sum.BuildOutput + sum.Data
 	return sum

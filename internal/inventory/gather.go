@@ -157,9 +157,15 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 	if !folder.CanMove(w.Path, root) || !folder.CanMove(w.Admin, admin) {
 		addFinding(w.Facts.Findings, policy.Undeletable, w.Path)
 	}
-	// What a restore needs must not be inside what is removed.
+	s.findWhatARestoreNeeds(w)
+	return nil
+}
+
+// findWhatARestoreNeeds makes sure that none of it is inside what is removed.
+func (s Scanner) findWhatARestoreNeeds(w *Worktree) {
 	for _, own := range []string{w.Repo.GitDir, s.Dirs.Archives(w.Settings.ArchiveDir), s.Dirs.State} {
-		if pathname.Reaches(own, w.Path) {
+		isStandIn := own == w.Repo.GitDir && !fileio.Exists(own)
+		if pathname.Reaches(own, w.Path) && !isStandIn {
 			w.Facts.Findings[policy.Nested] = policy.Finding{
 				Detail: "holds " + own + ", which a restore needs",
 				Next:   "move that folder out",
@@ -167,7 +173,6 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 			w.Facts.HasBuildOutput = false
 		}
 	}
-	return nil
 }
 
 // readUseAndWork adds who is using the worktree, when it was last active, and where its work stands.

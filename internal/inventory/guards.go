@@ -15,15 +15,19 @@ import (
 	"worktree-care/internal/text"
 )
 
-// findGuards adds the findings that need no look at the files.
-func (w *Worktree) findGuards(ctx context.Context) error {
-	findings := w.Facts.Findings
+func (w *Worktree) findKept() {
 	if glob, kept := w.Settings.Kept(w.Head.Branch, w.Path); kept {
-		findings[policy.Kept] = policy.Finding{
+		w.Facts.Findings[policy.Kept] = policy.Finding{
 			Detail: "matches worktreeCare.keep " + string(glob),
 			Next:   "take that value out of worktreeCare.keep",
 		}
 	}
+}
+
+// findGuards adds the findings that need no look at the files.
+func (w *Worktree) findGuards(ctx context.Context) error {
+	w.findKept()
+	findings := w.Facts.Findings
 	if w.Branches.IsBase(w.Head.Branch) {
 		findings[policy.Base] = policy.Finding{
 			Detail: "has the base branch " + w.Head.Branch,

@@ -58,7 +58,12 @@ func (w *Worktree) Has(reason policy.Reason) bool {
 }
 
 // Folders lists those whose use is use of the worktree. The first is its own.
-func (w *Worktree) Folders() []string { return []string{w.Path, w.Admin} }
+func (w *Worktree) Folders() []string {
+	if w.IsStray() {
+		return []string{w.Path}
+	}
+	return []string{w.Path, w.Admin}
+}
 
 // recordError makes the worktree unreadable, for the first error that is not nil.
 func (w *Worktree) recordError(err error) {

@@ -44,6 +44,9 @@ func (r Rules) Decide(f Facts) Verdict {
 
 func (r Rules) decide(f Facts) Verdict {
 	f = r.withoutLapsedLock(f)
+	if f.Has(Stray) {
+		return r.decideStray(f)
+	}
 	if f.Has(Missing) || r.Mode == ForRestore {
 		return r.decideMissing(f)
 	}

@@ -38,6 +38,7 @@ const (
 	Attached    Reason = "attached"
 	Waiting     Reason = "waiting"
 	NoGain      Reason = "no-gain"
+	Stray       Reason = "stray"
 )
 
 // The reasons that come up only while a command works.

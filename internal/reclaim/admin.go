@@ -27,12 +27,18 @@ func (j journalEntry) lockReason() string { return inventory.OwnLock + " (" + j.
 
 // ownsAdmin checks that the admin folder is still the one we locked: git gives freed names to new worktrees.
 func (j journalEntry) ownsAdmin() bool {
+	if j.ofStray() {
+		return false
+	}
 	reason, _ := j.worktree().LockReason()
 	return reason == j.lockReason()
 }
 
 // lockAdmin keeps `git gc` and `git worktree prune` from the admin folder while the worktree is staged.
 func (j journalEntry) lockAdmin() error {
+	if j.ofStray() {
+		return nil
+	}
 	// By rename, so that the lock is never there without the reason that shows it to be ours.
 	draft := filepath.Join(string(j.Admin), j.tempName())
 	if err := os.WriteFile(draft, []byte(j.lockReason()), 0o666); err != nil {
@@ -65,6 +71,9 @@ func (j journalEntry) setLockAside(lapsed *policy.StaleLock) error {
 
 // unlockAdmin lifts our lock, and puts back one that was set aside for it.
 func (j journalEntry) unlockAdmin() error {
+	if j.ofStray() {
+		return nil
+	}
 	if err := fileio.Remove(filepath.Join(string(j.Admin), j.tempName())); err != nil {
 		return err
 	}
@@ -155,6 +164,9 @@ func (j journalEntry) dropAdmin(ctx context.Context) error {
 
 // checkAdminUnchanged walks the admin folder, which is now at dir, once more.
 func (j journalEntry) checkAdminUnchanged(ctx context.Context, seen *folder.Node, dir string) error {
+	if j.ofStray() {
+		return nil
+	}
 	now, err := folder.Walk(ctx, dir)
 	if err != nil {
 		return err

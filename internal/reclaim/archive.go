@@ -75,7 +75,9 @@ func (e *Engine) beginArchive(
 		request.Record = a.Record.Text
 	}
 	// A trim that cannot be used is not taken over. It stays, and expires by itself.
-	request.Trims, _, err = e.trimmedFolders(w.Worktree, w.Settings)
+	if !w.IsStray() {
+		request.Trims, _, err = e.trimmedFolders(w.Worktree, w.Settings)
+	}
 	if err != nil {
 		return nil, entry, err
 	}

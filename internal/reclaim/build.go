@@ -73,20 +73,28 @@ func stageAndMoveIn(
 		return outcome, err
 	}
 	outcome.Notes = append(notes, outcome.Notes...)
-	if !Vacant(site.Path) {
-		return outcome, fault.Refused("occupied", "something appeared at %s during the restore", site.Path).
-			Next("restore with --to")
-	}
-	// Into an empty folder that is there, not over it: a shell may be waiting inside.
-	if fileio.Exists(site.Path) {
-		if err := folder.MatchAttributes(site.StagedPath, site.Path); err != nil {
-			return outcome, err
-		}
+	if err := prepareToMoveIn(site.StagedPath, site.Path); err != nil {
+		return outcome, err
 	}
 	return outcome, folder.Merge(site.StagedPath, site.Path, olderSuffix())
 }
 
+// prepareToMoveIn makes sure that path is still free for the staged folder.
+func prepareToMoveIn(staged, path string) error {
+	if !Vacant(path) {
+		return fault.Refused("occupied", "something appeared at %s during the restore", path).Next("restore with --to")
+	}
+	// It goes into an empty folder that is there, not over it: a shell may be waiting inside.
+	if fileio.Exists(path) {
+		return folder.MatchAttributes(staged, path)
+	}
+	return nil
+}
+
 func (e *Engine) finishOrRollBackRestore(ctx context.Context, entry journalEntry) error {
+	if entry.ofStray() { // it is whole by this phase
+		return e.putBack(entry)
+	}
 	finished := entry.ownsAdmin() && (!fileio.Exists(entry.stagingDir()) || entry.movingIn())
 	// In a repository other than the archive's own, no expiry would ever find its refs. But those
 	// that were there before the restore are not its to take.

@@ -49,7 +49,7 @@ func (e *Engine) stageForDeletion(ctx context.Context, a Assessment, entry journ
 		}
 	}
 	failpoint.Reached("aside")
-	if err := e.checkUnused(ctx, w.Repo, a.Mode, w.Path, entry.stagingDir(), w.Admin); err != nil {
+	if err := e.checkUnused(ctx, w.Repo, a.Mode, append(w.Folders(), entry.stagingDir())...); err != nil {
 		return false, err
 	}
 	if entry.pathRetaken() {

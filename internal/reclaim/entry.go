@@ -24,7 +24,7 @@ const (
 	trimming   phase = "trim"    // the trash is checked: delete it
 	draining   phase = "drain"   // the trash is checked and its first batch stored: store the rest, and delete it
 	undraining phase = "undrain" // something new turned up in the trash: make it whole, and put it back
-	unpacking  phase = "unpack"  // a dependency folder is being built beside the worktree: delete what is staged
+	unpacking  phase = "unpack"  // a dependency folder or a stray is being built aside: delete what is staged
 	restoring  phase = "restore" // finish if the worktree is in place, else roll back
 	creating   phase = "create"  // keep a new worktree if it is whole, else roll back
 	erasing    phase = "erase"   // finish deleting an archive

@@ -1,6 +1,8 @@
 package reclaim
 
 import (
+	"slices"
+
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 )
@@ -66,8 +68,8 @@ func (a Assessment) withLoss(loss policy.Loss) Assessment {
 	return a.Under(a.Mode, a.Pressure)
 }
 
-// partsTaken returns what the verdict takes off the disk.
-func (a Assessment) partsTaken() []*inventory.Part {
+// PartsTaken returns what the verdict takes off the disk.
+func (a Assessment) PartsTaken() []*inventory.Part {
 	f := &a.Worktree.Footprint
 	switch {
 	case a.Verdict.Action == policy.Remove:
@@ -78,6 +80,13 @@ func (a Assessment) partsTaken() []*inventory.Part {
 		return []*inventory.Part{&f.Output, &f.Dependencies, &f.Installed}
 	}
 	return nil
+}
+
+// PartsLeft returns what the verdict leaves on the disk.
+func (a Assessment) PartsLeft() []*inventory.Part {
+	taken := a.PartsTaken()
+	isTaken := func(part *inventory.Part) bool { return slices.Contains(taken, part) }
+	return slices.DeleteFunc(a.Worktree.Footprint.Parts(), isTaken)
 }
 
 // A ledger knows who holds each shared block and who stores each piece, in one pass. What a block frees
@@ -113,7 +122,7 @@ func newLedger(plans []Assessment) ledger {
 				book.blocks[block.ID] = account
 			}
 		}
-		for _, part := range a.partsTaken() {
+		for _, part := range a.PartsTaken() {
 			for _, block := range part.Shared {
 				account := book.blocks[block.ID]
 				account.taken += block.Held
@@ -128,7 +137,7 @@ func newLedger(plans []Assessment) ledger {
 }
 
 func (l ledger) estimate(a Assessment) Estimate {
-	estimate := l.shareOf(a.partsTaken())
+	estimate := l.shareOf(a.PartsTaken())
 	if a.Verdict.Action == policy.Remove {
 		estimate.Stored += a.Worktree.BundleSize
 	}

@@ -14,7 +14,7 @@ const CommandTimeout = 30 * time.Minute
 
 // runPreRemove returns the worktree as the command has left it, or a guardError if it may no longer go.
 func (e *Engine) runPreRemove(ctx context.Context, a Assessment) (Assessment, error) {
-	if a.Worktree.Settings.PreRemove == "" || a.Verdict.Forgets() {
+	if a.Worktree.Settings.PreRemove == "" || a.Verdict.Forgets() || a.Worktree.IsStray() {
 		return a, nil
 	}
 	a, err := e.runPreRemoveInTurn(ctx, a)

@@ -27,6 +27,9 @@ func (e *Engine) Reopen(ctx context.Context, a *archive.Archive, current string)
 	if git.IsCheckout(path) { // whoever had the lock before us restored it
 		return nil, nil
 	}
+	if a.IsStray() {
+		return e.reopenStray(ctx, a)
+	}
 	repo, err := a.OpenRepository(ctx, string(a.GitDir), current)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ import (
 
 // Destination is where an archive is restored to.
 type Destination struct {
-	Repo *git.Repo
+	Repo *git.Repo // nil for a stray
 	Path string
 }
 
@@ -76,10 +76,32 @@ func (e *Engine) restoreLocked(ctx context.Context, a *archive.Archive, to Desti
 		return nil, fault.Failed(archive.NotFound, "archive %s was deleted meanwhile", a.ID).
 			Next("see what happened: %s", text.Command("log"))
 	}
+	restored := &Restored{Archive: a, Path: to.Path}
+	if a.IsStray() {
+		restored.Outcome, err = e.buildStray(ctx, a, to.Path)
+	} else {
+		restored, err = e.buildWorktree(ctx, a, to)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if outer != "" {
+		restored.Notes = append(restored.Notes, "it lay inside "+text.Tilde(outer)+", which is back too")
+	}
+	here := *restored.Archive
+	here.Path = text.Raw(to.Path)
+	if to.Repo != nil {
+		here.Repository = text.Raw(to.Repo.Path)
+	}
+	e.logArchive(ctx, state.Restored, &here, string(here.Summary), Space{})
+	return restored, nil
+}
+
+func (e *Engine) buildWorktree(ctx context.Context, a *archive.Archive, to Destination) (*Restored, error) {
 	if err := e.forgetWorktreeAt(ctx, to); err != nil {
 		return nil, err
 	}
-	a, err = a.Restorable(ctx, to.Repo)
+	a, err := a.Restorable(ctx, to.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -91,17 +113,7 @@ func (e *Engine) restoreLocked(ctx context.Context, a *archive.Archive, to Desti
 			break
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	if outer != "" {
-		restored.Notes = append(restored.Notes, "it lay inside "+text.Tilde(outer)+", which is back too")
-	}
-	here := *a
-	here.Path = text.Raw(to.Path)
-	here.Repository = text.Raw(to.Repo.Path)
-	e.logArchive(ctx, state.Restored, &here, string(a.Summary), Space{})
-	return restored, nil
+	return restored, err
 }
 
 // Occupied is the refusal to restore over something.
@@ -126,7 +138,11 @@ func (e *Engine) restoreOuter(ctx context.Context, a *archive.Archive, to Destin
 	if outer == nil || outer.Created.Before(a.Created) || !Vacant(string(outer.Path)) {
 		return ""
 	}
-	if _, err := e.Reopen(ctx, outer, to.Repo.GitDir); err != nil {
+	current := ""
+	if to.Repo != nil {
+		current = to.Repo.GitDir
+	}
+	if _, err := e.Reopen(ctx, outer, current); err != nil {
 		e.warn(err)
 		return ""
 	}

@@ -73,7 +73,7 @@ func (e *Engine) stopMonitors(ctx context.Context, w *inventory.Worktree) error 
 		return err
 	}
 	var signalled []int
-	for _, pid := range users.Monitors(w.Path, w.Admin) {
+	for _, pid := range users.Monitors(w.Folders()...) {
 		if proc.IsOurUsers(pid) && proc.Terminate(pid) {
 			signalled = append(signalled, pid)
 		}

@@ -25,6 +25,11 @@ func (e *Engine) putBack(entry journalEntry) error {
 	path := string(entry.Path)
 	suffix := olderSuffix()
 	switch {
+	case entry.displaced() && entry.ofStray():
+		path += suffix
+		const message = "a checkout is now at %s, so the stray that was there is at %s"
+		e.warn(fault.Failed("displaced", message, entry.Path, path).
+			Next("to remove it: %s", text.Command("remove", "--force", path)))
 	case entry.displaced():
 		path += suffix
 		const message = "another checkout is now at %s, so the worktree that was there is at %s"
@@ -50,13 +55,13 @@ func olderSuffix() string { return ".before-" + state.RandomHex(6) }
 // displaced reports whether another checkout has taken the path of the staged folder.
 // Merge moves a .git file first, so two of them are never both ours.
 func (j journalEntry) displaced() bool {
-	return git.IsCheckout(j.stagingDir()) && git.IsCheckout(string(j.Path))
+	return j.strayDisplaced() || (git.IsCheckout(j.stagingDir()) && git.IsCheckout(string(j.Path)))
 }
 
 // rollBackRemoval is for a removal that has deleted nothing.
 func (e *Engine) rollBackRemoval(ctx context.Context, entry journalEntry) error {
 	// With the folder staged, our lock is all that keeps git from pruning the admin folder, or reusing its name.
-	if fileio.Exists(entry.stagingDir()) && (entry.displaced() || !entry.ownsAdmin()) {
+	if !entry.ofStray() && fileio.Exists(entry.stagingDir()) && (entry.displaced() || !entry.ownsAdmin()) {
 		id := filepath.Base(string(entry.Archive))
 		const message = "%s may have lost its link to git while its removal was interrupted; archive %s has it as it was"
 		e.warn(fault.Failed("unlinked", message, entry.Path, id).
@@ -69,7 +74,8 @@ func (e *Engine) rollBackRemoval(ctx context.Context, entry journalEntry) error 
 	// If somebody else has deleted the worktree or its admin folder since, a whole archive is worth keeping.
 	if a, err := archive.Load(string(entry.Archive)); err == nil {
 		folderVanished := !a.FolderMissing && !fileio.Exists(string(entry.Path))
-		if (folderVanished || !fileio.Exists(string(entry.Admin))) && a.CheckFiles() == nil {
+		adminVanished := !entry.ofStray() && !fileio.Exists(string(entry.Admin))
+		if (folderVanished || adminVanished) && a.CheckFiles() == nil {
 			return nil
 		}
 	}
@@ -85,7 +91,7 @@ func (j journalEntry) openArchive(ctx context.Context) (*archive.Archive, *inven
 	if err := a.CheckFiles(); err != nil {
 		return nil, nil, err
 	}
-	repo, err := inventory.Open(ctx, string(j.GitDir))
+	repo, err := j.openRepository(ctx)
 	return a, repo, err
 }
 

@@ -58,5 +58,14 @@ func (s Store) SpendReserve() {
 	_ = f.Close()
 }
 
+// Reserved returns the room that is set aside.
+func (s Store) Reserved() int64 {
+	info, err := os.Lstat(s.reserve())
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 // DropReserve deletes the reserve.
 func (s Store) DropReserve() error { return fileio.Remove(s.reserve()) }

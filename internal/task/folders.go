@@ -25,7 +25,7 @@ func Folder(dirs state.Dirs, repo *inventory.Repository) string {
 	return filepath.Join(Home(dirs, repo.Settings), name+"-"+state.Key(repo.GitDir)[:8])
 }
 
-// Strays lists what is in the repository's Folder and is no worktree. It is never deleted.
+// Strays lists what is in the repository's Folder and is no worktree. No pass touches it.
 func Strays(dirs state.Dirs, g inventory.Group) []string {
 	paths, _ := fileio.List(Folder(dirs, g.Repo), "") // a folder that cannot be read shows none
 	var strays []string

@@ -3,6 +3,7 @@ package text
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"worktree-care/internal/pathname"
 )
@@ -13,4 +14,12 @@ func Tilde(path string) string {
 		return "~" + path[len(home):]
 	}
 	return path
+}
+
+// ShellPath makes a path one word of a command that is shown for pasting, with ~ for the home folder.
+func ShellPath(path string) string {
+	if rest, inHome := strings.CutPrefix(Tilde(path), "~/"); inHome {
+		return "~/" + ShellQuote(rest)
+	}
+	return ShellQuote(path)
 }

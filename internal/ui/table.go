@@ -24,6 +24,7 @@ type Cell struct {
 type Table struct {
 	Columns []Column
 	rows    [][]Cell
+	beneath map[int][]Cell // by the number of the row
 }
 
 const gap = 2
@@ -34,6 +35,16 @@ func (t *Table) Add(cells ...Cell) {
 		cells[i].Text = text.Visible(cells[i].Text)
 	}
 	t.rows = append(t.rows, cells)
+}
+
+// AddBeneath puts a line under the last row. It is never wrapped, since it may be a command to copy.
+func (t *Table) AddBeneath(line Cell) {
+	if t.beneath == nil {
+		t.beneath = map[int][]Cell{}
+	}
+	line.Text = text.Visible(line.Text)
+	last := len(t.rows) - 1
+	t.beneath[last] = append(t.beneath[last], line)
 }
 
 // Table prints a table.
@@ -62,8 +73,12 @@ func (o *Output) render(t Table) (lines []string) {
 			}
 		}
 	}
-	for _, row := range rows {
+	titleRows := len(rows) - len(t.rows)
+	for i, row := range rows {
 		lines = append(lines, o.renderRow(t.Columns, widths[:len(row)-1], row)...)
+		for _, line := range t.beneath[i-titleRows] {
+			lines = append(lines, o.paint(line.Style, line.Text))
+		}
 	}
 	return lines
 }

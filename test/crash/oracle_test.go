@@ -146,7 +146,7 @@ func tidy(w *sandbox.World) {
 		if err != nil {
 			w.T.Fatalf("half an archive is left: %v", err)
 		}
-		if !bytes.Contains(manifest, []byte(`kind = "trim"`)) { // which has no refs
+		if !bytes.Contains(manifest, []byte("\nkind = ")) { // a trim or a stray has no refs
 			archives = append(archives, entry.Name())
 		}
 	}

@@ -1,0 +1,166 @@
+package care
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/text"
+)
+
+// Held is the space that one cause keeps from a pass.
+type Held struct {
+	Cause     policy.Reason `json:"cause"`
+	Bytes     int64         `json:"bytes"`
+	Worktrees []text.Raw    `json:"worktrees"`
+	Remedy
+
+	Title string `json:"-"`
+}
+
+// Remedy is how to free some space: do what the hints say, and then run the commands in their order.
+type Remedy struct {
+	Hints    []text.Raw `json:"hints"`
+	Commands []text.Raw `json:"commands"`
+}
+
+// causeTitles has the causes whose own names do not fit after "held by".
+var causeTitles = map[policy.Reason]string{
+	policy.Recent:      "recent use",
+	policy.Session:     "sessions",
+	policy.Process:     "processes",
+	policy.StaleLocked: "dead locks",
+	policy.Locked:      "locks",
+	policy.TooLarge:    "data over the limit",
+	policy.Waiting:     "waits",
+	policy.Task:        "tasks",
+	policy.Attached:    "being only attached",
+	policy.Kept:        "worktreeCare.keep",
+	policy.Base:        "base branches",
+	policy.Operation:   "git operations",
+	policy.Nested:      "repositories inside",
+	policy.Submodule:   "busy submodules",
+	policy.Mount:       "mounts",
+	policy.Unborn:      "unborn branches",
+	policy.Undeletable: "lack of access",
+	policy.OtherUser:   "other owners",
+	policy.NoGain:      "lack of gain",
+	policy.Missing:     "vanished folders",
+	policy.Broken:      "broken links",
+	policy.Unreadable:  "failed probes",
+}
+
+// remedyWriter gathers the commands for several worktrees. Those that need the same flags share a command.
+type remedyWriter struct {
+	all      bool // the commands need --all to know the names
+	hints    []string
+	first    []string
+	removals map[string][]string // the arguments, by the words before them
+}
+
+// add takes the word of the shell that names the worktree.
+func (r *remedyWriter) add(a reclaim.Assessment, hold policy.Hold, word string) {
+	w := a.Worktree
+	for _, blocker := range hold.First {
+		hint := cmp.Or(blocker.Next, blocker.Detail)
+		switch {
+		case blocker.Reason == policy.Locked && !w.IsStray():
+			r.first = append(r.first, "git -C "+text.ShellPath(w.Repo.Path)+" worktree unlock "+text.ShellPath(w.Path))
+		case blocker.Reason == policy.Base, blocker.Reason == policy.Broken: // the hint is a command
+			r.first = append(r.first, hint)
+		case !slices.Contains(r.hints, hint):
+			r.hints = append(r.hints, hint)
+		}
+	}
+	words := []string{"git"}
+	if hold.NeedsLockLapse {
+		words = append(words, "-c", "worktreeCare.keepStaleLock=0")
+	}
+	words = append(words, "worktree-care", "remove")
+	if r.all {
+		words = append(words, "-a")
+	}
+	if hold.NeedsStop {
+		words = append(words, "--stop")
+	}
+	if hold.NeedsForce {
+		words = append(words, "--force")
+	}
+	if r.removals == nil {
+		r.removals = map[string][]string{}
+	}
+	command := strings.Join(words, " ")
+	r.removals[command] = append(r.removals[command], word)
+}
+
+// remedy repeats a command rather than let it grow past one line of a terminal.
+func (r *remedyWriter) remedy() Remedy {
+	const longest = 76
+	commands := r.first
+	for _, command := range slices.Sorted(maps.Keys(r.removals)) {
+		line := command
+		for _, word := range slices.Sorted(slices.Values(r.removals[command])) {
+			if line != command && len(line)+1+len(word) > longest {
+				commands = append(commands, line)
+				line = command
+			}
+			line += " " + word
+		}
+		commands = append(commands, line)
+	}
+	return Remedy{Hints: text.Raws(r.hints), Commands: text.Raws(commands)}
+}
+
+// wordsFor names each worktree for a command: by its short name, unless that could also mean another.
+func wordsFor(sc scope, assessed []reclaim.Assessment) map[string]string {
+	names := shortNamesOf(sc.groups)
+	onBranch := map[string][]string{}
+	for _, a := range assessed {
+		onBranch[a.Worktree.Head.Branch] = append(onBranch[a.Worktree.Head.Branch], a.Worktree.Path)
+	}
+	words := map[string]string{}
+	for _, a := range assessed {
+		path := a.Worktree.Path
+		name := names.of(path)
+		if name == path || slices.ContainsFunc(onBranch[name], func(other string) bool { return other != path }) {
+			words[path] = text.ShellPath(path)
+		} else {
+			words[path] = text.ShellQuote(name)
+		}
+	}
+	return words
+}
+
+// heldOf sorts what a pass would leave by its cause, the most first.
+func heldOf(sc scope, assessed []reclaim.Assessment, bytesLeft func(reclaim.Assessment) int64) []Held {
+	words := wordsFor(sc, assessed)
+	byCause := map[policy.Reason]*Held{}
+	remedies := map[policy.Reason]*remedyWriter{}
+	for _, a := range assessed {
+		if a.Verdict.Action == Remove {
+			continue
+		}
+		hold := a.Rules().HoldOf(a.Worktree.Facts, a.Verdict)
+		if byCause[hold.Cause] == nil {
+			byCause[hold.Cause] = &Held{Cause: hold.Cause, Title: cmp.Or(causeTitles[hold.Cause], string(hold.Cause))}
+			remedies[hold.Cause] = &remedyWriter{all: sc.needsAllFlag()}
+		}
+		held := byCause[hold.Cause]
+		held.Bytes += bytesLeft(a)
+		held.Worktrees = append(held.Worktrees, text.Raw(a.Worktree.Path))
+		remedies[hold.Cause].add(a, hold, words[a.Worktree.Path])
+	}
+	all := []Held{}
+	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
+		byCause[cause].Remedy = remedies[cause].remedy()
+		all = append(all, *byCause[cause])
+	}
+	slices.SortStableFunc(all, func(a, b Held) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return all
+}
+
+// needsAllFlag reports whether another command that is run here needs --all to cover the same.
+func (sc scope) needsAllFlag() bool { return sc.all && sc.current != "" }

@@ -1,0 +1,149 @@
+package care
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"worktree-care/internal/agent"
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/task"
+	"worktree-care/internal/text"
+)
+
+// ListedStray is a path in the `strays` of `list`, with why it is no worktree.
+type ListedStray struct {
+	Path   text.Raw
+	Detail string // "" for a file or an empty folder among the managed worktrees
+}
+
+// placesOf lists where a scope's checkouts may be: the agents' folders, our own, and the roots.
+func (s *Service) placesOf(ctx context.Context, sc scope) []inventory.Place {
+	var places []inventory.Place
+	for _, g := range sc.groups {
+		for _, dir := range append(agent.WorktreeFoldersOf(g.Repo.Path), task.Folder(s.dirs, g.Repo)) {
+			places = append(places, inventory.Place{Dir: dir, OnlyWorktrees: true, GitDir: g.Repo.GitDir})
+		}
+	}
+	for _, dir := range agent.WorktreeFolders(s.dirs) {
+		places = append(places, inventory.Place{Dir: dir, OnlyWorktrees: true})
+	}
+	for _, root := range s.rootsFor(byCommands, s.globalConfig(ctx).settings, sc.groups) {
+		places = append(places, inventory.Place{Dir: root})
+	}
+	return places
+}
+
+// findCheckouts searches the scope's places. Its strays are those of the scope's repositories, and those
+// whose repository is gone.
+func (s *Service) findCheckouts(ctx context.Context, sc scope) inventory.Checkouts {
+	skip := s.archiveFolders(s.settingsOf(ctx, sc)...)
+	for _, cache := range inventory.PackageCaches(s.dirs) {
+		skip = append(skip, cache.Path)
+	}
+	found := inventory.FindCheckouts(ctx, s.placesOf(ctx, sc), skip)
+	found.Strays = filtered(found.Strays, func(stray inventory.Stray) bool {
+		return sc.all || stray.GitDir == sc.current || !git.IsGitDir(stray.GitDir)
+	})
+	found.Strays = s.unlisted(ctx, sc, found.Strays)
+	return found
+}
+
+// unlisted leaves out each folder that is or holds a worktree of a known repository. Its link is only broken,
+// as after the repository was moved.
+func (s *Service) unlisted(ctx context.Context, sc scope, strays []inventory.Stray) []inventory.Stray {
+	groups := sc.groups
+	isOthers := func(stray inventory.Stray) bool { return stray.GitDir != sc.current }
+	if !sc.all && slices.ContainsFunc(strays, isOthers) {
+		groups, _, _ = s.knownRepositories(ctx, sc.current, byCommands) // one that cannot be read lists nothing
+		groups = append(groups, sc.groups...)
+	}
+	return filtered(strays, func(stray inventory.Stray) bool {
+		lists := func(w git.Worktree) bool {
+			return w.Path == stray.Path || (stray.Cause == inventory.Unlinked && pathname.Within(w.Path, stray.Path))
+		}
+		return !slices.ContainsFunc(groups, func(g inventory.Group) bool { return slices.ContainsFunc(g.Worktrees, lists) })
+	})
+}
+
+// listStrays also has whatever else lies among the managed worktrees.
+func (s *Service) listStrays(ctx context.Context, sc scope) []ListedStray {
+	listed := mapped(s.findCheckouts(ctx, sc).Strays, func(stray inventory.Stray) ListedStray {
+		return ListedStray{Path: text.Raw(stray.Path), Detail: stray.Detail()}
+	})
+	for _, g := range sc.groups {
+		for _, path := range task.Strays(s.dirs, g) {
+			if !slices.ContainsFunc(listed, func(l ListedStray) bool { return pathname.Within(string(l.Path), path) }) {
+				listed = append(listed, ListedStray{Path: text.Raw(path)})
+			}
+		}
+	}
+	return listed
+}
+
+// surveyForRemoval is surveyNamed for names that may be those of strays.
+func (s *Service) surveyForRemoval(ctx context.Context, sc scope, names []string, mode policy.Mode) (survey, error) {
+	var targets []target
+	var strays []inventory.Stray
+	for _, name := range names {
+		t, findErr := s.find(ctx, sc, name)
+		// The record of a managed worktree that git has forgotten goes by the same path as its folder.
+		mayBeStray := fault.Is(findErr, archive.NotFound) || (t.lost != nil && mode == policy.Forced)
+		var matches []inventory.Stray
+		if mayBeStray {
+			matches = s.straysNamed(ctx, sc, name)
+		}
+		switch {
+		case len(matches) > 1:
+			paths := mapped(matches, func(stray inventory.Stray) string { return stray.Path })
+			return survey{}, fault.Usage("ambiguous", "%q matches more than one stray", name).
+				Naming(paths).Next("name one by its full path")
+		case len(matches) == 1 && !slices.Contains(strays, matches[0]):
+			strays = append(strays, matches[0])
+		case len(matches) == 1:
+		case findErr != nil:
+			return survey{}, findErr
+		default:
+			targets = append(targets, t)
+		}
+	}
+	found, err := s.surveyTargets(ctx, mode, targets...)
+	found.linked = append(found.linked, s.assessStrays(ctx, strays, mode)...)
+	return found, err
+}
+
+// straysNamed resolves a path, or a folder name with as many of its parents as one likes.
+// A stray that still has its .git file may be anywhere.
+func (s *Service) straysNamed(ctx context.Context, sc scope, name string) []inventory.Stray {
+	path := pathname.Real(name)
+	if stray, is := inventory.StrayAt(path); is {
+		return s.unlisted(ctx, sc, []inventory.Stray{stray})
+	}
+	all := s.findCheckouts(ctx, sc).Strays
+	if exact := filtered(all, func(stray inventory.Stray) bool { return pathname.Same(stray.Path, path) }); exact != nil {
+		return exact
+	}
+	ending := "/" + strings.TrimRight(name, "/")
+	return filtered(all, func(stray inventory.Stray) bool { return strings.HasSuffix(stray.Path, ending) })
+}
+
+func (s *Service) assessStrays(ctx context.Context, strays []inventory.Stray, mode policy.Mode) []reclaim.Assessment {
+	scanned := inventory.Scanner{Dirs: s.dirs}.ScanStrays(ctx, strays)
+	assessed := mapped(scanned, func(w *inventory.Worktree) reclaim.Assessment { return s.assess(ctx, w, nil, mode) })
+	reclaim.Weigh(assessed)
+	return assessed
+}
+
+func (s *Service) inspectStray(ctx context.Context, gitDir, path string, mode policy.Mode) (reclaim.Assessment, error) {
+	w := inventory.Scanner{Dirs: s.dirs}.InspectStray(ctx, gitDir, path)
+	if w == nil {
+		return reclaim.Assessment{}, reclaim.ErrGone
+	}
+	return s.assess(ctx, w, nil, mode), ctx.Err()
+}
