@@ -63,7 +63,7 @@ func (s *Service) Status(ctx context.Context, request Named) (*StatusResponse, e
 		LocalPaths:     w.LocalPaths,
 		Bases:          mapped(w.Branches.Bases, func(base inventory.Base) string { return base.Name }),
 		ActivitySource: w.ActivitySource,
-		BuildFolders:   slices.Clone(w.BuildFolders),
+		BuildFolders:   w.AllBuildFolders(),
 		Disk:           s.diskOf(w.Disk, w.Settings),
 	}
 	slices.SortFunc(response.BuildFolders, func(a, b BuildFolder) int { return cmp.Compare(b.Bytes, a.Bytes) })

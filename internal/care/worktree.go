@@ -56,7 +56,7 @@ func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 		Sparse:         w.Sparse,
 		SparsePatterns: text.Raws(w.SparsePatterns),
 		Submodules:     mapped(w.Submodules, func(m inventory.Submodule) text.Raw { return text.Raw(m.Path) }),
-		BuildOutput:    mapped(w.BuildFolders, func(b inventory.BuildFolder) text.Raw { return text.Raw(b.Path) }),
+		BuildOutput:    mapped(w.AllBuildFolders(), func(b inventory.BuildFolder) text.Raw { return text.Raw(b.Path) }),
 		Trimmed:        mapped(w.Trimmed(), func(f inventory.TrimmedFolder) text.Raw { return f.Path }),
 		LastActivity:   Time{w.Facts.LastActivity},
 		Pressure:       a.Pressure,

@@ -171,6 +171,7 @@ func (s Scanner) findWhatARestoreNeeds(w *Worktree) {
 				Next:   "move that folder out",
 			}
 			w.Facts.HasBuildOutput = false
+			w.holdsOurs = true
 		}
 	}
 }
@@ -179,6 +180,7 @@ func (s Scanner) findWhatARestoreNeeds(w *Worktree) {
 func (w *Worktree) readUseAndWork(ctx context.Context, dirs state.Dirs, users *inuse.Snapshot) error {
 	if users != nil {
 		maps.Copy(w.Facts.Findings, UseFindings(users, w.Folders()...))
+		w.findServers()
 		w.Monitored = len(users.Monitors(w.Path, w.Admin)) > 0
 		_, lastEvent := users.Sessions(w.Path)
 		w.activity.see(lastEvent, "a session")

@@ -1,8 +1,8 @@
 package inventory
 
 import (
-	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"worktree-care/internal/agent"
-	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/pathname"
@@ -61,22 +60,23 @@ func staleLockOf(w git.Worktree) *policy.StaleLock {
 	if !byAgent {
 		return nil
 	}
-	file, err := folder.Walk(context.Background(), filepath.Join(w.Admin, git.LockFile))
-	if err != nil || !hasEnded(holder, time.Unix(0, file.Changed)) {
+	file := filepath.Join(w.Admin, git.LockFile)
+	info, err := os.Lstat(file)
+	if err != nil || !hasEnded(holder, file) {
 		return nil
 	}
-	return &policy.StaleLock{Reason: reason, Written: file.ModTime()}
+	return &policy.StaleLock{Reason: reason, Written: info.ModTime()}
 }
 
 // hasEnded takes a running process for another with the same pid only on two signs, since an agent's
 // spelling of the start can change, and so can the clock.
-func hasEnded(holder agent.LockHolder, locked time.Time) bool {
+func hasEnded(holder agent.LockHolder, lockFile string) bool {
 	if !proc.Alive(holder.PID) {
 		return true
 	}
 	start, _ := proc.StartOf(holder.PID)
 	sameStart := strings.HasSuffix(start, "/"+holder.Start)
-	return !sameStart && proc.StartTime(holder.PID).After(locked.Add(config.ClockSkew))
+	return !sameStart && startedAfter(holder.PID, lockFile)
 }
 
 // isLiveGitLock reports whether an entry of an admin folder, which may be nil, is a lock that a git may hold.

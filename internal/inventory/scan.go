@@ -77,6 +77,7 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 
 	awaitUsers := sync.OnceValues(func() (*inuse.Snapshot, error) { return s.Probe(repos...).Take(ctx) })
 	running.Go(func() { _, _ = awaitUsers() })
+	claims := usualClaims(s.Dirs)
 
 	for _, g := range groups {
 		var repoCache *cache
@@ -97,6 +98,9 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 			running.Go(func() {
 				if w.isReadable() {
 					w.recordError(s.readFiles(ctx, w, repoCache))
+				}
+				if w.isReadable() {
+					w.readOutside(ctx, s.Dirs, claims, withFiles)
 				}
 				if !withFiles {
 					w.Files = nil

@@ -39,12 +39,14 @@ type Worktree struct {
 	Bytes    Bytes // set only by Scan
 	Contents
 	MergeStatus
+	Outside        []OutsideFolder
 	Monitored      bool // an fsmonitor daemon of git's runs for it
 	Sparse         bool
 	SparsePatterns []string
 	ActivitySource string          // what Facts.LastActivity is the time of
 	Sessions       []inuse.Session // of agents, which may be resumed here
 	activity       *activity
+	holdsOurs      bool // it holds something that a restore needs, and so is not even trimmed
 	archiveDir     string
 	Facts          policy.Facts
 	Files          *Files // set only by Inspect
@@ -59,10 +61,14 @@ func (w *Worktree) Has(reason policy.Reason) bool {
 
 // Folders lists those whose use is use of the worktree. The first is its own.
 func (w *Worktree) Folders() []string {
-	if w.IsStray() {
-		return []string{w.Path}
+	dirs := []string{w.Path}
+	if !w.IsStray() {
+		dirs = append(dirs, w.Admin)
 	}
-	return []string{w.Path, w.Admin}
+	for _, o := range w.Outside {
+		dirs = append(dirs, o.Path)
+	}
+	return dirs
 }
 
 // recordError makes the worktree unreadable, for the first error that is not nil.

@@ -63,6 +63,7 @@ func (e *Engine) beginArchive(
 ) (*archive.Archive, journalEntry, error) {
 	w := a.Worktree
 	entry := newEntry(archiving, w.Repo.GitDir, w.Worktree)
+	entry.Outside = outsidePartsOf(w)
 	root, err := e.prepareArchiveFolder(w.Settings)
 	if err != nil {
 		return nil, entry, err

@@ -48,8 +48,12 @@ func (e *Engine) stageForDeletion(ctx context.Context, a Assessment, entry journ
 			return false, err
 		}
 	}
+	entry.parkOutside()
 	failpoint.Reached("aside")
-	if err := e.checkUnused(ctx, w.Repo, a.Mode, append(w.Folders(), entry.stagingDir())...); err != nil {
+	if err := e.checkUnused(ctx, w.Repo, a.Mode, append(entry.foldersOf(w), entry.stagingDir())...); err != nil {
+		return false, err
+	}
+	if err := entry.checkOutsideUnchanged(ctx, w); err != nil {
 		return false, err
 	}
 	if entry.pathRetaken() {

@@ -45,6 +45,8 @@ type journalEntry struct {
 	Run string `toml:"run,omitempty"`
 	// InPlace is a folder that is deleted where it stands, since overlayfs cannot rename one of a lower layer.
 	InPlace bool `toml:"in_place,omitempty"`
+	// Outside is the compiler output outside the worktree that goes with a trim or a removal.
+	Outside []outsidePart `toml:"outside,omitempty"`
 	// Times are those of the folders in a worktree whose entries the transaction changes.
 	Times []folder.SavedTime `toml:"time,omitempty"`
 

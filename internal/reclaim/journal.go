@@ -100,6 +100,9 @@ func (e *Engine) finishOrRollBack(ctx context.Context, entry journalEntry) error
 	if err != nil {
 		return err
 	}
+	if err := e.settleOutside(ctx, entry); err != nil {
+		return err
+	}
 	return e.closeEntry(entry)
 }
 

@@ -32,7 +32,10 @@ func newParkingEntry(w *inventory.Worktree, parts []string) journalEntry {
 func (e *Engine) checkParked(ctx context.Context, a Assessment, entry journalEntry, parts []parked) error {
 	failpoint.Reached("parked")
 	w := a.Worktree
-	if err := e.checkUnused(ctx, w.Repo, a.Mode, w.Path, w.Admin); err != nil {
+	if err := e.checkUnused(ctx, w.Repo, a.Mode, entry.foldersOf(w)...); err != nil {
+		return err
+	}
+	if err := entry.checkOutsideUnchanged(ctx, w); err != nil {
 		return err
 	}
 	for i, part := range parts {

@@ -122,7 +122,12 @@ func (e *Engine) archiveAndDelete(ctx context.Context, a Assessment) (Result, er
 	if err != nil {
 		return Result{}, err
 	}
-	space := Space{Deleted: deleted, Stored: written.Added()}
+	deletedOutside, err := checked.dropOutside(a.Worktree)
+	if err != nil { // the worktree is gone all the same
+		e.warn(err)
+	}
+	e.warnOfOutside(a.Worktree)
+	space := Space{Deleted: deleted + deletedOutside, Stored: written.Added()}
 	result := Result{Verdict: a.Verdict, Space: space, Archive: written}
 	// While the journal still has it, so that no removal is missing from the log.
 	e.logArchive(ctx, state.Removed, written, a.Verdict.Detail, space)

@@ -2,6 +2,7 @@ package reclaim
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 // room. The archive is that of the dependency folders, if there were any.
 func (e *Engine) trim(ctx context.Context, a Assessment, held *hold) (space Space, stored *archive.Archive, err error) {
 	files := a.Worktree.Files
-	if len(files.Droppable) > 0 {
+	if len(files.Droppable) > 0 || len(a.Worktree.GoingOutside()) > 0 {
 		space.Deleted, err = e.dropOutput(ctx, a)
 	}
 	if err == nil && len(files.Dependencies) > 0 {
@@ -35,7 +36,7 @@ func (e *Engine) trim(ctx context.Context, a Assessment, held *hold) (space Spac
 func (e *Engine) logTrim(ctx context.Context, a Assessment, space Space, stored *archive.Archive) {
 	const most = 10
 	var names []string
-	for _, build := range a.Worktree.BuildFolders {
+	for _, build := range a.Worktree.AllBuildFolders() {
 		if len(names) < most && (stored != nil || build.Class != inventory.Dependencies) {
 			names = append(names, build.Path)
 		}
@@ -53,6 +54,7 @@ func (e *Engine) logTrim(ctx context.Context, a Assessment, space Space, stored 
 func (e *Engine) dropOutput(ctx context.Context, a Assessment) (deleted int64, err error) {
 	w := a.Worktree
 	entry := newParkingEntry(w, slices.Sorted(maps.Keys(w.Files.Droppable)))
+	entry.Outside = outsidePartsOf(w)
 	defer entry.putTimesBack() // also where there is no journal entry to close
 	journalled := e.writeEntry(entry) == nil
 	if err := e.checkUnleased(ctx, a); err != nil {
@@ -64,6 +66,9 @@ func (e *Engine) dropOutput(ctx context.Context, a Assessment) (deleted int64, e
 		if journalled && parts[i].seen.IsDir() && folder.Rename(entry.part(i), entry.trash(i)) == nil {
 			parts[i].at = entry.trash(i)
 		}
+	}
+	if journalled {
+		entry.parkOutside()
 	}
 	if err := e.checkParked(ctx, a, entry, parts); err != nil {
 		return 0, e.abort(ctx, entry, err)
@@ -79,6 +84,10 @@ func (e *Engine) dropOutput(ctx context.Context, a Assessment) (deleted int64, e
 			err = failure
 		}
 	}
+	freed, failure := entry.dropOutside(w)
+	deleted += freed
+	err = errors.Join(err, failure)
+	e.warnOfOutside(w)
 	switch {
 	case journalled && err != nil: // what is left is not what was judged to be build output
 		return deleted, e.abort(ctx, e.advance(entry, parking), err)
