@@ -71,5 +71,8 @@ func (s *Service) Clean(ctx context.Context, request CleanRequest) (*PassRespons
 	response := newPassResponse(results, expired, request.DryRun)
 	response.Outcome = OutcomeOf(slices.Concat(sc.problems, failuresOf(results), []error{err})...)
 	response.Scope = sc.summary()
+	if len(request.Worktrees) == 0 && !request.TrimOnly && request.Pick == nil && request.Free == 0 {
+		response.Overruns = overrunsAfter(sc, found.linked)
+	}
 	return response, nil
 }

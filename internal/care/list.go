@@ -20,6 +20,7 @@ type ListResponse struct {
 	Disks     []Disk     `json:"disks"`
 	Worktrees []Worktree `json:"worktrees"`
 	Strays    []text.Raw `json:"strays"`
+	Overruns  []Overrun  `json:"over_budget"`
 	Outcome
 
 	Scope    Scope     `json:"-"`
@@ -46,6 +47,7 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 	response := &ListResponse{
 		Disks:     s.disksOf(sc, found.linked),
 		Worktrees: []Worktree{},
+		Overruns:  overrunsAfter(sc, found.linked),
 		Outcome:   OutcomeOf(sc.problems...),
 		Scope:     sc.summary(),
 		Bytes:     bytesOf(found.linked...),

@@ -50,7 +50,8 @@ type PassResponse struct {
 	Space            // of all the results together
 	Outcome
 
-	Scope Scope `json:"-"`
+	Scope    Scope     `json:"-"`
+	Overruns []Overrun `json:"-"`
 	// NotRun says why there was no pass at all.
 	NotRun string `json:"-"`
 }

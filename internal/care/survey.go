@@ -65,7 +65,7 @@ func (s *Service) assess(
 }
 
 func (s *Service) pressureOn(disk folder.Disk, settings config.Settings) Pressure {
-	return cmp.Or(s.pressure, settings.PressureAt(disk.UsedPercent))
+	return cmp.Or(s.pressure, settings.PressureAt(config.Fill{UsedPercent: disk.UsedPercent, Free: disk.Free}))
 }
 
 // assessAll reads worktrees in parallel, and changes nothing. Seen, if set, gets each as it is ready.
@@ -73,7 +73,11 @@ func (s *Service) assessAll(
 	ctx context.Context, groups []inventory.Group, mode policy.Mode, seen func(reclaim.Assessment),
 ) ([]reclaim.Assessment, error) {
 	records := map[string]*task.Managed{}
+	wanted := map[git.Worktree]bool{}
 	for _, g := range groups {
+		for _, w := range g.Worktrees {
+			wanted[w] = true
+		}
 		// A group may be only some of the worktrees. What cannot be read here stops the removal itself.
 		all, _ := g.Repo.Worktrees()
 		matched, _, err := recordsOf(g.Repo).Match(all)
@@ -88,11 +92,13 @@ func (s *Service) assessAll(
 		lock.Lock()
 		defer lock.Unlock()
 		assessed = append(assessed, a)
-		if seen != nil {
+		if seen != nil && wanted[w.Worktree] {
 			seen(a)
 		}
 	}
-	scanner.Scan(ctx, groups)
+	scanner.Scan(ctx, withBudgetSiblings(groups, mode))
+	assessed = fitBudgets(assessed, groups, mode)
+	assessed = filtered(assessed, func(a reclaim.Assessment) bool { return wanted[a.Worktree.Worktree] })
 	reclaim.Weigh(assessed)
 	slices.SortFunc(assessed, biggestGainFirst)
 	return assessed, ctx.Err()

@@ -33,6 +33,7 @@ type Worktree struct {
 	Detail         text.Raw      `json:"detail"`
 	Hint           *text.Raw     `json:"hint"`
 	Due            Time          `json:"due"`
+	Budget         *text.Raw     `json:"budget"`
 	Record         *Record       `json:"record"`
 
 	Name     string   `json:"-"` // the shortest that commands accept
@@ -94,4 +95,5 @@ func (w *Worktree) setVerdict(v policy.Verdict) {
 	w.Detail = text.Raw(v.Detail)
 	w.Hint = text.OrNil(v.Next)
 	w.Due = Time{v.Due}
+	w.Budget = text.OrNil(v.Budget)
 }

@@ -110,6 +110,7 @@ func (a *app) listFooter(c *cli.Context, response *care.ListResponse) {
 		a.out.Say(ui.Plain, "Disk %s is %.0f%% full, with %s free: %s pressure.",
 			disk.Mount, disk.UsedPercent, text.Size(disk.Free), disk.Pressure)
 	}
+	a.sayOverruns(response.Overruns)
 	a.sayWhyLessIsFreed(response.Bytes)
 	summary := fmt.Sprintf("%s, %s; %s reclaimable", text.Count(len(response.Worktrees), "worktree"),
 		text.Size(response.Bytes.Total), text.Size(response.Bytes.Reclaimable))

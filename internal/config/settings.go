@@ -25,7 +25,8 @@ type Settings struct {
 
 	KeepRecent, KeepPushed, KeepLocal, KeepBuildOutput Waits
 	KeepStaleLock                                      Waits
-	HighPressure, CriticalPressure                     float64
+	HighPressure, CriticalPressure                     Threshold
+	Budget                                             Budget
 
 	MaxArchiveSize                int64
 	ArchiveExpiry, SoleCopyExpiry time.Duration
@@ -60,8 +61,8 @@ func Defaults() Settings {
 		KeepDoneTask:     Waits{7 * day, 72 * hour, 24 * hour},
 		KeepOrphanTask:   Waits{72 * hour, 72 * hour, 72 * hour},
 		KeepTaskOutput:   Waits{12 * hour, 12 * hour, 12 * hour},
-		HighPressure:     80,
-		CriticalPressure: 90,
+		HighPressure:     Threshold{UsedPercent: 80},
+		CriticalPressure: Threshold{UsedPercent: 90},
 		MaxArchiveSize:   512 << 20,
 		ArchiveExpiry:    14 * day,
 		SoleCopyExpiry:   90 * day,
@@ -90,8 +91,10 @@ func (s *Settings) keys() []key {
 		one("keepLocal", &s.KeepLocal, parseLongWaits),
 		one("keepBuildOutput", &s.KeepBuildOutput, parseLongWaits),
 		one("keepStaleLock", &s.KeepStaleLock, parseLongWaits),
-		one("highPressure", &s.HighPressure, parsePercent),
-		one("criticalPressure", &s.CriticalPressure, parsePercent),
+		one("highPressure", &s.HighPressure, parseThreshold),
+		one("criticalPressure", &s.CriticalPressure, parseThreshold),
+		one("maxSize", &s.Budget.Size, parseMaxSize),
+		one("maxWorktrees", &s.Budget.Worktrees, parseMaxWorktrees),
 		one("maxArchiveSize", &s.MaxArchiveSize, ParseSize),
 		one("archiveExpiry", &s.ArchiveExpiry, parseExpiry),
 		one("soleCopyExpiry", &s.SoleCopyExpiry, parseExpiry),
@@ -206,15 +209,4 @@ func Global(ctx context.Context) (Settings, error) {
 		return Defaults(), err
 	}
 	return Parse(c)
-}
-
-// PressureAt names the level for a disk that is so many percent full.
-func (s Settings) PressureAt(usedPercent float64) Pressure {
-	switch {
-	case usedPercent >= s.CriticalPressure:
-		return Critical
-	case usedPercent >= s.HighPressure:
-		return High
-	}
-	return Normal
 }

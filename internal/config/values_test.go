@@ -79,8 +79,17 @@ func TestPercentages(t *testing.T) {
 		}
 	}
 	for used, want := range map[float64]Pressure{0: Normal, 79.9: Normal, 80: High, 89.9: High, 90: Critical, 100: Critical} {
-		if got := Defaults().PressureAt(used); got != want {
+		if got := Defaults().PressureAt(Fill{UsedPercent: used}); got != want {
 			t.Errorf("%v%% full: got %s, want %s", used, got, want)
+		}
+	}
+}
+
+func TestPressureAsSpaceLeft(t *testing.T) {
+	s := Settings{HighPressure: Threshold{Left: 200}, CriticalPressure: Threshold{Left: 100}}
+	for fill, want := range map[Fill]Pressure{{99, 200}: Normal, {1, 199}: High, {50, 99}: Critical, {100, 0}: Critical, {}: Normal} {
+		if got := s.PressureAt(fill); got != want {
+			t.Errorf("%v: got %s, want %s", fill, got, want)
 		}
 	}
 }

@@ -46,6 +46,7 @@ func (r Rules) DecidePicked(listed, now Facts) Verdict {
 func (r Rules) DecideAfterOwnChange(before, after Facts) Verdict {
 	after.LastActivity = before.LastActivity
 	after.Work = before.Work
+	after.Overrun = before.Overrun
 	return r.Decide(after)
 }
 

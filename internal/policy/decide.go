@@ -50,6 +50,9 @@ func (r Rules) decide(f Facts) Verdict {
 	if f.Has(Missing) || r.Mode == ForRestore {
 		return r.decideMissing(f)
 	}
+	if f.Overrun.IsSet() && r.Mode.Waits() {
+		return r.decideOverBudget(f)
+	}
 	return r.withoutLoss(f, r.decidePresent(f))
 }
 

@@ -47,7 +47,8 @@ type Facts struct {
 	// PruneBefore is set for a missing worktree: git itself would forget one last used before then.
 	PruneBefore time.Time
 	Task        TaskFacts
-	Loss        Loss // known only once the worktrees of a pass have been weighed together
+	Loss        Loss    // known only once the worktrees of a pass have been weighed together
+	Overrun     Overrun // likewise; set for those that must give way to the repository's budget
 }
 
 // Has reports whether there is a finding for that reason.

@@ -61,6 +61,8 @@ type Verdict struct {
 	Reason Reason
 	Finding
 	Due time.Time // when the passing of time alone changes it; zero if it does not
+	// Budget is the config key of the budget that has shortened its waits, or "".
+	Budget string
 	// KeepsDependencies is set for a trim that takes only compiler output.
 	KeepsDependencies bool
 }

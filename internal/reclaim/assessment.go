@@ -68,8 +68,9 @@ func (e *Engine) reassess(ctx context.Context, plan Assessment) (Assessment, err
 		return plan, err
 	}
 	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
-	// Its loss holds too, since that was weighed with the other worktrees.
+	// Its loss and its overrun hold too, since they were weighed with the other worktrees.
 	now = now.Under(plan.Mode, plan.Pressure).withLoss(plan.Worktree.Facts.Loss)
+	now = now.withOverrun(plan.Worktree.Facts.Overrun)
 	now = now.WithStop(plan.Worktree.Facts.StopAsked)
 	if plan.Picked {
 		now.Picked = true
