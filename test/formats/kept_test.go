@@ -2,7 +2,6 @@ package formats_test
 
 import (
 	"os"
-	"strings"
 	"testing"
 
 	"worktree-care/test/sandbox"
@@ -23,7 +22,7 @@ func TestTheManualsStepsGetLinkedFilesBack(t *testing.T) {
 
 	w.Sh(`cd; rm -rf repo lib; GIT_LFS_SKIP_SMUDGE=1 git clone -q --no-local origin.git repo`)
 	more := stepsUnder(t, "WHAT IS NOT COPIED")
-	steps := more[0] + strings.Join(stepsUnder(t, "GETTING EVERYTHING BACK BY HAND"), "") + more[1]
+	steps := more[0] + allSteps(t) + more[1]
 	to := w.Path("by hand")
 	w.With("archive="+archive, "to="+to, "PATH="+os.Getenv("PATH")).Sh(steps)
 	sandbox.Equal(t, "files", w.Snapshot(to, ".git"), files)
