@@ -20,6 +20,9 @@ func (e *Engine) tryToHold(ctx context.Context, path string, how waiting) *hold 
 	return &hold{engine: e, path: path, lock: lock, err: err}
 }
 
+// alreadyHeld stands for a lock that the caller has.
+func alreadyHeld() *hold { return &hold{} }
+
 // insist tries again, if the lock is still lacking.
 func (h *hold) insist(ctx context.Context) error {
 	if h.err != nil {

@@ -179,7 +179,7 @@ func (e *Engine) forgetWorktreeAt(ctx context.Context, to Destination) error {
 		}
 		result := Result{Verdict: missing.Verdict}
 		if missing.Verdict.Forgets() {
-			result = e.remove(ctx, missing, nil)
+			result = e.remove(ctx, missing, alreadyHeld())
 		}
 		if result.Failure != nil {
 			return result.Failure

@@ -144,8 +144,8 @@ func TestNamesOfAWorktree(t *testing.T) {
 
 func TestFreeStopsOnceItHasEnough(t *testing.T) {
 	w := idle(t)
-	w.Add("big", "build; build node_modules/a; build node_modules/b; build node_modules/c")
-	w.Add("small", "build")
+	w.Add("big", "compile 262144")
+	w.Add("small", "compile 65536")
 	w.Add("local", "head -c 900000 /dev/urandom >notes")
 	want := verdicts{"big": "remove empty", "small": "keep enough", "local": "keep enough"}
 	w.Care("clean", "-n", "--free", "200k").OK().Says("Would remove big", "1 removed, 0 trimmed, 2 kept")

@@ -59,7 +59,7 @@ func TestProcessThatEntersDuringRemovalUndoesIt(t *testing.T) {
 
 func TestFactsAreReadAgainBeforeActing(t *testing.T) {
 	w := idle(t)
-	w.Add("big", "build")
+	w.Add("big", "compile 65536")
 	w.Add("small", "")
 	// With --free they go one at a time, the biggest first.
 	meanwhile := w.Faulty("FAULT_RUN_AT=delete", "FAULT_RUN=git -C ~/repo config worktreeCare.keep small")

@@ -94,7 +94,7 @@ func TestHardLinkedBytesAreNotPromised(t *testing.T) {
 	w.Add("own", "build; ln node_modules/pkg/blob node_modules/twin")
 	freed := map[string]int64{}
 	for _, r := range w.Clean("--trim-only") {
-		freed[path.Base(r.Path)] = r.Freed
+		freed[path.Base(r.Path)] = r.Deleted
 	}
 	sandbox.Equal(t, "what the last link frees", freed["own"]-freed["shared"], 65536)
 }
