@@ -44,7 +44,9 @@ func (s *Service) settingsOf(ctx context.Context, sc scope) []config.Settings {
 }
 
 func (sc scope) archivesIn(catalog archive.Catalog) []*archive.Archive {
-	return filtered(catalog.Archives, func(a *archive.Archive) bool { return sc.covers(a.Repository) })
+	return filtered(catalog.Archives, func(a *archive.Archive) bool {
+		return sc.covers(a.Repository) || (a.IsStray() && sc.coversStrayOf(a.Repository))
+	})
 }
 
 // findArchive returns the newest archive that a name fits. With anywhere, that may be another repository's.

@@ -3,6 +3,8 @@ package care
 import (
 	"context"
 	"slices"
+
+	"worktree-care/internal/policy"
 )
 
 // LogRequest asks for what was done.
@@ -32,7 +34,7 @@ func (s *Service) Log(ctx context.Context, request LogRequest) (*LogResponse, er
 	all, problem := s.dirs.Events()
 	events := []Event{}
 	for _, event := range slices.Backward(all) {
-		if event.Repository == nil || sc.covers(*event.Repository) {
+		if sc.coversEvent(event) {
 			events = append(events, event)
 		}
 	}
@@ -42,4 +44,11 @@ func (s *Service) Log(ctx context.Context, request LogRequest) (*LogResponse, er
 		Total:    len(events),
 		Expiring: s.soleCopiesExpiringSoon(ctx, sc),
 	}, nil
+}
+
+func (sc scope) coversEvent(e Event) bool {
+	if e.Repository == nil {
+		return true
+	}
+	return sc.covers(*e.Repository) || (e.Reason == string(policy.Stray) && sc.coversStrayOf(*e.Repository))
 }

@@ -91,7 +91,7 @@ func lastRun(events []Event, sc scope) ([]Event, error) {
 		return (e.Action == state.Removed || e.Action == state.Trimmed) && e.Path != nil
 	})
 	slices.Reverse(taken)
-	last := slices.IndexFunc(taken, func(e Event) bool { return e.Repository == nil || sc.covers(*e.Repository) })
+	last := slices.IndexFunc(taken, sc.coversEvent)
 	switch {
 	case len(taken) == 0:
 		return nil, fault.Usage(archive.NotFound, "the log has no removal or trim to undo").

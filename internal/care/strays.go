@@ -2,6 +2,7 @@ package care
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,7 +33,9 @@ func (s *Service) placesOf(ctx context.Context, sc scope) []inventory.Place {
 		}
 	}
 	for _, dir := range agent.WorktreeFolders(s.dirs) {
-		places = append(places, inventory.Place{Dir: dir, OnlyWorktrees: true})
+		// An agent's settings may name any folder, such as the one with all the user's projects.
+		isUsual := slices.Contains([]string{"worktrees", "worktree", "workspaces"}, filepath.Base(dir))
+		places = append(places, inventory.Place{Dir: dir, OnlyWorktrees: isUsual})
 	}
 	for _, root := range s.rootsFor(byCommands, s.globalConfig(ctx).settings, sc.groups) {
 		places = append(places, inventory.Place{Dir: root})
@@ -40,8 +43,12 @@ func (s *Service) placesOf(ctx context.Context, sc scope) []inventory.Place {
 	return places
 }
 
-// findCheckouts searches the scope's places. Its strays are those of the scope's repositories, and those
-// whose repository is gone.
+// coversStrayOf is covers for a stray. One whose repository is gone is in every scope, having none of its own.
+func (sc scope) coversStrayOf(repository text.Raw) bool {
+	return sc.covers(repository) || inventory.GitDirAt(string(repository)) == ""
+}
+
+// findCheckouts searches the scope's places.
 func (s *Service) findCheckouts(ctx context.Context, sc scope) inventory.Checkouts {
 	skip := s.archiveFolders(s.settingsOf(ctx, sc)...)
 	for _, cache := range inventory.PackageCaches(s.dirs) {
@@ -49,7 +56,7 @@ func (s *Service) findCheckouts(ctx context.Context, sc scope) inventory.Checkou
 	}
 	found := inventory.FindCheckouts(ctx, s.placesOf(ctx, sc), skip)
 	found.Strays = filtered(found.Strays, func(stray inventory.Stray) bool {
-		return sc.all || stray.GitDir == sc.current || !git.IsGitDir(stray.GitDir)
+		return sc.coversStrayOf(text.Raw(git.PathOf(stray.GitDir)))
 	})
 	found.Strays = s.unlisted(ctx, sc, found.Strays)
 	return found

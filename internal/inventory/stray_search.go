@@ -94,14 +94,8 @@ func (s checkoutSearch) beneath(ctx context.Context, dir string, depth int) (fou
 
 // at says what dir is, or else what is beneath it.
 func (s checkoutSearch) at(ctx context.Context, dir string, depth int) Checkouts {
-	if stray, is := StrayAt(dir); is {
-		return Checkouts{Strays: []Stray{stray}}
-	}
-	if isLinkedWorktree(dir) {
-		return Checkouts{Linked: []string{dir}}
-	}
 	if git.IsCheckout(dir) || git.IsGitDir(dir) {
-		return Checkouts{Clones: []string{dir}}
+		return checkoutAt(dir)
 	}
 	found, hasFiles := s.beneath(ctx, dir, depth)
 	switch {
@@ -113,6 +107,16 @@ func (s checkoutSearch) at(ctx context.Context, dir string, depth int) Checkouts
 		found.Strays = []Stray{{Path: dir, GitDir: gitDir, Cause: Unlinked}}
 	}
 	return found
+}
+
+func checkoutAt(dir string) Checkouts {
+	if stray, is := StrayAt(dir); is {
+		return Checkouts{Strays: []Stray{stray}}
+	}
+	if isLinkedWorktree(dir) {
+		return Checkouts{Linked: []string{dir}}
+	}
+	return Checkouts{Clones: []string{dir}}
 }
 
 // isLinkedWorktree reports whether dir and an admin folder point at each other.

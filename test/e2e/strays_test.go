@@ -73,6 +73,7 @@ func TestWhatIsNoStray(t *testing.T) {
 		git clone -q ~/origin.git ~/runs/clone; git clone -q --separate-git-dir ~/apart ~/origin.git ~/runs/separate
 		mkdir ~/runs/module; echo 'gitdir: /nowhere/.git/modules/lib' >~/runs/module/.git
 		ln -s ~/runs .worktrees
+		mkdir ~/.codex; printf '[desktop]\ngit-worktree-root = "%s"\n' ~/runs >~/.codex/config.toml
 		git clone -q ~/origin.git ~/old; git -C ~/old worktree add -q ~/runs/of-moved; mv ~/old ~/runs/new`)
 	sandbox.Equal(t, "strays", straysListed(w), []string{})
 	sandbox.Equal(t, "strays everywhere", straysListed(w, "--all"), []string{})
@@ -136,6 +137,15 @@ func TestStrayThatCannotAllBeDeletedStays(t *testing.T) {
 	w.In(w.Home).Care("remove", "--force", path).Exit(3).Says("another user")
 	w.Sh(`chown 0 "$1/node_modules/pkg"`, path)
 	user.Care("remove", "--force", path).Exit(3).Says("you cannot archive or delete node_modules/pkg")
+}
+
+func TestStrayWithNoRepositoryIsInEveryScope(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("earlier", "")
+	w.Sh(strayTools + `care remove earlier; orphan ~/x; care remove --force ~/x`)
+	w.Care("archives").OK().Says("its repository ~/gone is gone")
+	w.Care("restore", "--last").OK()
+	sandbox.Equal(t, "what is back", []bool{w.Exists("x"), w.Exists("earlier")}, []bool{true, false})
 }
 
 func TestArchiveOfAStray(t *testing.T) {
