@@ -32,6 +32,7 @@ type Settings struct {
 	ArchiveExpiry, SoleCopyExpiry time.Duration
 	ArchiveDir                    string // "" for the default
 	DeleteBranch                  bool
+	DeleteEmptyBranch             bool
 	PreRemove                     string
 	PostCreate                    string
 	WorktreeDir                   string // "" for the default
@@ -100,6 +101,7 @@ func (s *Settings) keys() []key {
 		one("soleCopyExpiry", &s.SoleCopyExpiry, parseExpiry),
 		one("archiveDir", &s.ArchiveDir, parseFolder),
 		flag("deleteBranch", &s.DeleteBranch),
+		flag("deleteEmptyBranch", &s.DeleteEmptyBranch),
 		one("preRemove", &s.PreRemove, parseCommand),
 		one("postCreate", &s.PostCreate, parseCommand),
 		one("worktreeDir", &s.WorktreeDir, parseFolder),

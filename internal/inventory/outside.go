@@ -58,6 +58,9 @@ func (w *Worktree) AllBuildFolders() []BuildFolder {
 
 // readOutside adds the folders whose claims name the worktree. With forAction, it keeps their entries.
 func (w *Worktree) readOutside(ctx context.Context, dirs state.Dirs, claims []claim, forAction bool) {
+	if !w.isReadable() {
+		return
+	}
 	for _, kind := range outsideKinds {
 		if kind.linked != nil {
 			claims = slices.Concat(claims, kind.claimsOf(kind.linked(w.Path)))
@@ -77,7 +80,7 @@ func (w *Worktree) readOutside(ctx context.Context, dirs state.Dirs, claims []cl
 		w.Footprint.Output.Own += o.part.Own
 		w.Footprint.Output.Shared = slices.Concat(w.Footprint.Output.Shared, o.part.Shared)
 		w.Bytes = BytesOf(w)
-		if o.Goes && !w.holdsOurs {
+		if o.Goes && !w.holdsOurs && !w.IsStray() {
 			w.Facts.HasBuildOutput = true
 		}
 	}
@@ -222,7 +225,7 @@ func hasLooseFiles(root *folder.Node) bool {
 // entriesWithWork names the entries at the top of an outside folder that hold a clone with a commit or an edit
 // of its own. Each stays whole, since one clone may borrow the objects of another.
 func (w *Worktree) entriesWithWork(ctx context.Context, path string, root *folder.Node) []string {
-	there := &Worktree{Worktree: git.Worktree{Path: path}, Git: w.Git}
+	there := &Worktree{Worktree: git.Worktree{Path: path}, Git: git.Client{Timeout: w.Settings.ProbeTimeout}}
 	var names []string
 	for i := range root.Children {
 		entry := &root.Children[i]

@@ -42,7 +42,7 @@ type Base struct {
 // Branches is the branches of a repository at one moment.
 type Branches struct {
 	Refs  git.Refs
-	Bases []Base // local ones first
+	Bases []Base // local ones first, but develop and trunk last
 }
 
 // Branches reads the branches, and picks out the bases.
@@ -67,16 +67,35 @@ func (r *Repository) Branches(ctx context.Context) (Branches, error) {
 		}
 		usual = append(usual, head.Branch)
 	}
+	shared := sharedBases(refs, remotes)
 	b := Branches{Refs: refs}
+	var lesser []Base // they go last, since the first base is where work goes by default
 	for _, name := range slices.Sorted(maps.Keys(refs)) {
 		short, remote := strings.CutPrefix(strings.TrimPrefix(name, git.BranchPrefix), git.RemotePrefix)
 		branch := branchOf(name, remotes)
 		isBase := defaults[name] || slices.Contains(usual, branch) || r.Settings.Base.Match(name, short, branch)
-		if isBase && branch != "HEAD" {
-			b.Bases = append(b.Bases, Base{Name: short, Commit: refs[name].Commit, Remote: remote})
+		base := Base{Name: short, Commit: refs[name].Commit, Remote: remote}
+		switch {
+		case isBase && branch != "HEAD":
+			b.Bases = append(b.Bases, base)
+		case shared[branch]:
+			lesser = append(lesser, base)
 		}
 	}
+	b.Bases = append(b.Bases, lesser...)
 	return b, nil
+}
+
+// sharedBases returns those of develop and trunk that a remote has. One that is only local may be anybody's topic.
+func sharedBases(refs git.Refs, remotes []string) map[string]bool {
+	shared := map[string]bool{}
+	for name := range refs {
+		branch := branchOf(name, remotes)
+		if strings.HasPrefix(name, git.RemotePrefix) && (branch == "develop" || branch == "trunk") {
+			shared[branch] = true
+		}
+	}
+	return shared
 }
 
 // branchOf gives "topic" for refs/heads/topic and for refs/remotes/origin/topic.

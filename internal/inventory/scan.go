@@ -99,9 +99,7 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 				if w.isReadable() {
 					w.recordError(s.readFiles(ctx, w, repoCache))
 				}
-				if w.isReadable() {
-					w.readOutside(ctx, s.Dirs, claims, withFiles)
-				}
+				w.readOutside(ctx, s.Dirs, claims, withFiles)
 				if !withFiles {
 					w.Files = nil
 				}

@@ -22,8 +22,10 @@ func (s Scanner) ScanStrays(ctx context.Context, strays []Stray) []*Worktree {
 	var all []*Worktree
 	var repos []*Repository
 	awaitUsers := sync.OnceValues(func() (*inuse.Snapshot, error) { return s.Probe(repos...).Take(ctx) })
+	claims := sync.OnceValue(func() []claim { return usualClaims(s.Dirs) })
 	for _, stray := range strays {
 		w := s.readStray(ctx, stray)
+		w.readOutside(ctx, s.Dirs, claims(), false)
 		w.Files = nil
 		all = append(all, w)
 		repos = append(repos, w.Repo)
@@ -44,6 +46,7 @@ func (s Scanner) InspectStray(ctx context.Context, gitDir, path string) *Worktre
 		stray = Stray{Path: path, GitDir: gitDir, Cause: Unlinked}
 	}
 	w := s.readStray(ctx, stray)
+	w.readOutside(ctx, s.Dirs, usualClaims(s.Dirs), true)
 	w.addUsers(s.Probe(w.Repo).Take(ctx))
 	return w
 }
@@ -51,7 +54,8 @@ func (s Scanner) InspectStray(ctx context.Context, gitDir, path string) *Worktre
 func (w *Worktree) addUsers(users *inuse.Snapshot, err error) {
 	w.recordError(err)
 	if err == nil {
-		maps.Copy(w.Facts.Findings, UseFindings(users, w.Path))
+		maps.Copy(w.Facts.Findings, UseFindings(users, w.Folders()...))
+		w.findServers()
 		w.Monitored = len(users.Monitors(w.Path)) > 0
 	}
 }

@@ -19,7 +19,24 @@ func (w *Worktree) readWork(ctx context.Context, headLog []git.LogEntry) error {
 	w.Facts.Work = work
 	w.Facts.WorkDetail = detail
 	w.Facts.LocalItems = w.LocalPaths
+	if w.Settings.DeleteEmptyBranch {
+		w.Facts.EmptyBranch = w.hasEmptyBranch(ctx, headLog)
+	}
 	return ctx.Err()
+}
+
+// hasEmptyBranch reports whether the branch is part of a base, and never had a commit, not even one that
+// was reset away.
+func (w *Worktree) hasEmptyBranch(ctx context.Context, headLog []git.LogEntry) bool {
+	if w.Head.Branch == "" || w.Landed != Merged {
+		return false
+	}
+	branchLog, headLog, err := w.logsOfBranch(ctx, headLog)
+	if err != nil || w.hadOwnCommits(ctx, branchLog, headLog) {
+		return false
+	}
+	isCommit := func(entry git.LogEntry) bool { return madeCommit(entry.Message) }
+	return !slices.ContainsFunc(slices.Concat(branchLog, headLog), isCommit)
 }
 
 func (w *Worktree) describeWork(ctx context.Context, headLog []git.LogEntry) (policy.Work, string, error) {

@@ -64,7 +64,7 @@ func DeletesBranch(s config.Settings, f Facts) bool {
 	if f.Task.BorrowsBranch {
 		return false
 	}
-	return s.DeleteBranch && f.Work == Finished
+	return (s.DeleteBranch && f.Work == Finished) || (s.DeleteEmptyBranch && f.EmptyBranch)
 }
 
 // Worth orders worktrees for --free, so that work which exists only here goes last.

@@ -42,6 +42,8 @@ type Facts struct {
 	HasBuildOutput bool
 	StaleLock      *StaleLock // nil unless the finding Locked is about one
 	StopAsked      bool       // the user gave `remove --stop`
+	// EmptyBranch is set if its branch never had a commit. It is looked for only under deleteEmptyBranch.
+	EmptyBranch bool
 	// OthersRepository is for root in a repository of another user's, where not even `remove` may act.
 	OthersRepository bool
 	// PruneBefore is set for a missing worktree: git itself would forget one last used before then.

@@ -103,6 +103,9 @@ func (e *Engine) finishOrRollBack(ctx context.Context, entry journalEntry) error
 	if err := e.settleOutside(ctx, entry); err != nil {
 		return err
 	}
+	if entry.Phase == deleting {
+		e.removeEmptiedFolders(ctx, entry)
+	}
 	return e.closeEntry(entry)
 }
 

@@ -127,6 +127,7 @@ func (e *Engine) archiveAndDelete(ctx context.Context, a Assessment) (Result, er
 		e.warn(err)
 	}
 	e.warnOfOutside(a.Worktree)
+	e.removeEmptiedFolders(ctx, checked)
 	space := Space{Deleted: deleted + deletedOutside, Stored: written.Added()}
 	result := Result{Verdict: a.Verdict, Space: space, Archive: written}
 	// While the journal still has it, so that no removal is missing from the log.

@@ -1,6 +1,7 @@
 package crash_test
 
 import (
+	"fmt"
 	"testing"
 
 	"worktree-care/test/sandbox"
@@ -13,6 +14,7 @@ const (
 		build "$base/execroot"; build "$base/external"; printf %s "$PWD" >"$base/DO_NOT_BUILD_HERE"
 		done; echo mine >"$base/notes"; echo secret >"$base/execroot/deploy.key"`
 
+	agentsFolder   = ".codex/worktrees/1a2b"
 	deadAgentsLock = "claude session wt (pid 9999999 start 1)"
 )
 
@@ -27,6 +29,15 @@ func init() {
 			sandbox.Equal(w.T, "the output base is there", outsideIsWholeOrGone(w), w.Exists("wt"))
 			wholeOrRestorable(w, wt)
 		}},
+		scenario{name: "removal that leaves no litter", config: []string{"deleteEmptyBranch", "true"}, command: "remove --force task",
+			prepare: func(w *sandbox.World) {
+				w.Sh(`git worktree add -q -b task ~/` + agentsFolder + `/repo; echo notes >~/` + agentsFolder + `/repo/notes`)
+			},
+			check: func(w *sandbox.World, _ likeness) {
+				sandbox.Equal(w.T, "the agent's folder is there", w.Exists(agentsFolder), w.Exists(agentsFolder+"/repo"))
+				likeness{path: w.Path(agentsFolder + "/repo")}.bringBack(w)
+				sandbox.Equal(w.T, "the worktree", w.In(agentsFolder+"/repo").Sh(`git status -sb`), "## task\n?? notes")
+			}},
 	)
 }
 
@@ -81,4 +92,51 @@ func TestBuildThatStartsOutsideMeanwhile(t *testing.T) {
 			tidy(w)
 		})
 	}
+}
+
+// killAtRenames is TestKills for what tidy would take for debris. The quick form kills before each rename, and
+// the long form at every step.
+func killAtRenames(t *testing.T, s scenario) {
+	r := newRange(s.newWorld(t), s)
+	for i, step := range r.steps {
+		if step != "rename" && !sandbox.Long() {
+			continue
+		}
+		r.reset()
+		if r.launch(fmt.Sprint("FAULT_KILL_AT=", i+1)).Wait().Code == killed {
+			r.kills++
+		}
+		t.Logf("after a kill at step %d (%s)", i+1, step)
+		awaitOrphans(r.w)
+		r.w.Run(sandbox.Program, "clean").OK()
+		s.check(r.w, r.wt)
+		tidy(r.w)
+	}
+	if r.kills == 0 {
+		t.Error("the command was never killed")
+	}
+}
+
+func TestKillsUnderALapsedLock(t *testing.T) {
+	killAtRenames(t, scenario{
+		prepare: func(w *sandbox.World) { w.Sh(`git worktree lock --reason "$1" ~/wt`, deadAgentsLock) },
+		config:  []string{"keepStaleLock", "0"},
+		command: "remove --force wt",
+		check: func(w *sandbox.World, wt likeness) {
+			if w.Exists("wt") {
+				sandbox.Equal(w.T, "the lock", w.Sh(`cat .git/worktrees/wt/locked; git worktree unlock ~/wt`), deadAgentsLock)
+			}
+			wholeOrRestorable(w, wt)
+		},
+	})
+}
+
+func TestKillsWhileForgetting(t *testing.T) {
+	killAtRenames(t, scenario{
+		prepare: func(w *sandbox.World) { w.Sh(`rm -r ~/wt`) },
+		command: "remove --force wt",
+		check: func(w *sandbox.World, _ likeness) {
+			w.Sh(`test ! -e .git/worktrees/wt || care remove --force wt; care restore wt; grep -q staged ~/wt/file`)
+		},
+	})
 }

@@ -104,9 +104,15 @@ func TestUseOfOutsideOutputIsUseOfTheWorktree(t *testing.T) {
 	fails(w, 3, "process", "remove", "--stop", "served")
 }
 
-func TestOutsideOutputGoesWhenAWorktreeIsForgotten(t *testing.T) {
-	w := idle(t)
-	w.Add("wt", outsideTools+`xcode App ~/wt/App.xcodeproj; rm -r ~/wt`)
-	w.Care("remove", "--force", "wt").OK()
-	sandbox.Equal(t, "the folder stays", w.Exists(derivedData+"App"), false)
+func TestOutsideOutputGoesWithWhatIsLeftOfAWorktree(t *testing.T) {
+	for name, script := range map[string]string{"no folder": `rm -r ~/wt`, "stray": `rm -r ~/repo/.git/worktrees/wt`} {
+		t.Run(name, func(t *testing.T) {
+			w := idle(t)
+			w.Add("wt", outsideTools+`xcode App ~/wt/App.xcodeproj; `+script)
+			w.Care("clean").OK()
+			sandbox.Equal(t, "the folder is there after a pass", w.Exists(derivedData+"App"), true)
+			w.Care("remove", "--force", w.Path("wt")).OK()
+			sandbox.Equal(t, "the folder is there", w.Exists(derivedData+"App"), false)
+		})
+	}
 }

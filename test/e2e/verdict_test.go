@@ -92,11 +92,11 @@ func TestWorktreesAreJudgedApart(t *testing.T) {
 
 func TestDefaultBranchOfARemoteIsABase(t *testing.T) {
 	w := idle(t)
-	w.Add("wt", "commit a; git push -q origin wt:develop")
-	w.Add("develop", "")
-	listed(w, verdicts{"wt": "remove pushed", "develop": "remove empty"})
-	w.Sh("git remote set-head origin develop")
-	listed(w, verdicts{"wt": "remove finished", "develop": "keep base"})
+	w.Add("wt", "commit a; git push -q origin wt:stable")
+	w.Add("stable", "")
+	listed(w, verdicts{"wt": "remove pushed", "stable": "remove empty"})
+	w.Sh("git remote set-head origin stable")
+	listed(w, verdicts{"wt": "remove finished", "stable": "keep base"})
 }
 
 func TestMainIsABaseWithoutOriginHEAD(t *testing.T) {
