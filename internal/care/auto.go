@@ -99,8 +99,10 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 		s.sweepStores(ctx, everything)
 	}
 	results, slips, err := s.reclaimFrom(ctx, due, dryRun)
+	var shared []Sharing
 	if !dryRun && ctx.Err() == nil {
 		s.tidyStores(ctx, everything)
+		shared = s.shareInPass(ctx, due)
 		// Failing these misleads doctor, and nothing else.
 		_ = s.dirs.Finished().Set(time.Now())
 		_ = s.dirs.Running().Clear()
@@ -109,6 +111,7 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 		return nil, err
 	}
 	response := newPassResponse(results, expired, dryRun)
+	response.Shared = shared
 	response.Outcome = OutcomeOf(slices.Concat(problems, slips, failuresOf(results))...)
 	return response, nil
 }

@@ -74,5 +74,8 @@ func (s *Service) Clean(ctx context.Context, request CleanRequest) (*PassRespons
 	if len(request.Worktrees) == 0 && !request.TrimOnly && request.Pick == nil && request.Free == 0 {
 		response.Overruns = overrunsAfter(sc, found.linked)
 	}
+	if len(request.Worktrees) == 0 && !request.TrimOnly && request.Pick == nil && !request.DryRun {
+		response.Shared = s.shareInPass(ctx, sc.groups)
+	}
 	return response, nil
 }

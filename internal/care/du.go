@@ -23,8 +23,9 @@ type UsageResponse struct {
 	Store        int64              `json:"store"` // with the pieces of every repository
 	ByPressure   map[Pressure]int64 `json:"reclaimable_by_pressure"`
 	Account
-	Reserve int64 `json:"reserve"` // set aside for a trim on a full disk
-	Total   int64 `json:"total"`   // of the Account, the archives and the reserve
+	Shareable int64 `json:"shareable"` // about what `share` would free
+	Reserve   int64 `json:"reserve"`   // set aside for a trim on a full disk
+	Total     int64 `json:"total"`     // of the Account, the archives and the reserve
 	Outcome
 
 	Unswept int64 `json:"-"` // the part of Kinds.Archives that is in stores with no archive
@@ -69,6 +70,7 @@ func (s *Service) Usage(ctx context.Context, all bool) (*UsageResponse, error) {
 	response := sumUp(assessed, sc.allIn(catalog), s.measureStores(ctx, sc, catalog))
 	response.Account = s.account(ctx, sc, assessed)
 	response.Total = response.Account.bytes() + response.Kinds.Archives + response.Reserve
+	response.Shareable = shareableIn(ctx, assessed)
 	response.Disks = s.disksOf(sc, assessed)
 	response.Outcome = OutcomeOf(sc.problems...)
 	response.Scope = sc.summary()

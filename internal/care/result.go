@@ -48,6 +48,8 @@ type PassResponse struct {
 	Expired []string `json:"expired"`
 	DryRun  bool     `json:"dry_run"`
 	Space            // of all the results together
+	// Shared is what worktreeCare.share freed besides.
+	Shared []Sharing `json:"shared,omitempty"`
 	Outcome
 
 	Scope    Scope     `json:"-"`

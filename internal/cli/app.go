@@ -36,7 +36,7 @@ func (a *app) commands() []*command {
 		group("Look", a.list(), a.status(), a.du(), a.log()),
 		group("Reclaim", a.clean(), a.trim(), a.remove()),
 		group("Undo", a.archive(), a.archives(), a.restore(), a.open()),
-		group("Share", a.warm()),
+		group("Share", a.warm(), a.share()),
 		group("Isolate",
 			a.create(), a.compare(), a.validate(), a.integrate(), a.rebase(), a.finish(), a.abandon(), a.recover()),
 		group("Set up", a.install(), a.uninstall(), a.doctor(), a.completion()),

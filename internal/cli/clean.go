@@ -64,6 +64,7 @@ func (a *app) runClean(c *cli.Context) error {
 		return err
 	}
 	return a.reportOutcome(response, response.Outcome, func() {
+		a.sayShared(response.Shared)
 		switch {
 		case response.NotRun != "":
 			a.out.Line(ui.Plain, "Nothing was changed.")
@@ -143,6 +144,7 @@ func (a *app) runAutomaticClean(c *cli.Context, printer resultPrinter) error {
 		return err
 	}
 	return a.reportOutcome(response, response.Outcome, func() {
+		a.sayShared(response.Shared)
 		if response.NotRun != "" {
 			a.out.Say(ui.Plain, "Nothing was done: %s.", response.NotRun)
 		} else {

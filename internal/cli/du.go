@@ -39,6 +39,7 @@ func (a *app) runDu(c *cli.Context) error {
 		a.drawAccount(response)
 		a.out.Blank()
 		a.sayWhyLessIsFreed(response.Bytes)
+		a.sayShareable(response.Shareable)
 		a.out.Say(ui.Bold, "%s in all; %s reclaimable now.", text.Size(response.Total), text.Size(response.Bytes.Reclaimable))
 	})
 }

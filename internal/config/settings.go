@@ -42,7 +42,7 @@ type Settings struct {
 	RemoveOnDone                                 bool
 	TicketCommand                                string
 
-	Warm bool
+	Warm, Share bool
 
 	// Misspelt is set if a key is probably a slip for one of ours.
 	Misspelt error
@@ -111,6 +111,7 @@ func (s *Settings) keys() []key {
 		flag("removeOnDone", &s.RemoveOnDone),
 		one("ticketCommand", &s.TicketCommand, parseCommand),
 		flag("warm", &s.Warm),
+		flag("share", &s.Share),
 		one("probeTimeout", &s.ProbeTimeout, parseTimeout),
 	}
 }

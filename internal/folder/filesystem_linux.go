@@ -47,7 +47,18 @@ type fiemapExtent struct {
 }
 
 func sharedExtents(f *os.File) ([]Extent, error) {
+	all, err := extentsOf(f)
 	var shared []Extent
+	for _, extent := range all {
+		if extent.isShared {
+			shared = append(shared, extent.Extent)
+		}
+	}
+	return shared, err
+}
+
+func extentsOf(f *os.File) ([]placedExtent, error) {
+	var all []placedExtent
 	var start uint64
 	for {
 		answer := fiemap{start: start, length: math.MaxInt64 - start}
@@ -57,14 +68,16 @@ func sharedExtents(f *os.File) ([]Extent, error) {
 			return nil, errno
 		}
 		if answer.mapped == 0 {
-			return shared, nil
+			return all, nil
 		}
 		for _, extent := range answer.extents[:answer.mapped] {
-			if extent.flags&fiemapSharedFlag != 0 {
-				shared = append(shared, Extent{Place: extent.physical, Bytes: int64(extent.length)})
-			}
+			all = append(all, placedExtent{
+				Extent:   Extent{Place: extent.physical, Bytes: int64(extent.length)},
+				offset:   extent.logical,
+				isShared: extent.flags&fiemapSharedFlag != 0,
+			})
 			if extent.flags&fiemapLastFlag != 0 {
-				return shared, nil
+				return all, nil
 			}
 			start = extent.logical + extent.length
 		}

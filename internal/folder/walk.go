@@ -39,7 +39,7 @@ func (w walker) read(ctx context.Context, parent int, name, path string, dir *No
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	fd, err := openDir(parent, name)
+	fd, err := openDirUnnoticed(parent, name)
 	if errors.Is(err, unix.ENOENT) && parent != unix.AT_FDCWD {
 		return nil // deleted since it was listed; a later walk will differ
 	}

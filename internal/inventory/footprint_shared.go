@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"maps"
 	"slices"
 
 	"worktree-care/internal/folder"
@@ -25,34 +26,66 @@ func (w *Worktree) completeFootprint() error {
 }
 
 // findClones moves the part's cloned bytes from Own to Shared. A file system does not say whose clone a
-// file is. The likely owners outside the worktrees are an installer's store and the main checkout.
+// file is. The likely owners outside the scan are an installer's store and the repository's other checkouts.
 func (w *Worktree) findClones(cursor *folder.Cursor, part *Part, installed bool) {
-	if len(part.Probes) == 0 {
+	clones := map[string][]folder.Extent{}
+	for _, probe := range part.Probes {
+		if extents := cursor.SharedExtents(probe.Path); len(extents) > 0 {
+			clones[probe.Path] = extents
+		}
+	}
+	if len(clones) == 0 {
 		return
 	}
-	main, err := folder.OpenCursor(w.Repo.Path)
-	if err != nil {
-		return
+	var othersHave map[folder.Extent]bool
+	if !installed {
+		othersHave = extentsIn(w.unscanned(), clones)
 	}
-	defer main.Close()
 	disk := keyOf(w.Disk.Mount)
 	part.Shared = slices.Clone(part.Shared) // the cache has the original
 	for _, probe := range part.Probes {
-		extents := cursor.SharedExtents(probe.Path)
-		if len(extents) == 0 {
-			continue
-		}
-		mainHas := setOf(main.SharedExtents(probe.Path))
-		for _, extent := range extents {
+		for _, extent := range clones[probe.Path] {
 			share := folder.SharedPart([]folder.Extent{extent}, probe.Blocks)
 			block := Block{ID: disk ^ extent.Place, Bytes: int64(share * float64(probe.Bytes)), Held: 1}
-			if installed || mainHas[extent] {
+			if installed || othersHave[extent] {
 				block.Owners = OwnedElsewhere
 			}
 			part.Own -= block.Bytes
 			part.Shared = append(part.Shared, block)
 		}
 	}
+}
+
+// extentsIn returns the shared extents that the checkouts have at the paths of some clones.
+func extentsIn(checkouts []string, clones map[string][]folder.Extent) map[folder.Extent]bool {
+	found := map[folder.Extent]bool{}
+	isSought := func(extent folder.Extent) bool { return !found[extent] }
+	for _, checkout := range checkouts {
+		cursor, err := folder.OpenCursor(checkout)
+		if err != nil {
+			continue
+		}
+		for _, rel := range slices.Sorted(maps.Keys(clones)) {
+			if slices.ContainsFunc(clones[rel], isSought) {
+				maps.Copy(found, setOf(cursor.SharedExtents(rel)))
+			}
+		}
+		cursor.Close()
+	}
+	return found
+}
+
+// otherCheckouts returns the main checkout, and the repository's worktrees that are not in the group.
+func (g Group) otherCheckouts() []string {
+	others := []string{g.Repo.Path}
+	inGroup := setOf(g.Worktrees)
+	all, _ := g.Repo.Worktrees() // the group was found the same way
+	for _, linked := range all {
+		if !inGroup[linked] {
+			others = append(others, linked.Path)
+		}
+	}
+	return others
 }
 
 func (p *Part) costsMoreThanItFrees() bool { return len(p.Shared) > 0 && p.Stored() > p.Own }

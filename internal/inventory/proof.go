@@ -3,7 +3,6 @@ package inventory
 import (
 	"bytes"
 	"io"
-	"os"
 	"path"
 	"strings"
 
@@ -129,7 +128,7 @@ func (p prover) hasCacheTag(rel string, dir *folder.Node) bool {
 
 // read returns the start of a file, or nothing if it cannot be read.
 func (p prover) read(rel string, limit int64) []byte {
-	f, err := os.Open(p.dir + "/" + rel)
+	f, err := folder.OpenUnnoticed(p.dir + "/" + rel)
 	if err != nil {
 		return nil
 	}

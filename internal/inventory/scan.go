@@ -93,7 +93,9 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 		})
 		running.Go(func() { awaitMerges() })
 
+		unscanned := sync.OnceValue(g.otherCheckouts)
 		for _, w := range worktrees {
+			w.unscanned = unscanned
 			slots <- struct{}{}
 			running.Go(func() {
 				if w.isReadable() {

@@ -48,6 +48,7 @@ type Worktree struct {
 	activity       *activity
 	holdsOurs      bool // it holds something that a restore needs, and so is not even trimmed
 	archiveDir     string
+	unscanned      func() []string // the paths of the repository's checkouts that are not scanned with it
 	Facts          policy.Facts
 	Files          *Files // set only by Inspect
 	Err            error  // why it is unreadable

@@ -33,6 +33,7 @@ const (
 	Expired  EventKind = "expire"
 	Dropped  EventKind = "drop"
 	Undone   EventKind = "undo"
+	Shared   EventKind = "share"
 	Failure  EventKind = "error"
 )
 

@@ -34,6 +34,13 @@ var measures = []measure{
 	{"freed-btrfs", freedOn("btrfs")},
 	{"restore-deps", withTrees(restoreDependencies)},
 	{"trim-deps", withTrees(trimFleet)},
+	{"warm-ext4", warmOn("ext4")},
+	{"warm-xfs", warmOn("xfs")},
+	{"warm-btrfs", warmOn("btrfs")},
+	{"share-xfs", shareOn("xfs")},
+	{"share-btrfs", shareOn("btrfs")},
+	{"freed-shared-xfs", freedAfterShareOn("xfs")},
+	{"freed-shared-btrfs", freedAfterShareOn("btrfs")},
 }
 
 // lists has targets only if targets is 1.
