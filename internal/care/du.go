@@ -69,7 +69,7 @@ func (s *Service) Usage(ctx context.Context, all bool) (*UsageResponse, error) {
 	catalog := s.catalogOf(ctx, sc)
 	response := sumUp(assessed, sc.allIn(catalog), s.measureStores(ctx, sc, catalog))
 	response.Account = s.account(ctx, sc, assessed)
-	response.Total = response.Account.bytes() + response.Kinds.Archives + response.Reserve
+	response.Total = response.accounted() + response.Kinds.Archives + response.Reserve
 	response.Shareable = shareableIn(ctx, assessed)
 	response.Disks = s.disksOf(sc, assessed)
 	response.Outcome = OutcomeOf(sc.problems...)

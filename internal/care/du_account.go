@@ -169,8 +169,8 @@ func (c accountant) measure(ctx context.Context, path string) int64 {
 	return c.counter.Add(&part)
 }
 
-// bytes adds up all its parts.
-func (a Account) bytes() int64 {
+// accounted adds up all its parts.
+func (a Account) accounted() int64 {
 	total := a.Ready.Bytes
 	for _, held := range a.Held {
 		total += held.Bytes
