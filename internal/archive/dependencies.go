@@ -24,6 +24,8 @@ type Dependency struct {
 	Path    text.Raw `toml:"path"`
 	Bytes   int64    `toml:"bytes"`   // that it took on disk
 	Command string   `toml:"command"` // usually makes it again
+	// CommandDir is where that runs, relative to the worktree.
+	CommandDir text.Raw `toml:"command_dir,omitempty"`
 	// OnlyCopy names a sign that it holds work of its own.
 	OnlyCopy text.Raw `toml:"only_copy"`
 	// Installer is set if the files that this tool has in its own store were left out.
@@ -45,6 +47,7 @@ func describeDependency(w *inventory.Worktree, d inventory.DependencyFolder) Dep
 		if build.Path == d.Path {
 			described.Bytes = build.Bytes
 			described.Command = build.Command
+			described.CommandDir = build.CommandDir
 		}
 	}
 	return described
@@ -93,7 +96,34 @@ func (a *Archive) addDependency(d Dependency) {
 }
 
 func (d Dependency) asMissing() inventory.TrimmedFolder {
-	return inventory.TrimmedFolder{Path: d.Path, Bytes: d.Bytes, Command: d.Command, ByInstaller: !d.IsWhole()}
+	return inventory.TrimmedFolder{
+		Path:         d.Path,
+		Bytes:        d.Bytes,
+		Command:      d.Command,
+		CommandDir:   d.CommandDir,
+		Dependencies: true,
+		ByInstaller:  !d.IsWhole(),
+	}
+}
+
+// asStoredIn describes the folder for the note of a worktree that lacks it.
+func (d Dependency) asStoredIn(a *Archive) inventory.TrimmedFolder {
+	stored := d.asMissing()
+	stored.Archive = a.ID
+	return stored
+}
+
+// LockNote says that the folder may not fit the worktree at that path any more, or is "".
+func (d Dependency) LockNote(worktree string) string {
+	if !d.LockChangedIn(worktree) {
+		return ""
+	}
+	note := fmt.Sprintf("%s has changed since %s was installed", d.LockFile, d.Path)
+	if d.Command == "" {
+		return note
+	}
+	update := text.CommandIn(filepath.Join(worktree, string(d.CommandDir)), d.Command)
+	return note + "; `" + update + "` brings it up to date"
 }
 
 // addMissing notes a folder that a restore does not bring back.
@@ -238,7 +268,8 @@ func (a *Archive) refillDependencies(ctx context.Context, dir string) error {
 }
 
 // stageDependencies makes the folders that come back whole, in a worktree that is being staged.
-func (a *Archive) stageDependencies(ctx context.Context, dir string) (notes []string, err error) {
+// It returns those whose place is taken.
+func (a *Archive) stageDependencies(ctx context.Context, dir string) (skipped []Dependency, err error) {
 	for _, held := range a.Folders() {
 		if !held.About().IsWhole() {
 			continue
@@ -252,10 +283,10 @@ func (a *Archive) stageDependencies(ctx context.Context, dir string) (notes []st
 			return nil, err
 		}
 		if !built {
-			notes = append(notes, held.Path()+" was not put back, because something else is in its place")
+			skipped = append(skipped, held.About())
 		}
 	}
-	return notes, nil
+	return skipped, nil
 }
 
 // WithoutDependencies returns the archive as if its dependency folders had been dropped.
@@ -270,4 +301,37 @@ func (a *Archive) WithoutDependencies() *Archive {
 		}
 	}
 	return &bare
+}
+
+// WithDependenciesLater returns the archive as if a trim had its dependency folders: a restore leaves them out, and
+// names them in the worktree's note.
+func (a *Archive) WithDependenciesLater() *Archive {
+	bare := *a
+	bare.Dependencies = nil
+	bare.Missing = slices.Clone(a.Missing)
+	for _, d := range a.Dependencies {
+		if d.IsWhole() {
+			bare.Missing = append(bare.Missing, d.asStoredIn(a))
+		}
+	}
+	return &bare
+}
+
+// noteMissing writes the note of a staged worktree. Skipped are the dependency folders that are still to come.
+func (a *Archive) noteMissing(ctx context.Context, site Site, skipped []Dependency) (err error) {
+	missing := slices.Clone(a.Missing)
+	if len(missing) == 0 && len(a.Dropped) > 0 {
+		missing, err = inventory.DescribeGone(ctx, site.StagedPath, a.Dropped)
+		if err != nil {
+			return err
+		}
+	}
+	for _, d := range skipped {
+		missing = append(missing, d.asStoredIn(a))
+	}
+	for i := range missing {
+		missing[i].ByRemoval = true
+		missing[i].Attended = false
+	}
+	return inventory.UpdateTrimNote(site.StagedAdmin, nil, missing...)
 }

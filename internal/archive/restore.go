@@ -50,7 +50,7 @@ func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes [
 	}
 	s := stager{a: a, site: site, links: a.links(repo, site), builders: map[Area]*folder.Builder{}}
 	s.sameRefs = repo.RefFormat() == a.RefFormat && !a.isStandIn()
-	notes, err = s.build(ctx, repo)
+	notes, skipped, err := s.build(ctx, repo)
 	for area, b := range s.builders {
 		closeErr := b.Close()
 		err = errors.Join(err, closeErr)
@@ -66,8 +66,13 @@ func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes [
 			return nil, err
 		}
 	}
-	if err := inventory.UpdateTrimNote(site.StagedAdmin, nil, a.Missing...); err != nil {
+	if err := a.noteMissing(ctx, site, skipped); err != nil {
 		return nil, err
+	}
+	for _, d := range skipped {
+		if !inventory.LacksInstall(filepath.Join(site.StagedPath, string(d.Path))) {
+			notes = append(notes, string(d.Path)+" was not put back, because something else is in its place")
+		}
 	}
 	err = a.repointWorktrees(ctx, site)
 	return notes, err
@@ -106,14 +111,14 @@ func (a *Archive) links(repo *git.Repo, site Site) map[Area]map[string]git.Link 
 	return links
 }
 
-func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, err error) {
+func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, skipped []Dependency, err error) {
 	for area, dir := range map[Area]string{InWorktree: s.site.StagedPath, InAdmin: s.site.StagedAdmin} {
 		if err := os.Mkdir(dir, 0o700); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		b, err := folder.NewExactBuilder(dir)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		s.builders[area] = b
 	}
@@ -123,14 +128,13 @@ func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, err 
 		err = s.a.extract(ctx, repo.Client, s.add)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	skipped, err := s.a.stageDependencies(ctx, s.site.StagedPath)
+	skipped, err = s.a.stageDependencies(ctx, s.site.StagedPath)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	err = s.addNewFiles()
-	return append(notes, skipped...), err
+	return notes, skipped, s.addNewFiles()
 }
 
 // addNewFiles writes the files that do not come from the archive.

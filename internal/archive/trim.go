@@ -261,9 +261,7 @@ func (a *Archive) IsNeeded() bool {
 func (a *Archive) AsTrimmed() []inventory.TrimmedFolder {
 	var folders []inventory.TrimmedFolder
 	for _, d := range a.Dependencies {
-		trimmed := d.asMissing()
-		trimmed.Archive = a.ID
-		folders = append(folders, trimmed)
+		folders = append(folders, d.asStoredIn(a))
 	}
 	return folders
 }

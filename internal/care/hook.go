@@ -50,6 +50,8 @@ type SessionHookRequest struct {
 
 // SessionHook takes, renews or ends the leases of an agent's session.
 func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) error {
+	deadline := time.Now().Add(hookPatience)
+	s.followUps = followUps{}
 	call, err := proc.Bounded(ctx, hookPatience, func(context.Context) (inuse.Call, error) {
 		return s.leases.ReadPayload(request.Payload, request.Agent)
 	})
@@ -72,6 +74,7 @@ func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) e
 		}
 		problems = append(problems, err)
 	}
+	problems = append(problems, s.followUp(ctx, string(session.Agent), deadline))
 	return errors.Join(problems...)
 }
 

@@ -21,4 +21,6 @@ type Observer interface {
 	Reopened(worktree Restored)
 	// Warmed is for a worktree that was given its dependencies on the way.
 	Warmed(worktree Warmed)
+	// Lacking is for one that needed no restore, but needs a build.
+	Lacking(missing Missing)
 }

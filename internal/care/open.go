@@ -24,6 +24,7 @@ type OpenResponse struct {
 	CommandResult
 	Path     text.Raw  `json:"path"`
 	Restored *Restored `json:"restored"`
+	Missing
 }
 
 // Open restores a worktree if it was reclaimed, and runs the command there under a lease.
@@ -48,7 +49,7 @@ func (s *Service) Open(ctx context.Context, request OpenRequest) (*OpenResponse,
 	if err := checkOpened(ctx, path, from, restored); err != nil {
 		return nil, err
 	}
-	response := &OpenResponse{Path: text.Raw(path), Restored: restored}
+	response := &OpenResponse{Path: text.Raw(path), Restored: restored, Missing: missingIn(path)}
 	if !request.Command.given() {
 		return response, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
@@ -32,12 +33,16 @@ type Restored struct {
 	Notes    []text.Raw `json:"notes"`
 	// Dependencies are the folders that came back from the store.
 	Dependencies []text.Raw `json:"dependencies"`
+	Missing
+	Outcome // of postRestore
 
-	WasThere bool     `json:"-"` // only dependency folders came back
-	Stray    bool     `json:"-"`
-	Head     OID      `json:"-"`
-	Dropped  []string `json:"-"` // the build output that it lacks
+	WasThere bool `json:"-"` // only dependency folders came back
+	Stray    bool `json:"-"`
+	Head     OID  `json:"-"`
 }
+
+// isWorktree reports whether something came back that postRestore is for. It takes nil.
+func (r *Restored) isWorktree() bool { return r != nil && !r.Stray }
 
 // restoredOf gives nil for nil.
 func restoredOf(r *reclaim.Restored) *Restored {
@@ -53,7 +58,11 @@ func restoredOf(r *reclaim.Restored) *Restored {
 		Dependencies: mapped(whole, func(d archive.Dependency) text.Raw { return d.Path }),
 		Stray:        r.Archive.IsStray(),
 		Head:         r.Archive.Head,
-		Dropped:      text.Strings(r.Archive.Dropped),
+	}
+	for _, d := range whole {
+		if note := d.LockNote(r.Path); note != "" {
+			restored.addNotes(note)
+		}
 	}
 	if !r.Detached && !restored.Stray {
 		restored.Branch = &r.Archive.Branch
@@ -61,8 +70,28 @@ func restoredOf(r *reclaim.Restored) *Restored {
 	return restored
 }
 
-// Restore brings back a worktree, or what a trim took from one that is there. It never overwrites anything.
+func (r *Restored) addNotes(notes ...string) {
+	for _, note := range text.Raws(notes) {
+		if !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+}
+
+// Restore brings back a worktree, or what a trim took from one that is there, and runs postRestore.
+// It never overwrites anything.
 func (s *Service) Restore(ctx context.Context, request RestoreRequest) (*Restored, error) {
+	restored, err := s.restore(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	path := string(restored.Path)
+	restored.Outcome = OutcomeOf(s.runPostRestore(ctx, path, restored.isWorktree(), (*postRestore).inForeground))
+	restored.Missing = missingIn(path)
+	return restored, nil
+}
+
+func (s *Service) restore(ctx context.Context, request RestoreRequest) (*Restored, error) {
 	sc, err := s.beginRestore(ctx)
 	if err != nil {
 		return nil, err
@@ -96,7 +125,23 @@ func (s *Service) restoreTo(ctx context.Context, a *archive.Archive, repo *git.R
 	to := reclaim.Destination{Repo: repo, Path: pathname.Real(cmp.Or(path, string(a.Path)))}
 	defer s.observer.Busy("Restoring", to.Path)()
 	restored, err := s.engine.Restore(ctx, a, to)
-	return restoredOf(restored), err
+	if err != nil {
+		return nil, err
+	}
+	return s.completeRestore(ctx, restored)
+}
+
+// completeRestore puts back the dependency folders in whose place the archive has a tool's cache.
+func (s *Service) completeRestore(ctx context.Context, r *reclaim.Restored) (*Restored, error) {
+	restored := restoredOf(r)
+	if restored.Stray {
+		return restored, nil
+	}
+	untrimmed, err := s.untrimAround(ctx, r.Path)
+	if untrimmed != nil {
+		restored.addNotes(text.Strings(untrimmed.Notes)...)
+	}
+	return restored, err
 }
 
 func (s *Service) beginRestore(ctx context.Context) (scope, error) {

@@ -70,6 +70,7 @@ func (s *Service) RestoreLast(ctx context.Context, request RestoreLastRequest) (
 			problems = append(problems, notUndone(event, err))
 		} else {
 			response.Restored = append(response.Restored, *restored)
+			problems = append(problems, mapped(restored.Problems, fault.From)...)
 		}
 		if ctx.Err() != nil {
 			break

@@ -44,6 +44,8 @@ type Service struct {
 	cwd string
 	// watch is set while an automatic pass runs, since nobody reads its warnings.
 	watch *obstacleWatch
+	// followUps is set while a hook runs, since an agent gives that only seconds.
+	followUps followUps
 
 	globalOnce sync.Once
 	global     globalConfig

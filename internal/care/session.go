@@ -76,7 +76,9 @@ func (s *Service) onSessionEvent(
 		if err != nil {
 			return nil, err
 		}
-		s.warmIfWanted(ctx, string(lease.Dir), nil)
+		if s.followUps == nil { // a hook leaves that to its follow-up
+			s.warmIfWanted(ctx, string(lease.Dir), nil)
+		}
 		return restored, s.registerRepository(git.CheckoutOf(string(lease.Dir)))
 	case SessionTouch:
 		return nil, s.leases.Renew(lease)
@@ -90,10 +92,18 @@ func (s *Service) onSessionEvent(
 // leases, so either it sees this lease, or we see its entry and wait for its end.
 func (s *Service) startSession(ctx context.Context, lease inuse.Lease, from *archive.Archive) (*Restored, error) {
 	restored, err := s.leaseAndReopen(ctx, lease, from)
-	if restored != nil {
-		s.observer.Reopened(*restored)
+	if err != nil {
+		return nil, err
 	}
-	return restored, err
+	path := git.CheckoutOf(string(lease.Dir))
+	if restored != nil {
+		path = string(restored.Path)
+	}
+	if s.followUps != nil {
+		s.followUps[path] = s.followUps[path] || restored.isWorktree()
+		return restored, nil
+	}
+	return restored, s.makeReady(ctx, path, restored)
 }
 
 func (s *Service) leaseAndReopen(ctx context.Context, lease inuse.Lease, from *archive.Archive) (*Restored, error) {
@@ -106,14 +116,31 @@ func (s *Service) leaseAndReopen(ctx context.Context, lease inuse.Lease, from *a
 		return nil, err
 	}
 	if !reclaim.Vacant(dir) {
-		return s.untrimAround(ctx, dir)
-	}
-	if from == nil {
+		from = nil
+	} else if from == nil {
 		from = s.catalog(ctx, dir, s.globalConfig(ctx).settings).Holding(dir)
 	}
-	if from == nil {
+	return s.reopen(ctx, dir, from)
+}
+
+// reopen brings back the archive's worktree, if one is given, and what trims took from the worktree that dir is in.
+// A hook leaves all dependency folders to its follow-up.
+func (s *Service) reopen(ctx context.Context, dir string, from *archive.Archive) (*Restored, error) {
+	inHook := s.followUps != nil
+	if from != nil {
+		if inHook {
+			from = from.WithDependenciesLater()
+		}
+		restored, err := s.engine.Reopen(ctx, from, "")
+		switch {
+		case err != nil || inHook:
+			return restoredOf(restored), err
+		case restored != nil:
+			return s.completeRestore(ctx, restored)
+		}
+	}
+	if inHook {
 		return nil, nil
 	}
-	restored, err := s.engine.Reopen(ctx, from, "")
-	return restoredOf(restored), err
+	return s.untrimAround(ctx, dir)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
@@ -26,7 +27,8 @@ func (s *Service) findTrimmed(ctx context.Context, sc scope, name string) (targe
 	if err != nil || t.worktree.Admin == "" || !git.IsCheckout(t.path()) {
 		return t, false
 	}
-	return t, lacksStoredFolders(t.worktree)
+	byTrim := func(f inventory.TrimmedFolder) bool { return !f.ByRemoval }
+	return t, lacksStoredFolders(t.worktree) || slices.ContainsFunc(lackingIn(t.path()), byTrim)
 }
 
 func (s *Service) untrimOrRefuse(ctx context.Context, t target) (*Restored, error) {
@@ -34,6 +36,10 @@ func (s *Service) untrimOrRefuse(ctx context.Context, t target) (*Restored, erro
 	done, err := s.engine.Untrim(ctx, t.repo, t.worktree)
 	if err != nil {
 		return nil, err
+	}
+	// Unless a folder is lost, a trim of compiler output leaves only a build to run, or to name.
+	if len(done.Notes) == 0 || t.repo.Settings.PostRestore != "" {
+		return untrimmedOf(ctx, t.worktree, done), nil
 	}
 	return untrimmedOrRefusal(ctx, t.worktree, done)
 }
@@ -89,13 +95,16 @@ func untrimmedOrRefusal(ctx context.Context, w git.Worktree, done reclaim.Untrim
 	if len(done.Folders) > 0 {
 		return untrimmedOf(ctx, w, done), nil
 	}
-	return nil, fault.Refused("occupied", "%s is there, and nothing could be put back into it", text.Tilde(w.Path)).
-		Naming(done.Notes).Next("see what is stored: %s", text.Command("archives"))
+	refusal := fault.Refused("occupied", "%s is there, and nothing could be put back into it", text.Tilde(w.Path)).
+		Naming(done.Notes)
+	if commands := missingIn(w.Path).Commands; len(commands) > 0 {
+		return nil, refusal.Next("make what it lacks again: %s", strings.Join(text.Strings(commands), " && "))
+	}
+	return nil, refusal.Next("see what is stored: %s", text.Command("archives"))
 }
 
 func untrimmedOf(ctx context.Context, w git.Worktree, done reclaim.Untrimmed) *Restored {
 	restored := &Restored{
-		ID:           done.Folders[0].Archive.ID,
 		Path:         text.Raw(w.Path),
 		Notes:        text.Raws(done.Notes),
 		Dependencies: mapped(done.Folders, func(held archive.HeldFolder) text.Raw { return held.About().Path }),
@@ -105,11 +114,8 @@ func untrimmedOf(ctx context.Context, w git.Worktree, done reclaim.Untrimmed) *R
 		restored.Branch = text.OrNil(repo.BranchAt(ctx, w.Path))
 		restored.Detached = restored.Branch == nil
 	}
-	if w.Admin != "" {
-		note, _ := inventory.ReadTrimNote(w.Admin) // it was just written
-		restored.Dropped = mapped(note.Lacking(w.Path).Folders, func(f inventory.TrimmedFolder) string {
-			return string(f.Path)
-		})
+	if len(done.Folders) > 0 {
+		restored.ID = done.Folders[0].Archive.ID
 	}
 	return restored
 }

@@ -15,14 +15,14 @@ func (a *app) hook() *command {
 		name:      "hook",
 		hidden:    true,
 		summary:   "Serve an installed hook or shim",
-		usage:     "worktree-added | session AGENT EVENT",
+		usage:     "worktree-added | session AGENT EVENT | after-start|after-restore AGENT PATH",
 		arguments: []argument{{choices: hookNames}, {name: "AGENT", optional: true}, {name: "EVENT", optional: true}},
 		examples:  []example{{"hook session claude start", "with the agent's payload on stdin"}},
 		run:       a.runHook,
 	}
 }
 
-var hookNames = []string{"worktree-added", "session"}
+var hookNames = []string{"worktree-added", "session", care.HookAfterStart, care.HookAfterRestore}
 
 func (a *app) runHook(c *cli.Context) error {
 	name, err := oneOf(a.line, "the hook", c.Args().First(), hookNames)
@@ -35,6 +35,11 @@ func (a *app) runHook(c *cli.Context) error {
 	service, err := a.service(c)
 	if err != nil {
 		return err
+	}
+	if name == care.HookAfterStart || name == care.HookAfterRestore {
+		request := care.FollowUpRequest{Agent: c.Args().Get(1), Path: c.Args().Get(2)}
+		request.Restored = name == care.HookAfterRestore
+		return service.FollowUp(c.Context, request)
 	}
 	if name == "session" {
 		event, err := oneOf(a.line, "the event", c.Args().Get(2), care.SessionEvents)

@@ -90,3 +90,5 @@ func (o *observer) Reopened(worktree care.Restored) {
 		o.onReopened(worktree)
 	}
 }
+
+func (o *observer) Lacking(missing care.Missing) { sayMissing(o.app.errs, missing) }

@@ -52,7 +52,7 @@ func (a *app) runRestore(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.report(restored, func() { sayRestored(a.out, *restored) })
+	return a.reportOutcome(restored, restored.Outcome, func() { sayRestored(a.out, *restored) })
 }
 
 func (a *app) restoreFile(c *cli.Context, request care.RestoreFileRequest) error {
@@ -79,6 +79,8 @@ func sayRestored(out *ui.Output, r care.Restored) {
 	switch {
 	case r.Stray:
 		out.Line(ui.Green, "Restored %s as it was: a stray, which git does not know.", tilde(r.Path))
+	case r.WasThere && folders == "":
+		out.Line(ui.Plain, "%s is there, and the store has nothing for it.", tilde(r.Path))
 	case r.WasThere:
 		out.Line(ui.Green, "Restored %s in %s.", folders, tilde(r.Path))
 	case folders != "":
@@ -89,8 +91,22 @@ func sayRestored(out *ui.Output, r care.Restored) {
 	for _, note := range r.Notes {
 		out.Say(ui.Yellow, "Note: %s.", note)
 	}
-	if len(r.Dropped) > 0 {
-		out.Say(ui.Plain, "Build output was not archived, and needs building again: %s", someFolders(r.Dropped))
+	sayMissing(out, r.Missing)
+}
+
+func sayMissing(out *ui.Output, missing care.Missing) {
+	if len(missing.Folders) == 0 {
+		return
+	}
+	folders := mapped(missing.Folders, func(f care.MissingFolder) string {
+		if f.Bytes == 0 { // an old archive does not say
+			return string(f.Path)
+		}
+		return fmt.Sprintf("%s (%s)", f.Path, text.Size(f.Bytes))
+	})
+	out.Say(ui.Plain, "Still missing, for a build or an installer to make again: %s", someFolders(folders))
+	for _, command := range missing.Commands {
+		out.Line(ui.Bold, "    %s", command)
 	}
 }
 

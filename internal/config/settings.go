@@ -34,6 +34,7 @@ type Settings struct {
 	DeleteBranch                  bool
 	DeleteEmptyBranch             bool
 	PreRemove                     string
+	PostRestore                   string
 	PostCreate                    string
 	WorktreeDir                   string // "" for the default
 	ProbeTimeout                  time.Duration
@@ -103,6 +104,7 @@ func (s *Settings) keys() []key {
 		flag("deleteBranch", &s.DeleteBranch),
 		flag("deleteEmptyBranch", &s.DeleteEmptyBranch),
 		one("preRemove", &s.PreRemove, parseCommand),
+		one("postRestore", &s.PostRestore, parseCommand),
 		one("postCreate", &s.PostCreate, parseCommand),
 		one("worktreeDir", &s.WorktreeDir, parseFolder),
 		one("keepDoneTask", &s.KeepDoneTask, parseLongWaits),

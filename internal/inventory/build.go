@@ -63,7 +63,7 @@ func (s *classifier) classifyBuild(rel string, parent, dir *folder.Node, r *rule
 		s.addOutput(rel, dir, r)
 		return true
 	}
-	if !isStorable(dir) {
+	if !isStorable(dir) || s.awaitsItsInstall(rel, dir) {
 		return false
 	}
 	s.addDependency(rel, dir, r)
@@ -72,18 +72,16 @@ func (s *classifier) classifyBuild(rel string, parent, dir *folder.Node, r *rule
 
 func (s *classifier) addDependency(rel string, dir *folder.Node, r *rule) {
 	s.dependencies = append(s.dependencies, s.describeDependency(rel, dir, r))
-	s.BuildFolders = append(s.BuildFolders, BuildFolder{
-		Path:    rel,
-		Bytes:   s.countBuild(dir),
-		Class:   Dependencies,
-		Command: s.commandFor(r, rel),
-	})
+	build := BuildFolder{Path: rel, Bytes: s.countBuild(dir), Class: Dependencies}
+	build.Command, build.CommandDir = s.commandFor(r, rel)
+	s.BuildFolders = append(s.BuildFolders, build)
 }
 
 // addOutput divides a folder of compiler output into what is dropped, dependency folders, and data.
 func (s *classifier) addOutput(top string, dir *folder.Node, r *rule) {
 	plan := s.planOutput(scope{top: top, rule: r}, dir)
-	output := BuildFolder{Path: top, Class: CompilerOutput, Command: s.commandFor(r, top)}
+	output := BuildFolder{Path: top, Class: CompilerOutput}
+	output.Command, output.CommandDir = s.commandFor(r, top)
 	partsBefore := len(s.droppable)
 	dir.Visit(top, func(rel string, n *folder.Node) bool {
 		switch plan.fates[n] {

@@ -8,6 +8,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/text"
 )
 
 // Contents sums up the files of a worktree.
@@ -39,6 +40,8 @@ type BuildFolder struct {
 	Class Class
 	// Command usually makes the folder again, such as "npm ci". It may be empty.
 	Command string
+	// CommandDir is where that runs, relative to the worktree.
+	CommandDir text.Raw
 }
 
 // DependencyFolder is a folder that is stored whole before it goes.

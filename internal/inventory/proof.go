@@ -8,6 +8,7 @@ import (
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/text"
 )
 
 const cacheTagName = "CACHEDIR.TAG"
@@ -98,17 +99,21 @@ func (r *rule) fitsEntries(dir *folder.Node) bool {
 	return true
 }
 
-// commandFor returns what usually makes the folder at rel again. A workspace keeps its lock file further up.
-func (p prover) commandFor(r *rule, rel string) string {
+// commandFor returns what usually makes the folder at rel again, and where that runs.
+// A workspace keeps its lock file further up.
+func (p prover) commandFor(r *rule, rel string) (command string, dir text.Raw) {
 	for rel != "." {
 		rel = path.Dir(rel)
-		for _, command := range r.Commands {
-			if len(appendFiles(nil, p.folderAt(rel), command.File)) > 0 {
-				return command.Run
+		for _, special := range r.Commands {
+			if len(appendFiles(nil, p.folderAt(rel), special.File)) > 0 {
+				return special.Run, text.Raw(rel)
 			}
 		}
+		if dir == "" && len(r.Beside.files(p.folderAt(rel))) > 0 {
+			dir = text.Raw(rel)
+		}
 	}
-	return r.Command
+	return r.Command, dir
 }
 
 // folderAt takes a result of path.Dir, in which "." is the worktree itself.

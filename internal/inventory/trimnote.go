@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"worktree-care/internal/fileio"
@@ -26,6 +27,16 @@ type TrimmedFolder struct {
 	Path    text.Raw `toml:"path"`
 	Bytes   int64    `toml:"bytes"`
 	Command string   `toml:"command"` // usually makes it again
+	// CommandDir is where that runs, relative to the worktree.
+	CommandDir text.Raw `toml:"command_dir,omitempty"`
+	// Dependencies is false for compiler output.
+	Dependencies bool `toml:"dependencies,omitempty"`
+	// Parts are some of what was dropped, if the folder itself stayed for the data in it.
+	Parts []text.Raw `toml:"parts,omitempty"`
+	// ByRemoval is set if the worktree has lacked it since a restore, and not since a trim.
+	ByRemoval bool `toml:"by_removal,omitempty"`
+	// Attended is set once worktreeCare.postRestore has succeeded, whether or not that made the folder.
+	Attended bool `toml:"attended,omitempty"`
 	// ByInstaller is set if the archive has only the files that the installer's own store lacks.
 	ByInstaller bool   `toml:"by_installer,omitempty"`
 	Archive     string `toml:"archive"` // the id of the one that has it; "" if it was dropped
@@ -77,9 +88,20 @@ func (n TrimNote) keeping(keep func(TrimmedFolder) bool) TrimNote {
 
 // Lacking returns the part of the note whose folders are not in the worktree at that path.
 func (n TrimNote) Lacking(worktree string) TrimNote {
-	return n.keeping(func(f TrimmedFolder) bool {
-		return isVacant(filepath.Join(worktree, string(f.Path)))
-	})
+	return n.keeping(func(f TrimmedFolder) bool { return f.isLackingIn(worktree) })
+}
+
+func (f TrimmedFolder) isLackingIn(worktree string) bool {
+	place := filepath.Join(worktree, string(f.Path))
+	switch {
+	case f.Dependencies || f.Archive != "":
+		return LacksInstall(place)
+	case len(f.Parts) > 0:
+		return !slices.ContainsFunc(f.Parts, func(rel text.Raw) bool {
+			return !isVacant(filepath.Join(worktree, string(rel)))
+		})
+	}
+	return isVacant(place)
 }
 
 // isVacant reports whether nothing is at path but, at most, an empty folder.
@@ -106,7 +128,7 @@ func (w *Worktree) Trimmed() []TrimmedFolder {
 		if f.Archive == "" {
 			return !builtAgain
 		}
-		return isVacant(filepath.Join(w.Path, string(f.Path)))
+		return f.isLackingIn(w.Path)
 	}).Folders
 }
 
@@ -115,10 +137,46 @@ func (w *Worktree) OutputAsTrimmed() []TrimmedFolder {
 	var folders []TrimmedFolder
 	for _, build := range w.BuildFolders {
 		if build.Class != Dependencies {
-			folders = append(folders, TrimmedFolder{Path: text.Raw(build.Path), Bytes: build.Bytes, Command: build.Command})
+			folders = append(folders, TrimmedFolder{
+				Path:       text.Raw(build.Path),
+				Bytes:      build.Bytes,
+				Command:    build.Command,
+				CommandDir: build.CommandDir,
+				Parts:      w.droppedPartsOf(build.Path),
+			})
 		}
 	}
 	return folders
+}
+
+// droppedPartsOf returns a few of the parts that go from a folder which stays. It prefers folders, since even a
+// tool that builds nothing may write one of the files.
+func (w *Worktree) droppedPartsOf(top string) []text.Raw {
+	const most = 16
+	if w.Files == nil || w.Files.Droppable[top] != nil {
+		return nil
+	}
+	var folders, files []text.Raw
+	for rel, n := range w.Files.Droppable {
+		switch {
+		case !strings.HasPrefix(rel, top+"/"):
+		case n.IsDir():
+			folders = append(folders, text.Raw(rel))
+		default:
+			files = append(files, text.Raw(rel))
+		}
+	}
+	parts := folders
+	if len(parts) == 0 {
+		parts = files
+	}
+	slices.Sort(parts)
+	return parts[:min(len(parts), most)]
+}
+
+// RefillsItself reports whether it is a cache, such as __pycache__, that nobody has to build.
+func (f TrimmedFolder) RefillsItself() bool {
+	return f.Command == "" && !f.Dependencies && strings.Contains(filepath.Base(string(f.Path)), "cache")
 }
 
 // ComesBack reports whether the store has the whole folder.

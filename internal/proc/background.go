@@ -2,7 +2,9 @@ package proc
 
 import (
 	"os"
+	"os/exec"
 	"strconv"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,4 +23,20 @@ func Detach() {
 			_ = unix.Close(fd)
 		}
 	}
+}
+
+// StartDetached starts a program that may outlive us, in a session of its own and with none of our streams.
+func StartDetached(args ...string) (ended <-chan struct{}, err error) {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir = "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_ = cmd.Wait() // it reports for itself
+	}()
+	return done, nil
 }

@@ -9,7 +9,6 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
-	"worktree-care/internal/folder"
 	"worktree-care/internal/state"
 )
 
@@ -85,7 +84,7 @@ func (e *Engine) finishOrRollBack(ctx context.Context, entry journalEntry) error
 	case undraining:
 		err = e.undrain(ctx, entry)
 	case unpacking:
-		err = folder.Discard(ctx, entry.stagingDir())
+		err = finishUnpacking(ctx, entry)
 	case trimming:
 		err = emptyTrash(ctx, entry)
 	case restoring:

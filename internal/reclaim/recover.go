@@ -100,10 +100,14 @@ func (e *Engine) Recover(ctx context.Context) {
 	}
 }
 
-// AwaitWorkAround returns once no transaction is under way on the worktree that dir is in.
+// AwaitWorkAround returns once no transaction is under way on the worktree that dir is in,
+// but for one that only adds a dependency folder.
 func (e *Engine) AwaitWorkAround(ctx context.Context, dir string) error {
 	for _, path := range e.Unfinished() {
 		if !pathname.Reaches(dir, path) {
+			continue
+		}
+		if entry, err := journalFormat.Read(e.journalFile(path)); err == nil && entry.Phase == unpacking {
 			continue
 		}
 		lock, err := e.lockAndRecover(ctx, path, wait)

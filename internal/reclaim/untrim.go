@@ -14,6 +14,7 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
@@ -65,7 +66,7 @@ func (e *Engine) dropTakenOver(ctx context.Context, taken []archive.HeldFolder) 
 	counts := map[string]int{}
 	for _, held := range taken {
 		counts[held.Archive.Dir]++
-		if counts[held.Archive.Dir] == len(held.Archive.Dependencies) {
+		if held.Archive.IsTrim() && counts[held.Archive.Dir] == len(held.Archive.Dependencies) {
 			_ = e.erase(ctx, held.Archive, noWait) // if it stays, it expires
 		}
 	}
@@ -88,6 +89,10 @@ func (e *Engine) Untrim(ctx context.Context, repo *inventory.Repository, w git.W
 	if err != nil {
 		return Untrimmed{}, err
 	}
+	held, err = forgetOvertaken(w, held)
+	if err != nil {
+		return Untrimmed{}, err
+	}
 	done, err := e.putFoldersBack(ctx, w, held)
 	if err != nil {
 		return done, err
@@ -99,6 +104,49 @@ func (e *Engine) Untrim(ctx context.Context, repo *inventory.Repository, w git.W
 		done.Notes = append(done.Notes, fmt.Sprintf("%s cannot come back: %v", rel, lost[rel]))
 	}
 	return done, nil
+}
+
+// forgetOvertaken takes out of the list, and of the note, the folders of a workspace that was installed anew for
+// another lock file. That install did without them, and they would hide its packages.
+func forgetOvertaken(w git.Worktree, held []archive.HeldFolder) (wanted []archive.HeldFolder, err error) {
+	note, err := inventory.ReadTrimNote(w.Admin)
+	if err != nil {
+		return nil, err
+	}
+	var overtaken []string
+	for _, one := range held {
+		installedAnew := slices.ContainsFunc(note.Folders, func(f inventory.TrimmedFolder) bool {
+			other, found := one.Archive.Folder(string(f.Path))
+			return found && other.About().LockFile == one.About().LockFile &&
+				!inventory.LacksInstall(filepath.Join(w.Path, other.Path()))
+		})
+		if installedAnew && one.About().LockChangedIn(w.Path) {
+			overtaken = append(overtaken, one.Path())
+		} else {
+			wanted = append(wanted, one)
+		}
+	}
+	if len(overtaken) == 0 {
+		return wanted, nil
+	}
+	return wanted, inventory.UpdateTrimNote(w.Admin, overtaken)
+}
+
+// MarkAttended notes that worktreeCare.postRestore has run for all that a worktree lacks.
+func (e *Engine) MarkAttended(ctx context.Context, w git.Worktree) error {
+	lock, err := e.lockAndRecover(ctx, w.Path, wait)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	note, err := inventory.ReadTrimNote(w.Admin)
+	if err != nil || len(note.Folders) == 0 {
+		return err
+	}
+	for i := range note.Folders {
+		note.Folders[i].Attended = true
+	}
+	return inventory.UpdateTrimNote(w.Admin, nil, note.Folders...)
 }
 
 // RestoreTrim makes the folders of one trim under w, which need not be a worktree.
@@ -138,7 +186,12 @@ func (e *Engine) putFoldersBack(
 		done.Folders = append(done.Folders, held)
 		here := *held.Archive
 		here.Path = text.Raw(w.Path)
-		e.logArchive(ctx, state.Restored, &here, held.Path(), Space{})
+		detail := held.Path()
+		if note := held.About().LockNote(w.Path); note != "" && git.IsCheckout(w.Path) {
+			done.Notes = append(done.Notes, note)
+			detail = note // a hook has no other way to say so
+		}
+		e.logArchive(ctx, state.Restored, &here, detail, Space{})
 	}
 	return done, nil
 }
@@ -155,7 +208,7 @@ func (e *Engine) putFolderBack(ctx context.Context, w git.Worktree, held archive
 	if err := held.Archive.CheckList(); err != nil {
 		return err
 	}
-	if !Vacant(filepath.Join(w.Path, held.Path())) {
+	if !inventory.LacksInstall(filepath.Join(w.Path, held.Path())) {
 		return errPlaceTaken
 	}
 	entry := newEntry(unpacking, string(held.Archive.GitDir), w)
@@ -167,14 +220,15 @@ func (e *Engine) putFolderBack(ctx context.Context, w git.Worktree, held archive
 	if err := held.Build(ctx, entry.stagingDir()); err != nil {
 		return e.abort(ctx, entry, err)
 	}
-	if err := entry.moveFolderIn(); err != nil {
+	failpoint.Reached("unpacked")
+	if err := entry.moveFolderIn(ctx); err != nil {
 		return e.abort(ctx, entry, err)
 	}
 	return e.finishOrRollBack(ctx, entry)
 }
 
 // moveFolderIn puts the staged folder at the entry's one part.
-func (j journalEntry) moveFolderIn() error {
+func (j journalEntry) moveFolderIn(ctx context.Context) error {
 	rel := string(j.Parts[0])
 	if j.Admin != "" { // first, so that no pass takes the folder again at once
 		if err := inventory.MarkRestored(string(j.Admin)); err != nil {
@@ -184,7 +238,10 @@ func (j journalEntry) moveFolderIn() error {
 	if folder.MakeParents(string(j.Path), rel) != nil {
 		return errPlaceTaken
 	}
-	_ = unix.Rmdir(j.part(0)) // at most an empty folder
+	_ = unix.Rmdir(j.part(0)) // if it is empty
+	if err := j.moveCachesAside(ctx); err != nil {
+		return err
+	}
 	err := folder.RenameReadOnly(j.stagingDir(), j.part(0))
 	if errors.Is(err, fs.ErrExist) {
 		return errPlaceTaken

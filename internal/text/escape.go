@@ -58,6 +58,9 @@ func Command(args ...string) string {
 	return ShellJoin(append([]string{"git", "worktree-care"}, args...)...)
 }
 
+// CommandIn spells a line of shell code that runs in a folder, for pasting.
+func CommandIn(dir, code string) string { return "cd " + ShellQuote(dir) + " && " + code }
+
 // ShellJoin spells any command for pasting.
 func ShellJoin(args ...string) string {
 	var words []string

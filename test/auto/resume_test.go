@@ -12,6 +12,7 @@ func fire(w *sandbox.World, file, event, payload string) {
 	w.T.Helper()
 	r := w.Try(`printf %s "$1" >~/payload; exec sh -c "$2" <~/payload`, payload, command(w, file, event)).OK()
 	sandbox.Equal(w.T, "output", r.Stdout+r.Stderr, "")
+	awaitFollowUps(w)
 	quiet(w)
 }
 

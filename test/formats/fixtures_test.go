@@ -35,6 +35,12 @@ func TestArchivesOfVersion1AreRestored(t *testing.T) {
 	w.Sh(`git fsck --no-dangling`)
 }
 
+func TestARestoreOfVersion1NamesTheInstaller(t *testing.T) {
+	w, _ := withFixtures(t)
+	restored := w.Care("restore", "20261225-d9bc6efe", "--repo", w.Repo, "--to", w.Path("back")).OK()
+	restored.Says("make again: node_modules", "cd "+w.Path("back")+" && npm install")
+}
+
 func TestLogOfVersion1IsRead(t *testing.T) {
 	w, _ := withFixtures(t)
 	var got []string

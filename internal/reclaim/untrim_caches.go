@@ -1,0 +1,68 @@
+package reclaim
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory"
+)
+
+// cachesDir is where the caches that tools left in a dependency folder's place are, while the folder moves in.
+func (j journalEntry) cachesDir() string { return j.stagingDir() + "-caches" }
+
+// moveCachesAside clears the place of the entry's one part, and makes room for those caches in the staged folder.
+func (j journalEntry) moveCachesAside(ctx context.Context) error {
+	place := j.part(0)
+	if !fileio.Exists(place) {
+		return nil
+	}
+	if !inventory.LacksInstall(place) {
+		return errPlaceTaken
+	}
+	if err := folder.RenameReadOnly(place, j.cachesDir()); err != nil {
+		return err
+	}
+	if !inventory.LacksInstallAs(j.cachesDir(), filepath.Base(place)) { // an installer has just begun
+		return errPlaceTaken
+	}
+	return dropOutdated(ctx, j.stagingDir(), j.cachesDir())
+}
+
+// dropOutdated deletes each entry of the staged folder that the newer one has too. The archive keeps it.
+func dropOutdated(ctx context.Context, staged, newer string) error {
+	entries, err := os.ReadDir(newer)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		old := filepath.Join(staged, entry.Name())
+		info, err := os.Lstat(old)
+		switch {
+		case err != nil:
+			continue
+		case info.IsDir() && entry.IsDir():
+			err = dropOutdated(ctx, old, filepath.Join(newer, entry.Name()))
+		case info.IsDir():
+			err = folder.Discard(ctx, old)
+		default:
+			err = os.Remove(old)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishUnpacking moves any caches back, whether or not the folder has arrived, and deletes what is staged.
+func finishUnpacking(ctx context.Context, entry journalEntry) error {
+	if fileio.Exists(entry.cachesDir()) {
+		if err := folder.Merge(entry.cachesDir(), entry.part(0), olderSuffix()); err != nil {
+			return err
+		}
+	}
+	return folder.Discard(ctx, entry.stagingDir())
+}
