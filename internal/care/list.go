@@ -21,6 +21,7 @@ type ListResponse struct {
 	Worktrees []Worktree `json:"worktrees"`
 	Strays    []text.Raw `json:"strays"`
 	Overruns  []Overrun  `json:"over_budget"`
+	Uncovered *Uncovered `json:"uncovered"` // nil unless the home folder was searched
 	Outcome
 
 	Scope    Scope     `json:"-"`
@@ -64,5 +65,8 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 	response.Worktrees = append(response.Worktrees, mapped(found.lost, worktreeOfRecord)...)
 	response.AboutStrays = s.listStrays(ctx, sc)
 	response.Strays = mapped(response.AboutStrays, func(stray ListedStray) text.Raw { return stray.Path })
-	return response, nil
+	if sc.current == "" && request.Repository == "" && !request.Selection.Narrows() {
+		response.Uncovered = s.findUncovered(ctx, sc)
+	}
+	return response, ctx.Err()
 }

@@ -14,7 +14,6 @@ import (
 type StatusResponse struct {
 	Worktree
 
-	WorkDetail     string        `json:"-"`
 	LocalPaths     []string      `json:"-"` // the first few changed and untracked files
 	Bases          []string      `json:"-"`
 	ActivitySource string        `json:"-"` // what LastActivity is the time of
@@ -59,7 +58,6 @@ func (s *Service) Status(ctx context.Context, request Named) (*StatusResponse, e
 	w := a.Worktree
 	response := &StatusResponse{
 		Worktree:       worktreeOf(a, nil),
-		WorkDetail:     w.Facts.WorkDetail,
 		LocalPaths:     w.LocalPaths,
 		Bases:          mapped(w.Branches.Bases, func(base inventory.Base) string { return base.Name }),
 		ActivitySource: w.ActivitySource,

@@ -18,6 +18,8 @@ type (
 	Pressure = config.Pressure
 	// Action is what a verdict says to do.
 	Action = policy.Action
+	// Work is where a worktree's work stands.
+	Work = policy.Work
 	// TaskState is where a task stands.
 	TaskState = policy.TaskState
 	// Mode is how a task may use its worktree.
@@ -41,6 +43,9 @@ const (
 	Keep   = policy.Keep
 	Trim   = policy.Trim
 	Remove = policy.Remove
+
+	Finished = policy.Finished
+	Local    = policy.Local
 
 	Normal   = config.Normal
 	High     = config.High

@@ -1,7 +1,7 @@
 package care
 
 import (
-	"path/filepath"
+	"cmp"
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
@@ -20,6 +20,7 @@ type Worktree struct {
 	Changed        int           `json:"changed"`
 	Untracked      int           `json:"untracked"`
 	Unpushed       int           `json:"unpushed"`
+	UpstreamGone   bool          `json:"upstream_gone"`
 	Sparse         bool          `json:"sparse"`
 	SparsePatterns []text.Raw    `json:"sparse_patterns"`
 	Submodules     []text.Raw    `json:"submodules"`
@@ -33,11 +34,15 @@ type Worktree struct {
 	Detail         text.Raw      `json:"detail"`
 	Hint           *text.Raw     `json:"hint"`
 	Due            Time          `json:"due"`
+	RemovalDue     Time          `json:"removal_due"`
 	Budget         *text.Raw     `json:"budget"`
 	Record         *Record       `json:"record"`
 
-	Name     string   `json:"-"` // the shortest that commands accept
-	Checkout Checkout `json:"-"`
+	Name       string        `json:"-"` // the shortest that commands accept
+	Checkout   Checkout      `json:"-"`
+	WorkDetail string        `json:"-"`
+	Brief      string        `json:"-"` // Detail without the work and the wait
+	StaysAs    policy.Reason `json:"-"` // what keeps it in the end, if it has no RemovalDue
 }
 
 // Checkout is what a worktree has checked out. Its Branch is "" when it is detached.
@@ -54,6 +59,8 @@ func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 		Changed:        w.Changed,
 		Untracked:      w.Untracked,
 		Unpushed:       w.Unpushed,
+		UpstreamGone:   w.UpstreamGone(),
+		WorkDetail:     w.Facts.WorkDetail,
 		Sparse:         w.Sparse,
 		SparsePatterns: text.Raws(w.SparsePatterns),
 		Submodules:     mapped(w.Submodules, func(m inventory.Submodule) text.Raw { return text.Raw(m.Path) }),
@@ -67,6 +74,9 @@ func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 	}
 	out.Bytes = bytesOf(a)
 	out.setVerdict(a.Verdict)
+	forecast := a.Forecast()
+	out.RemovalDue = Time{forecast.Removal}
+	out.StaysAs = forecast.StaysAs
 	return out
 }
 
@@ -82,7 +92,8 @@ func worktreeOfRecord(lost lostRecord) Worktree {
 		Trimmed:        []text.Raw{},
 		Pressure:       lost.pressure,
 		Record:         recordOf(lost.record),
-		Name:           filepath.Base(path),
+		Name:           FolderName(text.Raw(path), text.Raw(lost.repo.Path)),
+		StaysAs:        lost.verdict.Reason,
 		Checkout:       Checkout{Branch: string(lost.record.Branch)},
 	}
 	out.setVerdict(lost.verdict)
@@ -93,6 +104,7 @@ func (w *Worktree) setVerdict(v policy.Verdict) {
 	w.Action = v.Action
 	w.Reason = v.Reason
 	w.Detail = text.Raw(v.Detail)
+	w.Brief = cmp.Or(v.Brief, v.Detail)
 	w.Hint = text.OrNil(v.Next)
 	w.Due = Time{v.Due}
 	w.Budget = text.OrNil(v.Budget)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -71,7 +70,7 @@ func (a *app) drawArchives(archives []care.Archive) {
 		}
 		table.Add(
 			ui.Cell{Text: archive.ID, Style: ui.Yellow},
-			ui.Cell{Text: filepath.Base(string(archive.Path))},
+			ui.Cell{Text: care.FolderName(archive.Path, archive.Repository)},
 			ui.Cell{Text: text.Size(archive.Bytes)},
 			ui.Cell{Text: describeExpiry(archive)},
 			ui.Cell{Text: holds},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,8 +16,9 @@ func (a *app) list() *command {
 		name:    "list",
 		aliases: []string{"ls"},
 		summary: "Show every linked worktree with its verdict",
-		details: "The biggest gain comes first. Nothing is changed. This is the default command.",
-		flags:   append([]cli.Flag{allFlag(), pressureFlag()}, selectionFlags()...),
+		details: "The biggest gain comes first. Nothing is changed. This is the default command. " +
+			"Outside a repository, it also searches your home folder.",
+		flags: append([]cli.Flag{allFlag(), pressureFlag()}, selectionFlags()...),
 		examples: []example{
 			{"list", "the worktrees of this repository"},
 			{"list --all --pressure critical", "what could go, everywhere, if the disk were nearly full"},
@@ -46,20 +46,20 @@ func (a *app) runList(c *cli.Context) error {
 			a.out.Table(a.listTable(response.Worktrees, response.Scope.All))
 			a.out.Blank()
 			a.listFooter(c, response)
-		default:
+		case response.Uncovered == nil || len(response.Uncovered.Roots) == 0:
 			a.sayNoneSelected(selection, response.Scope)
 		}
+		a.drawUncovered(response.Uncovered, len(response.Worktrees) > 0)
 	})
 }
-
-var actionStyles = map[care.Action]ui.Style{care.Remove: ui.Green, care.Trim: ui.Yellow, care.Keep: ui.Dim}
 
 func (a *app) listTable(worktrees []care.Worktree, withHeadings bool) ui.Table {
 	wide := a.out.Width >= 120
 	table := ui.Table{Columns: []ui.Column{
-		{Title: "WORKTREE", Share: 30},
+		{Title: "WORKTREE", Share: 27},
 		{Title: "SIZE", Right: true},
 		{Title: "FREES", Right: true},
+		{Title: "WORK"},
 		{Title: "ACTION"},
 		{Title: "WHY"},
 	}}
@@ -83,22 +83,6 @@ func (a *app) listTable(worktrees []care.Worktree, withHeadings bool) ui.Table {
 		}
 	}
 	return table
-}
-
-func listRow(w care.Worktree, wide bool) []ui.Cell {
-	row := []ui.Cell{{Text: w.Name}}
-	if wide {
-		row = append(row, ui.Cell{Text: cmp.Or(w.Checkout.Branch, w.Checkout.Commit.Short()), Style: ui.Cyan})
-	}
-	if w.Action == "" { // not read yet
-		return append(row, ui.Cell{Text: "…"}, ui.Cell{Text: "…"}, ui.Cell{Text: "…"}, ui.Cell{})
-	}
-	return append(row,
-		ui.Cell{Text: sizeOrDash(w.Bytes.Total)},
-		ui.Cell{Text: sizeOrDash(w.Bytes.Reclaimable)},
-		ui.Cell{Text: string(w.Action), Style: actionStyles[w.Action]},
-		ui.Cell{Text: string(w.Detail)},
-	)
 }
 
 func (a *app) listFooter(c *cli.Context, response *care.ListResponse) {

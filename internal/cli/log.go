@@ -2,7 +2,6 @@ package cli
 
 import (
 	"math"
-	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
@@ -59,7 +58,7 @@ func (a *app) drawLog(response *care.LogResponse) {
 	for _, event := range response.Events {
 		name := ""
 		if event.Path != nil {
-			name = filepath.Base(string(*event.Path))
+			name = care.FolderName(*event.Path, text.Raw(orEmpty(event.Repository)))
 		}
 		table.Add(
 			ui.Cell{Text: localTime(event.Time), Style: ui.Dim},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"path/filepath"
 	"slices"
 
 	"worktree-care/internal/care"
@@ -20,8 +19,8 @@ type resultPrinter struct {
 func (p resultPrinter) verb(done, would string) string { return doneOrWould(p.dryRun, done, would) }
 
 func (p resultPrinter) expired(archive care.Archive) {
-	p.out.Item(ui.Plain, "%s archive %s of %s (%s)",
-		p.verb("Expired", "Would expire"), archive.ID, filepath.Base(string(archive.Path)), text.Size(archive.Bytes))
+	p.out.Item(ui.Plain, "%s archive %s of %s (%s)", p.verb("Expired", "Would expire"),
+		archive.ID, care.FolderName(archive.Path, archive.Repository), text.Size(archive.Bytes))
 }
 
 func (p resultPrinter) result(r care.Result) {

@@ -42,6 +42,9 @@ func (a *app) drawStatus(w *care.StatusResponse) {
 	if !w.Due.IsZero() {
 		f.Add("Until", localTime(w.Due.Time))
 	}
+	if w.Action != care.Remove && !w.RemovalDue.IsZero() {
+		f.Add("Goes", localTime(w.RemovalDue.Time)+", if nothing changes")
+	}
 	for _, finding := range w.OtherFindings {
 		f.Add("Also", string(finding.Reason)+": "+finding.Detail)
 	}
@@ -59,6 +62,9 @@ func addWork(f *ui.Fields, w *care.StatusResponse) {
 	f.Add("Repository", tilde(w.Repository))
 	if w.Head != nil {
 		f.Add("Branch", describeCheckout(w.Checkout.Branch, w.Checkout.Commit))
+	}
+	if w.UpstreamGone {
+		f.Add("Upstream", "gone from its remote")
 	}
 	if w.Record != nil {
 		f.Add("Record", describeRecord(w.Record))
@@ -85,6 +91,9 @@ func addSpace(f *ui.Fields, w *care.StatusResponse) {
 	}
 	const most = 10
 	f.Add("Build output", mapped(w.BuildFolders[:min(len(w.BuildFolders), most)], describeBuildFolder)...)
+	if len(w.Trimmed) > 0 {
+		f.Add("Lacks", someFolders(text.Strings(w.Trimmed))+" (trimmed)")
+	}
 	f.Add("Sparse", strings.Join(text.Strings(w.SparsePatterns), " "))
 	f.Add("Submodules", text.Strings(w.Submodules)...)
 	if w.Disk.Mount != "" {

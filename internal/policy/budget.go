@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 
 	"worktree-care/internal/config"
@@ -49,6 +50,7 @@ func (r Rules) decideOverBudget(f Facts) Verdict {
 	}
 	verdict := r.withoutLoss(f, r.decidePresent(f))
 	if verdict.Action != Keep || !verdict.Due.IsZero() {
+		verdict.Brief = cmp.Or(verdict.Brief, verdict.Detail) + "; over budget"
 		verdict.Detail += "; " + f.Overrun.String()
 		verdict.Budget = f.Overrun.Key
 		verdict.Next = "raise worktreeCare." + f.Overrun.Key + ", or remove other worktrees"

@@ -94,6 +94,8 @@ func (r Rules) byWork(f Facts) Verdict {
 	verdict := Verdict{Action: Remove, Reason: Reason(f.Work)}
 	verdict.Detail = f.taskPrefix() + f.WorkDetail
 	verdict.Items = f.LocalItems
+	idle := "idle " + text.FormatDuration(r.Now.Sub(f.LastActivity))
+	verdict.Brief = f.taskPrefix() + idle
 
 	wait, key := r.waitForWork(f)
 	switch {
@@ -103,11 +105,12 @@ func (r Rules) byWork(f Facts) Verdict {
 	case !r.isOver(f.LastActivity, wait):
 		waiting := r.keepUntil(Waiting, verdict.Detail, key, config.After(f.LastActivity, wait))
 		waiting.Items = verdict.Items
+		waiting.Brief = verdict.Brief
 		return r.trimOrKeep(f, waiting)
 	case r.Mode == TrimOnly:
 		return r.trimOrKeep(f, verdict)
 	default:
-		verdict.Detail += "; idle " + text.FormatDuration(r.Now.Sub(f.LastActivity))
+		verdict.Detail += "; " + idle
 	}
 	return verdict
 }
@@ -160,7 +163,7 @@ func (r Rules) ago(then time.Time) string { return text.FormatDuration(r.Now.Sub
 
 // keepUntil is the verdict during the wait that a config key sets. A zero due is never.
 func (r Rules) keepUntil(reason Reason, detail, key string, due time.Time) Verdict {
-	verdict := Verdict{Action: Keep, Reason: reason, Due: due}
+	verdict := Verdict{Action: Keep, Reason: reason, Due: due, Brief: detail}
 	if due.IsZero() {
 		verdict.Detail = detail + "; kept for good"
 		verdict.Next = "shorten worktreeCare." + key + ", or remove it by hand"

@@ -55,12 +55,17 @@ func (r Reason) IsTrouble() bool {
 	return r == Unreadable || r == Broken || r == Undeletable || r == PreRemoveFailed
 }
 
+// IsWait reports whether the reason is only that the worktree has not been idle for long enough.
+func (r Reason) IsWait() bool { return r == Recent || r == Waiting }
+
 // Verdict is a decision with its explanation.
 type Verdict struct {
 	Action Action
 	Reason Reason
 	Finding
 	Due time.Time // when the passing of time alone changes it; zero if it does not
+	// Brief is the Detail without the state of the work and the wait. It is "" where that is the Detail itself.
+	Brief string
 	// Budget is the config key of the budget that has shortened its waits, or "".
 	Budget string
 	// KeepsDependencies is set for a trim that takes only compiler output.

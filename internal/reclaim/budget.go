@@ -119,11 +119,7 @@ func (h *holdings) count(a Assessment, sign int) {
 		return
 	}
 	h.use.Worktrees += sign
-	taken := a.PartsTaken()
-	for _, part := range a.Worktree.Footprint.Parts() {
-		if slices.Contains(taken, part) {
-			continue
-		}
+	for _, part := range a.PartsLeft() {
 		h.use.Size += int64(sign) * part.Own
 		for _, block := range part.Shared {
 			before := h.holders[block.ID]
