@@ -17,11 +17,12 @@ type ListRequest struct {
 
 // ListResponse has the biggest gain first.
 type ListResponse struct {
-	Disks     []Disk     `json:"disks"`
-	Worktrees []Worktree `json:"worktrees"`
-	Strays    []text.Raw `json:"strays"`
-	Overruns  []Overrun  `json:"over_budget"`
-	Uncovered *Uncovered `json:"uncovered"` // nil unless the home folder was searched
+	Disks     []Disk        `json:"disks"`
+	Worktrees []Worktree    `json:"worktrees"`
+	Strays    []text.Raw    `json:"strays"`
+	Overruns  []Overrun     `json:"over_budget"`
+	Uncovered *Uncovered    `json:"uncovered"` // nil unless the home folder was searched
+	Reset     []ResetBranch `json:"reset_branches"`
 	Outcome
 
 	Scope    Scope     `json:"-"`
@@ -63,6 +64,7 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 		}
 	}
 	response.Worktrees = append(response.Worktrees, mapped(found.lost, worktreeOfRecord)...)
+	response.Reset = s.resetBranches(ctx, sc, found.linked)
 	response.AboutStrays = s.listStrays(ctx, sc)
 	response.Strays = mapped(response.AboutStrays, func(stray ListedStray) text.Raw { return stray.Path })
 	if sc.current == "" && request.Repository == "" && !request.Selection.Narrows() {

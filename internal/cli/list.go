@@ -40,6 +40,7 @@ func (a *app) runList(c *cli.Context) error {
 	}
 	defer a.warnOfExpiry(response.Expiring)
 	return a.reportOutcome(response, response.Outcome, func() {
+		a.sayResetBranches(response.Reset)
 		a.sayStrays(response.AboutStrays)
 		switch {
 		case len(response.Worktrees) > 0:

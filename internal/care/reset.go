@@ -1,0 +1,149 @@
+package care
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/reclaim"
+	"worktree-care/internal/text"
+)
+
+// An agent that is given a name again may start that branch anew, whatever a removal had left on it.
+
+// ResetBranch is a branch that was started anew, and the commits that no branch has since.
+type ResetBranch struct {
+	Repository text.Raw  `json:"repository"`
+	Branch     text.Raw  `json:"branch"`
+	Head       text.Raw  `json:"head"` // where it was before
+	Commits    int       `json:"commits"`
+	Archive    *text.Raw `json:"archive"` // nil if only the branch's reflog has them
+	Hint       text.Raw  `json:"hint"`
+}
+
+// reflogLife is how long git keeps a commit that only a reflog has, unless it is told otherwise.
+const reflogLife = 30 * 24 * time.Hour
+
+// resetBranches never fails: what git cannot say of a repository shows in its worktrees' verdicts.
+func (s *Service) resetBranches(ctx context.Context, sc scope, listed []reclaim.Assessment) []ResetBranch {
+	all := s.sketches(ctx, ".", s.settingsOf(ctx, sc), func(o archive.Outline) bool { return o.Branch != "" })
+	found := []ResetBranch{}
+	for _, g := range sc.groups {
+		ours := filtered(all.Archives, func(a *archive.Archive) bool { return string(a.GitDir) == g.Repo.GitDir })
+		found = append(found, s.resetSinceArchived(ctx, g, ours)...)
+		for _, a := range listed {
+			if a.Worktree.Repo.GitDir == g.Repo.GitDir {
+				found = append(found, resetForSession(ctx, a.Worktree, ours)...)
+			}
+		}
+	}
+	return found
+}
+
+// resetSinceArchived finds the archives of unpushed commits that their branch has lost.
+func (s *Service) resetSinceArchived(ctx context.Context, g inventory.Group, sketches []*archive.Archive) []ResetBranch {
+	var found []ResetBranch
+	for _, sketch := range leftBehind(ctx, g, sketches) {
+		if slices.ContainsFunc(found, func(r ResetBranch) bool { return string(r.Head) == string(sketch.Head) }) {
+			continue
+		}
+		for _, a := range s.readSketched(ctx, ".", nil, sketch) {
+			hadUnpushed := a.OnlyCopy == nil || a.OnlyCopy.Commits // format 1 does not say
+			reset, lost := lostCommits(ctx, g.Repo, string(a.Branch), a.Head)
+			if !hadUnpushed || !lost {
+				continue
+			}
+			reset.Archive = text.OrNil(a.ID)
+			reset.Hint = text.Raw(text.Command("restore", a.ID))
+			if !reclaim.Vacant(string(a.Path)) {
+				reset.Hint = text.Raw(reclaim.RestoreBeside(a, string(a.Path)))
+			}
+			found = append(found, reset)
+		}
+	}
+	return found
+}
+
+// leftBehind returns the sole copies whose branch is there, and has dropped their commit without carrying it on.
+func leftBehind(ctx context.Context, g inventory.Group, sketches []*archive.Archive) []*archive.Archive {
+	sketches = filtered(sketches, func(a *archive.Archive) bool { return a.SoleCopy })
+	if len(sketches) == 0 {
+		return nil
+	}
+	branches, _ := g.Repo.Refs(ctx, git.BranchPrefix)
+	moved := filtered(sketches, func(a *archive.Archive) bool {
+		tip, exists := branches[git.BranchPrefix+string(a.Branch)]
+		return exists && tip.Commit != a.Head
+	})
+	if len(moved) == 0 {
+		return nil
+	}
+	heads := mapped(moved, func(a *archive.Archive) git.OID { return a.Head })
+	unreached, _ := g.Repo.CommitIDs(ctx, git.Range{From: heads, NotNamed: true})
+	restored := mapped(g.Worktrees, func(w git.Worktree) string { return inventory.RestoredFrom(w.Admin) })
+	return filtered(moved, func(a *archive.Archive) bool {
+		if !slices.Contains(unreached, a.Head) || slices.Contains(restored, a.ID) {
+			return false
+		}
+		log, _ := g.Repo.BranchLog(ctx, string(a.Branch))
+		return !wasCarriedOn(log, a.Head)
+	})
+}
+
+// wasCarriedOn reports whether a branch lost a commit by an amend or a rebase, and not by being started anew.
+func wasCarriedOn(log []git.LogEntry, commit git.OID) bool {
+	at := slices.IndexFunc(log, func(entry git.LogEntry) bool { return entry.Commit == commit })
+	if at < 0 {
+		return false
+	}
+	rewrote := func(entry git.LogEntry) bool {
+		return strings.HasPrefix(entry.Message, "commit (amend)") || strings.Contains(entry.Message, "(finish)")
+	}
+	rest := log[at+1:]
+	if reset := slices.IndexFunc(rest, startsAnew); reset >= 0 {
+		rest = rest[:reset]
+	}
+	return slices.ContainsFunc(rest, rewrote)
+}
+
+// startsAnew is true of `git worktree add -B` and its like.
+func startsAnew(entry git.LogEntry) bool { return strings.HasPrefix(entry.Message, "branch: Reset to") }
+
+// resetForSession finds what no archive holds: the commits that the branch of an agent's worktree lately lost.
+func resetForSession(ctx context.Context, w *inventory.Worktree, sketches []*archive.Archive) []ResetBranch {
+	if len(w.Sessions) == 0 || w.Head.Branch == "" {
+		return nil
+	}
+	var found []ResetBranch
+	log, _ := w.Repo.BranchLog(ctx, w.Head.Branch)
+	for i := 1; i < len(log); i++ {
+		before := log[i-1].Commit
+		if !startsAnew(log[i]) || time.Since(log[i].Time) > reflogLife {
+			continue
+		}
+		if slices.ContainsFunc(sketches, func(a *archive.Archive) bool { return a.Head == before }) {
+			continue
+		}
+		if reset, lost := lostCommits(ctx, w.Repo, w.Head.Branch, before); lost {
+			name := w.Head.Branch + "-" + before.Short()
+			reset.Hint = text.Raw(text.ShellJoin("git", "-C", w.Repo.Path, "branch", "--", name, string(before)))
+			found = append(found, reset)
+		}
+	}
+	return found
+}
+
+func lostCommits(ctx context.Context, repo *inventory.Repository, branch string, head git.OID) (ResetBranch, bool) {
+	commits, _ := repo.CommitIDs(ctx, git.Range{From: []git.OID{head}, NotNamed: true})
+	reset := ResetBranch{
+		Repository: text.Raw(repo.Path),
+		Branch:     text.Raw(branch),
+		Head:       text.Raw(head),
+		Commits:    len(commits),
+	}
+	return reset, len(commits) > 0
+}
