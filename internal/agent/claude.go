@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 )
@@ -29,7 +31,8 @@ var claude = Agent{
 
 	worktreesInRepository: ".claude/worktrees",
 	Shim: &Shim{
-		file: "settings.json",
+		file:    "settings.json",
+		Blocked: claudeBlocked,
 		JSON: &JSONHooks{
 			entry: claudeEntry,
 			events: []event{
@@ -62,9 +65,22 @@ func claudeHome(dirs state.Dirs) string {
 	return movableHome(dirs, claudeHomeVariable, claudeFolder)
 }
 
-func claudeEntry(command string) any {
-	const timeoutSeconds = 5
+func claudeEntry(command string, e event) any {
+	timeoutSeconds := 5
+	if e.theirs == "SessionStart" { // which may have to restore a large checkout
+		timeoutSeconds = 60
+	}
 	return nestedEntry(command, timeoutSeconds)
+}
+
+func claudeBlocked(_ state.Dirs, content []byte) error {
+	var settings struct{ DisableAllHooks bool }
+	_ = json.Unmarshal(fileio.DecodeText(content), &settings) // one that does not parse is reported as that
+	if !settings.DisableAllHooks {
+		return nil
+	}
+	return fault.Failed("settings", "Claude Code runs no hook while disableAllHooks is set").
+		Next("take disableAllHooks out of its settings.json")
 }
 
 // claudePID reads the variable that Claude Code sets for its hooks.

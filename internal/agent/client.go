@@ -4,8 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"worktree-care/internal/state"
 )
 
 // Ancestor is a process that a shim runs under.
@@ -15,7 +13,7 @@ type Ancestor struct {
 }
 
 func (a Ancestor) namesSessionScript() bool {
-	return strings.Contains(strings.Join(a.Args, " "), state.Program+"/hooks/session")
+	return strings.Contains(strings.Join(a.Args, " "), SessionScript)
 }
 
 // adoptsOrphans is true of a process that becomes the shell's parent if the client has died.

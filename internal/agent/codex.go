@@ -36,8 +36,9 @@ var codex = Agent{
 		subcommands: []string{"app-server"},
 	},
 	Shim: &Shim{
-		file: "hooks.json",
-		Note: "Codex runs a new hook only after you approve it under /hooks.",
+		file:    "hooks.json",
+		Note:    "Codex runs a new hook only after you approve it under /hooks.",
+		Blocked: codexBlocked,
 		JSON: &JSONHooks{
 			entry: codexEntry,
 			events: []event{
@@ -57,6 +58,11 @@ func codexHome(dirs state.Dirs) string {
 type codexConfig struct {
 	Desktop struct {
 		WorktreeRoot string `toml:"git-worktree-root"`
+	}
+	Features struct{ Hooks *bool }
+	Hooks    struct {
+		// State has an entry for each approved hook, under "FILE:EVENT:GROUP:HOOK".
+		State map[string]struct{ Enabled *bool }
 	}
 }
 
@@ -134,7 +140,7 @@ func codexOwnerThread(admin string) string {
 	return mark.OwnerThreadID
 }
 
-func codexEntry(command string) any {
+func codexEntry(command string, _ event) any {
 	const timeoutSeconds = 3
 	return nestedEntry(command, timeoutSeconds)
 }

@@ -49,7 +49,7 @@ func copilotHome(dirs state.Dirs) string {
 	return movableHome(dirs, copilotHomeVariable, copilotFolder)
 }
 
-func copilotEntry(command string) any {
+func copilotEntry(command string, _ event) any {
 	return map[string]any{"type": "command", "bash": command, "timeoutSec": 5}
 }
 

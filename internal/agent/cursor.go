@@ -36,7 +36,7 @@ func cursorWorktreeFolders(dirs state.Dirs) []string {
 	return []string{filepath.Join(cursorHome(dirs), "worktrees")}
 }
 
-func cursorEntry(command string) any {
+func cursorEntry(command string, _ event) any {
 	return map[string]any{"command": command}
 }
 

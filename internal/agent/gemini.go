@@ -32,7 +32,7 @@ func geminiHome(dirs state.Dirs) string {
 	return filepath.Join(movableHome(dirs, "GEMINI_CLI_HOME", "."), ".gemini")
 }
 
-func geminiEntry(command string) any {
+func geminiEntry(command string, _ event) any {
 	const timeoutMilliseconds = 5000
 	return nestedEntry(command, timeoutMilliseconds)
 }

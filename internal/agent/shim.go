@@ -17,6 +17,9 @@ type Shim struct {
 	OwnsFile bool
 	// Note tells the user what must happen before the shim works.
 	Note string
+	// Blocked, if set, says why the agent will not run the installed shim, or returns nil. It is given
+	// the content of the shim's file.
+	Blocked func(dirs state.Dirs, content []byte) error
 
 	// JSON describes entries in a JSON file.
 	JSON *JSONHooks
@@ -42,7 +45,7 @@ type JSONHooks struct {
 
 	events []event
 	// entry returns the JSON value that makes the agent run a line of shell.
-	entry func(command string) any
+	entry func(command string, e event) any
 }
 
 // event pairs an agent's name for a moment in a session with ours.
@@ -71,9 +74,18 @@ func (h JSONHooks) Entries(agentName, scriptDir string) []HookEntry {
 	var entries []HookEntry
 	for _, e := range h.events {
 		command := callScript(scriptDir, "session", agentName, string(e.ours))
-		entries = append(entries, HookEntry{Event: e.theirs, Value: h.entry(command)})
+		entries = append(entries, HookEntry{Event: e.theirs, Value: h.entry(command, e)})
 	}
 	return entries
+}
+
+// Events returns the agent's names of the events that we have an entry for.
+func (h JSONHooks) Events() []string {
+	var names []string
+	for _, e := range h.events {
+		names = append(names, e.theirs)
+	}
+	return names
 }
 
 // nestedEntry is the shape of entry that several agents share. Each has its own unit for the timeout.
@@ -89,6 +101,9 @@ func callScript(scriptDir, script string, args ...string) string {
 	words = append(words, args...)
 	return strings.Join(words, " ") + " 2>/dev/null || true"
 }
+
+// SessionScript is how the path of the script that every shim calls ends.
+const SessionScript = state.Program + "/hooks/session"
 
 // CommandKeys are the keys under which any agent's entry has its line of shell. Uninstall knows our entries by them.
 var CommandKeys = []string{"command", "bash"}

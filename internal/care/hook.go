@@ -60,6 +60,7 @@ func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) e
 	}
 	session := call.Leases[0]
 	s.setTrigger(string(session.Agent))
+	_ = s.dirs.Called(string(session.Agent)).Set(time.Now()) // only doctor would miss it
 
 	var problems []error
 	if request.Event == SessionStart && call.Resumed {

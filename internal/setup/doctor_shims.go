@@ -41,6 +41,7 @@ func (d *Doctor) checkShim(a agent.Agent) (installed bool) {
 	case err != nil:
 		d.report("shims", Problem, "mend that file, then: "+fix, "%s cannot be used: %v", text.Tilde(shim.path), err)
 	case mentionsScripts(current.content):
+		d.checkShimWorks(a, current.content)
 		return true
 	case inLedger(d.Dirs, shim.path):
 		d.report("shims", Problem, fix, "%s has lost its shim", text.Tilde(shim.path))

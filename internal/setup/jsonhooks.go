@@ -75,7 +75,7 @@ func prune(value *hujson.Value) (onlyOurs bool) {
 func isOurEntry(object *hujson.Value) bool {
 	for _, key := range agent.CommandKeys {
 		command := object.Find("/" + key)
-		if command != nil && bytes.Contains(command.Pack(), []byte(marker+"/hooks/session")) {
+		if command != nil && bytes.Contains(command.Pack(), []byte(agent.SessionScript)) {
 			return true
 		}
 	}

@@ -113,6 +113,9 @@ func (in *Installer) clearState(installed []string) {
 	stamps := []state.Stamp{
 		dirs.Global(), dirs.InstalledOnHost(), dirs.Due(), dirs.Interval(), dirs.Last(), dirs.Now(), dirs.Claim(),
 	}
+	for _, a := range agent.Installable() {
+		stamps = append(stamps, dirs.Called(a.Name))
+	}
 	for _, stamp := range stamps {
 		in.keepGoing(stamp.Clear())
 	}

@@ -87,3 +87,6 @@ func (s Stamp) Clear() error { return fileio.Remove(string(s)) }
 
 // InstalledOnHost is there once the installed program has run in the machine's first pid namespace.
 func (d Dirs) InstalledOnHost() Stamp { return Stamp(filepath.Join(d.State, "installed-on-host")) }
+
+// Called is when an agent last ran a shim.
+func (d Dirs) Called(agent string) Stamp { return Stamp(filepath.Join(d.State, "called", Key(agent))) }
