@@ -1,4 +1,4 @@
-// Package hooks embeds the scripts that git hooks, shims and the timer call, and OpenCode's plugin.
+// Package hooks embeds the scripts that git hooks, shims and the timer call, OpenCode's plugin, and the skill.
 // `install` writes them out with each @NAME@ filled in.
 package hooks
 
@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-//go:embed claim pass post-checkout reference-transaction run session opencode.js
+//go:embed claim pass post-checkout reference-transaction run session opencode.js SKILL.md
 var files embed.FS
 
 // Fill returns the named file with its placeholders replaced. The pairs are each a @NAME@ and its value.

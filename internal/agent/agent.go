@@ -102,6 +102,11 @@ func WorktreeFoldersOf(path string) []string {
 	return folders
 }
 
+// SkillFolders lists the fewest folders of skills that reach every agent.
+func SkillFolders(dirs state.Dirs) []string {
+	return []string{filepath.Join(dirs.Home, ".agents", "skills"), filepath.Join(claudeHome(dirs), "skills")}
+}
+
 // Present reports whether the agent seems to be on this machine.
 func (a Agent) Present(dirs state.Dirs) bool {
 	if a.home != nil && fileio.Exists(a.home(dirs)) {

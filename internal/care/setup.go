@@ -18,6 +18,7 @@ type SetupRequest struct {
 	DryRun    bool
 	Global    bool
 	Timer     bool
+	Skill     bool
 	Light     *bool    // nil keeps the kind of hooks that is installed
 	Agents    []string // by name
 	AllAgents bool     // to install, those that are present
@@ -69,7 +70,7 @@ func setupResponseOf(installer *setup.Installer) *SetupResponse {
 // beginSetup returns the plan without its repositories, and the git folder of the current one, or "".
 // Verb is the command.
 func (s *Service) beginSetup(ctx context.Context, verb string, request SetupRequest) (setup.Plan, string, error) {
-	plan := setup.Plan{Global: request.Global, Timer: request.Timer, Light: request.Light}
+	plan := setup.Plan{Global: request.Global, Timer: request.Timer, Skill: request.Skill, Light: request.Light}
 	if err := s.beginActingUnless(ctx, request.DryRun); err != nil {
 		return plan, "", err
 	}
@@ -87,7 +88,7 @@ func (s *Service) beginSetup(ctx context.Context, verb string, request SetupRequ
 	if !errors.Is(err, git.ErrNoRepository) {
 		return plan, current, err
 	}
-	if !plan.Global && !plan.Timer && len(plan.Agents) == 0 {
+	if !plan.Global && !plan.Timer && !plan.Skill && len(plan.Agents) == 0 {
 		return plan, "", fault.Usage("usage", "this is not a git repository").
 			Next("run this inside one, or for all: %s", text.Command(verb, "--global"))
 	}

@@ -22,6 +22,7 @@ func (a *app) install() *command {
 			},
 			agentsFlag("also add session shims, for every agent that is present or for `NAME,...`"),
 			&cli.BoolFlag{Name: "timer", Usage: "also add a systemd user timer or launchd agent"},
+			&cli.BoolFlag{Name: "skill", Usage: "also add a skill that tells coding agents how to use this program"},
 		},
 		examples: []example{
 			{"install", "for this repository"},

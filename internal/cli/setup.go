@@ -28,7 +28,12 @@ func agentsFlag(usage string) cli.Flag {
 
 // setupRequest reads the flags that install and uninstall share.
 func setupRequest(c *cli.Context) care.SetupRequest {
-	request := care.SetupRequest{DryRun: c.Bool("dry-run"), Global: c.Bool("global"), Timer: c.Bool("timer")}
+	request := care.SetupRequest{
+		DryRun: c.Bool("dry-run"),
+		Global: c.Bool("global"),
+		Timer:  c.Bool("timer"),
+		Skill:  c.Bool("skill"),
+	}
 	if c.IsSet("light") {
 		request.Light = new(c.Bool("light"))
 	}

@@ -12,12 +12,13 @@ func (a *app) uninstall() *command {
 	return &command{
 		name:    "uninstall",
 		summary: "Undo install, and give the files back as they were",
-		details: "With the last repository, the shims and the timer go too. Archives stay.",
+		details: "With the last repository, the shims, the skill and the timer go too. Archives stay.",
 		flags: []cli.Flag{
 			dryRunFlag(),
-			&cli.BoolFlag{Name: "global", Usage: "every hook, shim and timer on this machine"},
+			&cli.BoolFlag{Name: "global", Usage: "every hook, shim, skill and timer on this machine"},
 			agentsFlag("also remove the session shims, of every agent or of `NAME,...`"),
 			&cli.BoolFlag{Name: "timer", Usage: "also remove the timer"},
+			&cli.BoolFlag{Name: "skill", Usage: "also remove the skill"},
 		},
 		examples: []example{
 			{"uninstall", "for this repository"},

@@ -30,6 +30,9 @@ func (in *Installer) Install(ctx context.Context, plan Plan) error {
 			in.addNote(a.Shim.Note)
 		}
 	}
+	if plan.Skill {
+		in.installSkill()
+	}
 	if plan.Timer {
 		in.installTimer(ctx)
 	}

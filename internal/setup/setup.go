@@ -21,6 +21,7 @@ type Plan struct {
 	Light  *bool // nil keeps the kind of hooks that is installed
 	Agents []agent.Agent
 	Timer  bool
+	Skill  bool
 }
 
 // Action is what was done to a file.

@@ -33,6 +33,9 @@ func (in *Installer) Uninstall(ctx context.Context, plan Plan) error {
 			in.keepGoing(forgetRepository(in.Dirs, repo.GitDir))
 		}
 	}
+	if plan.Skill || everything {
+		in.uninstallSkill()
+	}
 	in.removeShims(plan.Agents)
 	if plan.Timer || everything {
 		in.uninstallTimer(ctx)
