@@ -32,7 +32,7 @@ var codex = Agent{
 	clientPID:       parentOfHookShell,
 	Daemon: &Daemon{
 		Title:       "Codex's daemon",
-		HowToStop:   "once no Codex session is open: codex app-server daemon stop",
+		HowToStop:   "once no Codex session is open, stop it (`codex app-server daemon stop` would leave its updater there)",
 		subcommands: []string{"app-server"},
 	},
 	Shim: &Shim{

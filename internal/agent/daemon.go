@@ -9,7 +9,7 @@ import (
 // Daemon is an agent's server. It stays in the folder that it was started in, and so keeps that worktree.
 type Daemon struct {
 	Title string
-	// HowToStop is the advice for a worktree that it keeps.
+	// HowToStop is the advice for a worktree that it keeps. The command that ends its processes follows it.
 	HowToStop string
 
 	subcommands []string // any of these makes the agent's program this server

@@ -19,7 +19,7 @@ var opencode = Agent{
 	NeverEndsSessions: true,
 	Daemon: &Daemon{
 		Title:       "OpenCode's server",
-		HowToStop:   "stop that server, and start it from a folder that is in no worktree",
+		HowToStop:   "stop it, to start it again from a folder that is in no worktree",
 		subcommands: []string{"serve", "web"},
 	},
 	Shim: &Shim{

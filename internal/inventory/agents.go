@@ -3,6 +3,8 @@ package inventory
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"worktree-care/internal/agent"
 	"worktree-care/internal/git"
@@ -28,11 +30,18 @@ func explainDaemon(finding policy.Finding, uses []inuse.Use) policy.Finding {
 		return finding
 	}
 	daemon := uses[i].Daemon
-	if slices.ContainsFunc(uses, func(use inuse.Use) bool { return use.Daemon != daemon }) {
-		finding.Next += fmt.Sprintf("; pid %d is %s: %s", uses[i].PID, daemon.Title, daemon.HowToStop)
+	var pids []string
+	for _, use := range uses {
+		if use.Daemon == daemon {
+			pids = append(pids, strconv.Itoa(use.PID))
+		}
+	}
+	advice := daemon.HowToStop + ": kill " + strings.Join(pids, " ")
+	if len(pids) < len(uses) {
+		finding.Next += "; one is " + daemon.Title + ", so " + advice
 		return finding
 	}
 	finding.Detail = fmt.Sprintf("in use by %s (pid %d)", daemon.Title, uses[i].PID)
-	finding.Next = daemon.HowToStop
+	finding.Next = advice
 	return finding
 }

@@ -108,8 +108,8 @@ func TestTheLockOfASessionEndsWithIt(t *testing.T) {
 func TestADaemonThatKeepsAWorktreeIsNamed(t *testing.T) {
 	w := idle(t)
 	w.Add("topic", "")
-	w.In("topic").Background(`ln -s "$(command -v sh)" ~/codex; mkfifo ~/never
+	daemon := w.In("topic").Background(`ln -s "$(command -v sh)" ~/codex; mkfifo ~/never
 		exec ~/codex -c ': >~/started; read -r _ <~/never' app-server`)
 	w.Await("[ -e ~/started ]")
-	w.Care("status", "topic").OK().Says("in use by Codex's daemon", "codex app-server daemon stop")
+	w.Care("status", "topic").OK().Says("in use by Codex's daemon", fmt.Sprint("kill ", daemon.PID))
 }
