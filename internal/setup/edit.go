@@ -146,9 +146,7 @@ func (in *Installer) writeEdit(e edit, entry ledgerEntry, edited file) error {
 	entry.What = e.what
 	entry.Syntax = e.syntax
 	entry.Written = digest(edited.content)
-	for dir := filepath.Dir(edited.path); !fileio.Exists(dir); dir = filepath.Dir(dir) {
-		entry.MadeDirs = append(entry.MadeDirs, text.Raw(dir))
-	}
+	entry.MadeDirs = in.ourFoldersAround(edited.path)
 	if err := ledgerFormat.Write(ledgerFile(in.Dirs, e.path), entry); err != nil {
 		return err
 	}

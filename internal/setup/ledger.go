@@ -17,7 +17,7 @@ type ledgerEntry struct {
 	Existed  bool       `toml:"existed"`   // false if we made the file
 	Before   text.Raw   `toml:"before"`    // its original
 	Written  string     `toml:"written"`   // the digest of what we left there
-	MadeDirs []text.Raw `toml:"made_dirs"` // the folders that we made for it, the deepest first
+	MadeDirs []text.Raw `toml:"made_dirs"` // the folders that we made around it, the deepest first
 }
 
 var ledgerFormat = state.Format[ledgerEntry]{Name: "install record", Version: 1}
@@ -37,6 +37,24 @@ func ledgerFile(dirs state.Dirs, path string) string {
 
 func inLedger(dirs state.Dirs, path string) bool {
 	return fileio.Exists(ledgerFile(dirs, path))
+}
+
+// ourFoldersAround lists the folders above a file that are missing, or that we made for any file, the deepest first.
+// Every file in such a folder remembers it, so that the last one to go takes it along.
+func (in *Installer) ourFoldersAround(path string) []text.Raw {
+	var made []text.Raw
+	records, _ := fileio.List(ledgerDir(in.Dirs), ".toml") // at worst, an empty folder is left behind
+	for _, record := range records {
+		entry, _ := ledgerFormat.Read(record)
+		made = append(made, entry.MadeDirs...)
+	}
+	var ours []text.Raw
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if !fileio.Exists(dir) || slices.Contains(made, text.Raw(dir)) {
+			ours = append(ours, text.Raw(dir))
+		}
+	}
+	return ours
 }
 
 // revertLedger gives back every file that is still in the ledger, such as one under an earlier core.hooksPath.

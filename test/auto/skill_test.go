@@ -14,6 +14,7 @@ func TestTheSkillGoesInAndComesOut(t *testing.T) {
 	for name, c := range map[string]struct{ prepare, install, uninstall string }{
 		"alone":         {"true", "cd; care install --skill", "cd; care uninstall --skill"},
 		"with the rest": {"true", "care install --skill; care install --agents=claude", "care uninstall"},
+		"after a shim":  {"true", "care install --agents=claude; care install --skill", "care uninstall --agents=claude; care uninstall"},
 		"one folder":    {"mkdir -p ~/.agents/skills ~/.claude; ln -s ../.agents/skills ~/.claude", "care install --skill", "care uninstall --global"},
 	} {
 		t.Run(name, func(t *testing.T) {
