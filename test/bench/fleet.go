@@ -31,7 +31,7 @@ func project(dir string, files int) {
 		check(os.WriteFile(fmt.Sprintf("%s/%d.js", pkg, i%20), []byte("module.exports = 1\n"), 0o644))
 	}
 	sh(dir, `git init -q --bare origin.git; git init -q repo; cd repo; git fast-import --quiet <../stream; rm ../stream
-		git reset -q --hard; git remote add origin ../origin.git; git push -qu origin main`)
+		git reset -q --hard; git remote add origin "$PWD/../origin.git"; git push -qu origin main`)
 }
 
 // built returns the folder of a fleet, which fill makes unless an earlier run did.

@@ -83,6 +83,7 @@ func freesAndComesBack(w *sandbox.World, wt likeness, action string, config []st
 	}
 	tidy(w)
 	w.Sh(`rm ~/filler`)
+	wt.bringBack(w)
 	inPlace(w, wt)
 }
 

@@ -16,6 +16,7 @@ func report(w *sandbox.World) (worktrees []map[string]any) {
 	worktrees = sandbox.Ask[struct{ Worktrees []map[string]any }](w, "list").Worktrees
 	for _, wt := range worktrees {
 		wt["detail"], _, _ = strings.Cut(fmt.Sprint(wt["detail"]), "; idle")
+		delete(wt, "removal_due")
 	}
 	return worktrees
 }

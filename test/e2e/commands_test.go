@@ -183,7 +183,7 @@ func TestTextFitsEightyColumns(t *testing.T) {
 	w.Sh(`git worktree add -q --detach ~/"$(printf 'bell\a\033[31m')"`)
 	age(w, long, 2*day)
 	age(w, "gain", 30*day)
-	list := w.Care().OK().Says("kept for 5d more", "kept for 24h more", "% full", "reclaimable: git worktree-care clean")
+	list := w.Care().OK().Says("goes in 5d", "goes in 3d", "% full", "reclaimable: git worktree-care clean")
 	sandbox.Equal(t, "the first row", strings.Fields(strings.Split(list.Stdout, "\n")[1])[0], "gain")
 	w.Care("archive", long).OK()
 	for _, command := range []string{
@@ -195,7 +195,9 @@ func TestTextFitsEightyColumns(t *testing.T) {
 			r.Says("Examples", "Exit codes")
 		}
 		for line := range strings.SplitSeq(r.Stdout, "\n") {
-			if utf8.RuneCountInString(line) > 80 || strings.ContainsAny(line, "\a\x1b") {
+			isCommand := strings.HasPrefix(line, "    git ") // which is copied, and so never wrapped
+			tooWide := utf8.RuneCountInString(line) > 80 && !isCommand
+			if tooWide || strings.ContainsAny(line, "\a\x1b") {
 				t.Errorf("%s prints %q", command, line)
 			}
 		}

@@ -22,6 +22,7 @@ const prelude = `set -eu
 commit() { mkdir -p "$(dirname "$1")"; echo "${2:-$1}" >>"$1"; git add -- "$1"; git commit -qm "Edit $1"; }
 # build [FOLDER]: make 64 KiB of build output.
 build() { mkdir -p "${1:-node_modules}/pkg"; head -c 65536 /dev/urandom >"${1:-node_modules}/pkg/blob"; }
+# compile SIZE: make that many bytes of compiler output.
 compile() {
 	mkdir -p ignored/cache; echo 'Signature: 8a477f597d28d172789f06886806bc55' >ignored/cache/CACHEDIR.TAG
 	head -c "$1" /dev/zero >ignored/cache/object

@@ -20,7 +20,9 @@ func TestTablesFitAndAlign(t *testing.T) {
 			shown := open(w, columns, "git worktree-care list; git worktree-care du").await("[exit 0]").text("-S", "-")
 			starts := map[int]int{}
 			for line := range strings.Lines(shown) {
-				if line = strings.TrimRight(line, " \n"); displaywidth.String(line) > columns {
+				line = strings.TrimRight(line, " \n")
+				isCommand := strings.HasPrefix(line, "    git ") // which is copied, and so never wrapped
+				if displaywidth.String(line) > columns && !isCommand {
 					t.Errorf("too wide: %s", line)
 				}
 				if before, _, found := strings.Cut(line, "  keep"); found {
