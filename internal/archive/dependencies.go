@@ -198,7 +198,7 @@ func (h HeldFolder) Build(ctx context.Context, dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	b, err := folder.NewExactBuilder(dir)
+	b, err := folder.NewParallelBuilder(dir)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ import (
 // is written, so the index holds for as long as the root has the same entries.
 type index struct {
 	Stamp    rootStamp
-	Outlines []Outline
+	Outlines outlineTable
 	// Trims are the ids of the archives of trims, which have no outline.
 	Trims []string
 	// Pending are the ids of folders with no sound manifest. They may get one with no change to the root.
@@ -42,7 +42,7 @@ func indexOf(dirs state.Dirs, root string) index {
 		return index{}
 	}
 	stamp := rootStamp{Inode: stat.Ino, Changed: stat.Ctim.Nano()}
-	file := filepath.Join(dirs.Cache, "archives-2-"+state.Key(root)) // the number is the version of the format
+	file := filepath.Join(dirs.Cache, "archives-3-"+state.Key(root)) // the number is the version of the format
 	x := readIndex(file)
 
 	stale := x.Stamp != stamp
@@ -76,11 +76,16 @@ func (x *index) matchEntries(root string) error {
 			unseen[entry.Name()] = true
 		}
 	}
-	x.Outlines = slices.DeleteFunc(x.Outlines, func(o Outline) bool { return !unseen[o.ID] })
-	x.Trims = slices.DeleteFunc(x.Trims, func(id string) bool { return !unseen[id] })
-	for _, outline := range x.Outlines {
-		delete(unseen, outline.ID)
+	var staying []Outline
+	for outline := range x.Outlines.all() {
+		if unseen[outline.ID] {
+			staying = append(staying, outline)
+			delete(unseen, outline.ID)
+		}
 	}
+	x.Outlines = outlineTable{}
+	x.Outlines.add(staying)
+	x.Trims = slices.DeleteFunc(x.Trims, func(id string) bool { return !unseen[id] })
 	for _, id := range x.Trims {
 		delete(unseen, id)
 	}
@@ -93,6 +98,7 @@ func (x *index) matchEntries(root string) error {
 
 func (x *index) readPending(root string) {
 	var still []string
+	var outlines []Outline
 	for _, id := range x.Pending {
 		dir := filepath.Join(root, id)
 		if !fileio.Exists(filepath.Join(dir, manifestName)) {
@@ -106,9 +112,10 @@ func (x *index) readPending(root string) {
 		case len(found.Archives) == 0:
 			x.Trims = append(x.Trims, id)
 		default:
-			x.Outlines = append(x.Outlines, outlineOf(found.Archives[0]))
+			outlines = append(outlines, outlineOf(found.Archives[0]))
 		}
 	}
+	x.Outlines.add(outlines)
 	x.Pending = still
 }
 

@@ -11,10 +11,10 @@ import (
 )
 
 // Outline is what the index keeps of a manifest: whose the archive is, and all that its expiry rests on.
-// A change to its fields needs a new version in the name of the index's file.
+// A change to its fields needs one in outlineTable, and a new version in the name of the index's file.
 type Outline struct {
 	ID                     string
-	CreatedNanos           int64 // a time.Time takes much longer to decode
+	CreatedNanos           int64
 	GitDir, Path, Branch   string
 	Head                   string
 	SoleCopy, HasBundle    bool
@@ -66,7 +66,7 @@ func (o Outline) sketch() *Archive {
 func Sketches(dirs state.Dirs, roots []string, wanted func(Outline) bool) Catalog {
 	var c Catalog
 	for _, root := range roots {
-		for _, outline := range indexOf(dirs, root).Outlines {
+		for outline := range indexOf(dirs, root).Outlines.all() {
 			if wanted(outline) {
 				c.Archives = append(c.Archives, outline.sketch())
 			}

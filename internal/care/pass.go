@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
@@ -56,6 +57,9 @@ func (s *Service) runPass(ctx context.Context, p pass, found survey) ([]Result, 
 	return results, ctx.Err()
 }
 
+// mostEntriesAtOnce bounds the memory of a pass, which holds every entry of each worktree that it is at work on.
+const mostEntriesAtOnce = 110_000
+
 // applyAll works on several worktrees at once. Trims come first, since they make room for archives.
 func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessment, finished func(Result)) []Result {
 	workers := runtime.GOMAXPROCS(0) + 1 // one more, for the waits on git and the disk
@@ -71,6 +75,7 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 	}
 	var lock sync.Mutex
 	var gain atomic.Int64 // below 0 while the archives have taken more than was deleted
+	entries := semaphore.NewWeighted(mostEntriesAtOnce)
 	byWorktree := map[git.Worktree]Result{}
 	for _, action := range []Action{Trim, Remove, Keep} {
 		var pool errgroup.Group
@@ -79,7 +84,12 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 			if plan.Verdict.Action != action || ctx.Err() != nil {
 				continue
 			}
+			weight := min(plan.Worktree.Entries, mostEntriesAtOnce)
+			if err := entries.Acquire(ctx, weight); err != nil {
+				continue // the pass was interrupted
+			}
 			pool.Go(func() error {
+				defer entries.Release(weight)
 				result := s.apply(ctx, p, plan, gain.Load())
 				gain.Add(result.Deleted - result.Stored)
 				lock.Lock()

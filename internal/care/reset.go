@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"worktree-care/internal/archive"
@@ -30,7 +31,9 @@ const reflogLife = 30 * 24 * time.Hour
 
 // resetBranches never fails: what git cannot say of a repository shows in its worktrees' verdicts.
 func (s *Service) resetBranches(ctx context.Context, sc scope, listed []reclaim.Assessment) []ResetBranch {
-	all := s.sketches(ctx, ".", s.settingsOf(ctx, sc), func(o archive.Outline) bool { return o.Branch != "" })
+	// Git is asked only once there is an archive.
+	branches := sync.OnceValue(func() map[string]bool { return branchNamesIn(ctx, sc, listed) })
+	all := s.sketches(ctx, ".", s.settingsOf(ctx, sc), func(o archive.Outline) bool { return branches()[o.Branch] })
 	found := []ResetBranch{}
 	for _, g := range sc.groups {
 		ours := filtered(all.Archives, func(a *archive.Archive) bool { return string(a.GitDir) == g.Repo.GitDir })
@@ -42,6 +45,27 @@ func (s *Service) resetBranches(ctx context.Context, sc scope, listed []reclaim.
 		}
 	}
 	return found
+}
+
+// branchNamesIn returns the local branches of all the repositories. Most were read with their worktrees.
+func branchNamesIn(ctx context.Context, sc scope, listed []reclaim.Assessment) map[string]bool {
+	known := map[string]map[string]git.Ref{}
+	for _, a := range listed {
+		known[a.Worktree.Repo.GitDir] = a.Worktree.Branches.Refs
+	}
+	names := map[string]bool{}
+	for _, g := range sc.groups {
+		refs := known[g.Repo.GitDir]
+		if refs == nil {
+			refs, _ = g.Repo.Refs(ctx, git.BranchPrefix)
+		}
+		for ref := range refs {
+			if name, isBranch := strings.CutPrefix(ref, git.BranchPrefix); isBranch {
+				names[name] = true
+			}
+		}
+	}
+	return names
 }
 
 // resetSinceArchived finds the archives of unpushed commits that their branch has lost.

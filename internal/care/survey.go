@@ -178,7 +178,8 @@ func (s *Service) surveyTargets(ctx context.Context, mode policy.Mode, targets .
 		case t.lost != nil:
 			found.lost = append(found.lost, s.assessRecord(t.repo, t.lost, mode))
 		case i < 0:
-			groups = append(groups, inventory.Group{Repo: t.repo, Worktrees: []git.Worktree{t.worktree}})
+			group := inventory.Group{Repo: t.repo, Worktrees: []git.Worktree{t.worktree}, Thorough: true}
+			groups = append(groups, group)
 		case !slices.Contains(groups[i].Worktrees, t.worktree):
 			groups[i].Worktrees = append(groups[i].Worktrees, t.worktree)
 		}

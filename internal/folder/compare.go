@@ -52,16 +52,23 @@ func (n *Node) Fingerprint() (sum uint64, newest time.Time) {
 	n.Each(func(e *Node) {
 		buf = append(buf[:0], e.Name...)
 		buf = append(buf, 0)
-		for _, field := range [...]int64{
-			e.Size, e.Disk, int64(e.Inode), e.Changed, int64(e.Modified.Sec), int64(e.Modified.Nsec),
-			int64(e.Links)<<16 | int64(e.Mode), int64(len(e.Children)),
-		} {
-			buf = binary.LittleEndian.AppendUint64(buf, uint64(field))
-		}
+		buf = e.appendStat(buf)
+		buf = binary.LittleEndian.AppendUint64(buf, uint64(len(e.Children)))
 		_, _ = h.Write(buf)
 		changed = max(changed, e.Changed)
 	})
 	return h.Sum64(), time.Unix(0, changed)
+}
+
+// appendStat appends the fields that any change of the entry moves.
+func (n *Node) appendStat(buf []byte) []byte {
+	for _, field := range [...]int64{
+		n.Size, n.Disk, int64(n.Inode), n.Changed, int64(n.Modified.Sec), int64(n.Modified.Nsec),
+		int64(n.Links), int64(n.Mode),
+	} {
+		buf = binary.LittleEndian.AppendUint64(buf, uint64(field))
+	}
+	return buf
 }
 
 // WaitForClockTick waits until any further write must give a newer timestamp than the walk saw.

@@ -99,6 +99,15 @@ func (n *Node) Filter(rel string, keep func(rel string, n *Node) bool) *Node {
 	return &copied
 }
 
+// Parent is path.Dir for a relative path, in which "" is the root.
+func Parent(rel string) string {
+	slash := strings.LastIndexByte(rel, '/')
+	if slash < 0 {
+		return ""
+	}
+	return rel[:slash]
+}
+
 // Join extends a relative path, in which "" is the root.
 func Join(rel, name string) string {
 	if rel == "" {

@@ -10,6 +10,11 @@ import (
 
 // Walk reads the tree at path. It does not go into anything that is mounted there.
 func Walk(ctx context.Context, path string) (*Node, error) {
+	return WalkAround(ctx, path, nil)
+}
+
+// WalkAround is Walk, but leaves the folders at some relative paths with no children.
+func WalkAround(ctx context.Context, path string, skipped []string) (*Node, error) {
 	mounts, err := mountsUnder(path)
 	if err != nil {
 		return nil, err
@@ -25,19 +30,26 @@ func Walk(ctx context.Context, path string) (*Node, error) {
 	}
 	activeWorkers.Add(1)
 	defer activeWorkers.Add(-1)
-	w := walker{device: device, mounts: mounts}
+	w := walker{device: device, mounts: mounts, skipped: map[string]bool{}}
+	for _, rel := range skipped {
+		w.skipped[path+"/"+rel] = true
+	}
 	return root, w.read(ctx, unix.AT_FDCWD, path, path, root)
 }
 
 type walker struct {
-	device uint64
-	mounts map[string]bool
+	device  uint64
+	mounts  map[string]bool
+	skipped map[string]bool
 }
 
 // read fills in the children of dir, and then theirs.
 func (w walker) read(ctx context.Context, parent int, name, path string, dir *Node) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if w.skipped[path] {
+		return nil
 	}
 	fd, err := openDirUnnoticed(parent, name)
 	if errors.Is(err, unix.ENOENT) && parent != unix.AT_FDCWD {

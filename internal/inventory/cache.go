@@ -52,6 +52,7 @@ type cacheData struct {
 type keyedContents struct {
 	Key      uint64
 	Contents Contents
+	Shortcut *shortcut // may be nil
 }
 
 func keyOf(values ...any) uint64 {
@@ -145,37 +146,57 @@ func (c *cache) rulesHashOf(w *Worktree) uint64 {
 	return c.repoRulesHash()
 }
 
-// contents returns the cached Contents if nothing that they depend on has changed, and otherwise calls read.
-func (c *cache) contents(w *Worktree, root, admin *folder.Node, read func() (Contents, error)) (Contents, error) {
-	// The key cannot cover a submodule, which has config and rule files of its own, anywhere.
-	if c == nil || admin.Child(git.ModulesName) != nil {
-		return read()
+// known returns what is stored of a worktree, which may be nothing.
+func (c *cache) known(w *Worktree) keyedContents {
+	if c == nil {
+		return keyedContents{}
 	}
-	rulesHash := c.rulesHashOf(w)
-	filesHash, filesChanged := root.Fingerprint()
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	return c.stored.Contents[w.Admin]
+}
+
+// contentsKey covers all that the Contents depend on. Settled says that no later change can give the same key.
+func (c *cache) contentsKey(w *Worktree, walked trees) (key uint64, settled bool) {
+	filesHash, filesChanged := walked.root.Fingerprint()
 	// Merely reading a split index touches its shared part, which is named by its content anyway.
-	admin = admin.Filter("", func(_ string, n *folder.Node) bool { return !git.IsSharedIndex(n.Name) })
+	admin := walked.admin.Filter("", func(_ string, n *folder.Node) bool { return !git.IsSharedIndex(n.Name) })
 	// And every `git status` makes and deletes a lock, which moves only the folder's own times.
 	admin.Changed = 0
 	admin.Modified.Sec = 0
 	admin.Modified.Nsec = 0
 	adminHash, adminChanged := admin.Fingerprint()
-	key := keyOf(filesHash, adminHash, rulesHash, w.Path, w.Head.Commit, admin.UID, admin.GID, admin.Pinned)
+	key = keyOf(filesHash, adminHash, c.rulesHashOf(w), w.Path, w.Head.Commit, admin.UID, admin.GID, admin.Pinned)
+	return key, c.start.Sub(filesChanged) > minCacheAge && c.start.Sub(adminChanged) > minCacheAge
+}
 
-	c.lock.Lock()
-	known, found := c.stored.Contents[w.Admin]
-	c.lock.Unlock()
-	if found && known.Key == key {
-		return known.Contents, nil
+// contents takes a full walk. It returns the cached Contents if nothing that they depend on has changed, and
+// otherwise calls read.
+func (c *cache) contents(w *Worktree, walked trees, read func() (Contents, error)) (Contents, error) {
+	// The key cannot cover a submodule, which has config and rule files of its own, anywhere.
+	if c == nil || walked.admin.Child(git.ModulesName) != nil {
+		return read()
 	}
-	contents, err := read()
-	if err == nil && c.start.Sub(filesChanged) > minCacheAge && c.start.Sub(adminChanged) > minCacheAge {
+	key, settled := c.contentsKey(w, walked)
+	known := c.known(w)
+	contents := known.Contents
+	if known.Key == key && len(contents.WholeFolders) == 0 {
+		return contents, nil
+	}
+	if known.Key != key {
+		var err error
+		if contents, err = read(); err != nil {
+			return contents, err
+		}
+	}
+	if settled {
+		entry := keyedContents{Key: key, Contents: contents, Shortcut: c.makeShortcut(w, walked, contents.WholeFolders)}
 		c.lock.Lock()
 		defer c.lock.Unlock()
-		c.stored.Contents[w.Admin] = keyedContents{Key: key, Contents: contents}
+		c.stored.Contents[w.Admin] = entry
 		c.changed = true
 	}
-	return contents, err
+	return contents, nil
 }
 
 // mergeStatuses asks git only about the heads that have no cached status for these bases and remotes.

@@ -18,7 +18,9 @@ type Contents struct {
 	LocalPaths         []string // the first few changed and untracked ones
 	Submodules         []Submodule
 	BuildFolders       []BuildFolder
+	WholeFolders       []string // in which all is build output
 	Footprint          Footprint
+	Entries            int64 // files and folders, of every kind
 	DataFiles          int   // files that git does not track and that are not build output
 	ArchiveSize        int64 // about what an archive would take in, before compression
 	FileFindings       policy.Findings
@@ -112,6 +114,8 @@ func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (
 	files := &Files{Root: root, Admin: admin, Index: top.index, Changes: top.status.Changes, Droppable: s.droppable}
 	files.Dependencies = sortedByPath(s.dependencies)
 	files.tracked = s.tracked
+	s.WholeFolders = wholeFoldersOf(files)
+	root.Each(func(*folder.Node) { s.Entries++ })
 	return s.Contents, files, nil
 }
 

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"path"
 	"slices"
 
 	"worktree-care/internal/folder"
@@ -123,14 +122,6 @@ func (w *Worktree) readAdminPart(admin *folder.Node, modules []Module) (Part, er
 		admin.Children[i].EachIn("", func(dir string, n *folder.Node) { b.add(dir, n, !inMain[n]) })
 	}
 	return b.finish(cursor), nil
-}
-
-// dirOf is path.Dir for relative paths in which "" is the root.
-func dirOf(rel string) string {
-	if dir := path.Dir(rel); dir != "." {
-		return dir
-	}
-	return ""
 }
 
 // WithoutDependencies returns a copy of an inspected worktree in which a trim finds only compiler output.

@@ -116,7 +116,7 @@ func (w *Worktree) findLeftOut() error {
 			continue
 		}
 		b := newPartBuilder(fs)
-		d.Node.EachIn(dirOf(d.Path), func(dir string, n *folder.Node) { b.add(dir, n, true) })
+		d.Node.EachIn(folder.Parent(d.Path), func(dir string, n *folder.Node) { b.add(dir, n, true) })
 		part := b.finish(cursor)
 		w.findClones(cursor, &part, true)
 		if part.costsMoreThanItFrees() {
@@ -139,7 +139,7 @@ func sharedSinceInstall(
 	})
 	shared := map[*folder.Node]bool{}
 	clonesAt := map[uint64][]*folder.Node{}
-	d.Node.EachIn(dirOf(d.Path), func(dir string, n *folder.Node) {
+	d.Node.EachIn(folder.Parent(d.Path), func(dir string, n *folder.Node) {
 		switch {
 		case !n.IsFile() || n.ModTime().After(d.InstalledAt):
 		case n.Links > 1 && linksInside[n.Inode] < n.Links:

@@ -87,20 +87,20 @@ func (w *Worktree) readGitState(ctx context.Context) (err error) {
 	return w.findGuards(ctx)
 }
 
-// walk reads the worktree's folder and its admin folder, within the time of a probe.
-// The root is nil if the folder is gone.
-func (w *Worktree) walk(ctx context.Context) (root, admin *folder.Node, err error) {
-	type trees struct{ root, admin *folder.Node }
+// trees are the two folders of a worktree. The root is nil if that folder is gone.
+type trees struct{ root, admin *folder.Node }
+
+// walk reads all but the insides of the skipped folders, within the time of a probe.
+func (w *Worktree) walk(ctx context.Context, skipped []string) (trees, error) {
 	missing := w.Has(policy.Missing)
-	walked, err := proc.Bounded(ctx, w.Settings.ProbeTimeout, func(ctx context.Context) (t trees, err error) {
+	return proc.Bounded(ctx, w.Settings.ProbeTimeout, func(ctx context.Context) (t trees, err error) {
 		t.admin, err = folder.Walk(ctx, w.Admin)
 		if err != nil || missing {
 			return t, err
 		}
-		t.root, err = folder.Walk(ctx, w.Path)
+		t.root, err = folder.WalkAround(ctx, w.Path, skipped)
 		return t, err
 	})
-	return walked.root, walked.admin, err
 }
 
 // readMissing is readFiles for a worktree of which only the admin folder is left.
@@ -116,11 +116,18 @@ func (w *Worktree) readMissing(ctx context.Context, admin *folder.Node) error {
 }
 
 // readFiles fills in what the walk and git's answers give.
-func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) error {
-	root, admin, err := w.walk(ctx)
-	if err != nil {
-		return err
+func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache, thorough bool) (err error) {
+	var walked trees
+	tookShortcut := false
+	if !thorough {
+		walked, tookShortcut = repoCache.takeShortcut(ctx, w)
 	}
+	if !tookShortcut {
+		if walked, err = w.walk(ctx, nil); err != nil {
+			return err
+		}
+	}
+	root, admin := walked.root, walked.admin
 	w.activity.seeFile(admin.Child(git.IndexName), "its index")
 	w.activity.seeFile(admin.Child(RestoredFile), "a restore")
 	w.findGitLocks(admin)
@@ -129,15 +136,10 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 		return w.readMissing(ctx, admin)
 	}
 	w.archiveDir = s.Dirs.Archives(w.Settings.ArchiveDir)
-	w.Contents, err = repoCache.contents(w, root, admin, func() (contents Contents, err error) {
-		contents, w.Files, err = w.readContents(ctx, root, admin)
-		if err == nil && repoCache != nil {
-			contents.Footprint, err = w.readFootprint(w.Files, contents.Submodules)
+	if !tookShortcut {
+		if err := w.fillContents(ctx, walked, repoCache); err != nil {
+			return err
 		}
-		return contents, err
-	})
-	if err != nil {
-		return err
 	}
 	if repoCache != nil {
 		err = w.completeFootprint()
@@ -159,6 +161,18 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache) e
 	}
 	s.findWhatARestoreNeeds(w)
 	return nil
+}
+
+// fillContents takes a full walk.
+func (w *Worktree) fillContents(ctx context.Context, walked trees, repoCache *cache) (err error) {
+	w.Contents, err = repoCache.contents(w, walked, func() (contents Contents, err error) {
+		contents, w.Files, err = w.readContents(ctx, walked.root, walked.admin)
+		if err == nil && repoCache != nil {
+			contents.Footprint, err = w.readFootprint(w.Files, contents.Submodules)
+		}
+		return contents, err
+	})
+	return err
 }
 
 // findWhatARestoreNeeds makes sure that none of it is inside what is removed.

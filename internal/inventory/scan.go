@@ -34,6 +34,7 @@ func (s Scanner) Probe(repos ...*Repository) inuse.Probe {
 type Group struct {
 	Repo      *Repository
 	Worktrees []git.Worktree
+	Thorough  bool // Scan walks all of their build output, as Inspect always does
 }
 
 // Scan gathers the facts of many worktrees in parallel, for a report or a plan. A worktree
@@ -99,7 +100,7 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 			slots <- struct{}{}
 			running.Go(func() {
 				if w.isReadable() {
-					w.recordError(s.readFiles(ctx, w, repoCache))
+					w.recordError(s.readFiles(ctx, w, repoCache, g.Thorough))
 				}
 				w.readOutside(ctx, s.Dirs, claims, withFiles)
 				if !withFiles {

@@ -19,13 +19,14 @@ type measure struct {
 
 var measures = []measure{
 	{"list", func(home string) { lists("100 worktrees", fleet(home, 100), 1) }},
+	{"list-small", listSmallFleet},
+	{"list-real", listRealFleet},
 	{"scale", scale},
 	{"huge", func(home string) { lists("200,000 files", huge(home), 0) }},
 	{"hook", hooks},
 	{"remove", remove},
 	{"trim", trim},
 	{"restore", restore},
-	{"version", version},
 	{"archives", manyArchives},
 	{"pass", withTrees(passOverFleet)},
 	{"store", withTrees(storeGrowth)},
@@ -112,13 +113,4 @@ func restore(home string) {
 	r := race(2**rounds, contender{repo, drop, "git worktree-care restore w1"}, contender{repo, drop, "git worktree add -q --detach ../worktrees/w1"})
 	report("restore / git worktree add", r[0], r[1], 2)
 	reportSize("archive of a clean, pushed worktree", (size+1023)>>10, 64)
-}
-
-func version(home string) {
-	times := func(command string) contender {
-		return contender{home, "", "for i in $(seq 200); do " + command + "; done >/dev/null"}
-	}
-	r := race(*rounds, times("git worktree-care --version"), times("git-worktree-care --version"), times("git --version"))
-	report("200 of git worktree-care --version / git --version", r[0], r[2], 2)
-	report("200 of git-worktree-care --version / git --version", r[1], r[2], 0)
 }

@@ -16,6 +16,7 @@ func report(w *sandbox.World) (worktrees []map[string]any) {
 	worktrees = sandbox.Ask[struct{ Worktrees []map[string]any }](w, "list").Worktrees
 	for _, wt := range worktrees {
 		wt["detail"], _, _ = strings.Cut(fmt.Sprint(wt["detail"]), "; idle")
+		wt["detail"], _, _ = strings.Cut(fmt.Sprint(wt["detail"]), "used ")
 		delete(wt, "removal_due")
 	}
 	return worktrees
@@ -31,12 +32,59 @@ func statusCalls(w *sandbox.World) int {
 func cached(t *testing.T) *sandbox.World {
 	w := sandbox.New(t).NoWaits()
 	w.Add("topic", "commit src/work; build; echo x >loose; echo x >.env")
+	awaitCache(t, w)
+	return w
+}
+
+func awaitCache(t *testing.T, w *sandbox.World) {
 	for deadline := time.Now().Add(time.Minute); statusCalls(w) > 0; time.Sleep(time.Second) {
 		if time.Now().After(deadline) {
 			t.Fatal("the worktree is never cached")
 		}
 	}
+}
+
+// manyDependencies has more files than a report looks at again. The empty one is the least likely to be among those.
+const manyDependencies = `mkdir -p node_modules/a/b; cd node_modules/a/b; for n in $(seq 600); do echo $n >$n; done; : >empty`
+
+func cachedWithManyDependencies(t *testing.T) *sandbox.World {
+	w := sandbox.New(t)
+	w.Add("topic", manyDependencies)
+	age(w, "topic", 30*day)
+	w.In("topic").Sh("git status")
+	age(w, "topic", 30*day)
+	awaitCache(t, w)
 	return w
+}
+
+func TestAReportSeesChangesDeepInBuildOutput(t *testing.T) {
+	for name, change := range map[string]string{
+		"a new file":         "echo x >new",
+		"a deletion":         "rm empty",
+		"a replaced file":    "seq 9999 >~/new; mv ~/new empty",
+		"links from outside": "mkdir ~/links; ln 1* 2* ~/links",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := cachedWithManyDependencies(t)
+			before := report(w)
+			w.In("topic/node_modules/a/b").Sh(change)
+			after := report(w)
+			w.Sh(`rm -r "$XDG_CACHE_HOME"`)
+			sandbox.Equal(t, "list", after, report(w))
+			if reflect.DeepEqual(before, after) {
+				t.Error("the change shows in no list, so this case proves nothing")
+			}
+		})
+	}
+}
+
+func TestOnlyAReportTrustsTheFoldersOfBuildOutput(t *testing.T) {
+	w := cachedWithManyDependencies(t)
+	w.Sh("echo patch >>~/topic/node_modules/a/b/empty")
+	sandbox.Equal(t, "the action of a list that trusts the folders", w.List()[0].Action, "remove")
+	cleaned(w, verdicts{"topic": "keep recent"})
+	sandbox.Equal(t, "the reason of status", w.Status("topic").Reason, "recent")
+	sandbox.Equal(t, "the patch", w.Sh("cat ~/topic/node_modules/a/b/empty"), "patch")
 }
 
 func TestCachedAndUncachedListsAgree(t *testing.T) {
