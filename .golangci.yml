@@ -64,6 +64,7 @@ linters:
             - worktree-care/internal/care$
             - worktree-care/internal/reclaim$
             - worktree-care/internal/review$
+            - worktree-care/internal/selftest$
             - worktree-care/internal/setup$
             - worktree-care/internal/task$
             - worktree-care/internal/archive$
@@ -91,6 +92,7 @@ linters:
             - worktree-care/internal/care$
             - worktree-care/internal/reclaim$
             - worktree-care/internal/review$
+            - worktree-care/internal/selftest$
             - worktree-care/internal/setup$
             - worktree-care/internal/task$
             - worktree-care/internal/archive$
@@ -117,6 +119,7 @@ linters:
             - worktree-care/internal/care$
             - worktree-care/internal/reclaim$
             - worktree-care/internal/review$
+            - worktree-care/internal/selftest$
             - worktree-care/internal/setup$
             - worktree-care/internal/task$
             - worktree-care/internal/archive$
@@ -142,6 +145,7 @@ linters:
           allow:
             - worktree-care/internal/reclaim$
             - worktree-care/internal/review$
+            - worktree-care/internal/selftest$
             - worktree-care/internal/setup$
             - worktree-care/internal/task$
             - worktree-care/internal/archive$
@@ -166,6 +170,31 @@ linters:
           deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
           allow:
             - worktree-care/internal/review$
+            - worktree-care/internal/selftest$
+            - worktree-care/internal/setup$
+            - worktree-care/internal/task$
+            - worktree-care/internal/archive$
+            - worktree-care/internal/store$
+            - worktree-care/internal/inventory$
+            - worktree-care/internal/policy$
+            - worktree-care/internal/inuse$
+            - worktree-care/internal/agent$
+            - worktree-care/internal/folder$
+            - worktree-care/internal/config$
+            - worktree-care/internal/git$
+            - worktree-care/internal/state$
+            - worktree-care/internal/proc$
+            - worktree-care/internal/fileio$
+            - worktree-care/internal/failpoint$
+            - worktree-care/internal/fault$
+            - worktree-care/internal/text$
+            - worktree-care/internal/pathname$
+        layer-selftest:
+          files: ["**/internal/selftest/*"]
+          list-mode: lax
+          deny: [{pkg: worktree-care/internal, desc: imports point down the list in internal/layers.txt}]
+          allow:
+            - worktree-care/internal/selftest$
             - worktree-care/internal/setup$
             - worktree-care/internal/task$
             - worktree-care/internal/archive$
@@ -454,6 +483,7 @@ linters:
             - "!**/internal/care/*"
             - "!**/internal/reclaim/*"
             - "!**/internal/review/*"
+            - "!**/internal/selftest/*"
             - "!**/internal/setup/*"
             - "!**/internal/task/*"
             - "!**/internal/archive/*"

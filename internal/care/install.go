@@ -35,6 +35,13 @@ func (s *Service) Install(ctx context.Context, request SetupRequest) (*SetupResp
 	}
 
 	installer := s.installer(request.DryRun)
+	selfTest := SelfTestNotRun
+	if plan.StartsPasses() && !request.DryRun {
+		selfTest, installer.Notes, err = s.selfTestForInstall(ctx, known)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if err := installer.Install(ctx, plan); err != nil {
 		return nil, err
 	}
@@ -51,6 +58,7 @@ func (s *Service) Install(ctx context.Context, request SetupRequest) (*SetupResp
 	}
 
 	response := setupResponseOf(installer)
+	response.SelfTest = selfTest
 	response.Results, err = s.previewPass(ctx, known)
 	if err != nil {
 		return nil, err

@@ -30,6 +30,8 @@ type SetupResponse struct {
 	Notes   []text.Raw `json:"notes"`
 	Results []Result   `json:"results"` // of a pass, if it ran now
 	DryRun  bool       `json:"dry_run"`
+	// SelfTest is only for an install.
+	SelfTest SelfTestResult `json:"self_test,omitempty"`
 	Outcome
 
 	PassesOff  bool `json:"-"` // config turns them off in every known repository

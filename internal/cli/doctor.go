@@ -9,23 +9,39 @@ import (
 
 func (a *app) doctor() *command {
 	return &command{
-		name:     "doctor",
-		summary:  "Check git, config, hooks, shims, locks, passes and archives",
-		details:  "Every finding comes with its fix. It exits 1 if something that was set up does not work.",
-		flags:    []cli.Flag{allFlag()},
-		examples: []example{{"doctor --all", "check every known repository"}},
-		run:      a.runDoctor,
+		name:    "doctor",
+		summary: "Check git, config, hooks, shims, locks, passes and archives",
+		details: "Every finding comes with its fix. It exits 1 if something that was set up does not work.",
+		flags: []cli.Flag{
+			allFlag(),
+			&cli.BoolFlag{Name: "self-test", Usage: "instead, try the program on this machine, in a scratch folder"},
+		},
+		examples: []example{
+			{"doctor --all", "check every known repository"},
+			{"doctor --self-test", "see that it works here, or get the facts for a bug report"},
+		},
+		run: a.runDoctor,
 	}
 }
 
 var levelStyles = map[care.Level]ui.Style{care.Advice: ui.Yellow, care.Problem: ui.Red}
 
-func (a *app) runDoctor(c *cli.Context) error {
+func (a *app) diagnose(c *cli.Context) (*care.DoctorResponse, error) {
+	if c.Bool("self-test") {
+		return ask(a, c, (*care.Service).SelfTest, care.SelfTestRequest{All: c.Bool("all"), Build: versionLine()})
+	}
 	service, err := a.service(c)
+	if err != nil {
+		return nil, err
+	}
+	return service.Doctor(c.Context, c.Bool("all")), nil
+}
+
+func (a *app) runDoctor(c *cli.Context) error {
+	response, err := a.diagnose(c)
 	if err != nil {
 		return err
 	}
-	response := service.Doctor(c.Context, c.Bool("all"))
 	return a.reportOutcome(response, response.Outcome, func() {
 		for _, finding := range response.Findings {
 			a.out.Line(levelStyles[finding.Level], "%-7s  %-9s  %s", finding.Level, finding.Check, finding.Message)

@@ -12,7 +12,8 @@ func (a *app) install() *command {
 	return &command{
 		name:    "install",
 		summary: "Make passes run by themselves, from git hooks",
-		details: "Your own hooks keep working, and no tracked file changes. The first pass comes one interval later.",
+		details: "It runs the self-test first, and installs nothing if that fails. " +
+			"Your own hooks keep working, and no tracked file changes. The first pass comes one interval later.",
 		flags: []cli.Flag{
 			dryRunFlag(),
 			&cli.BoolFlag{Name: "global", Usage: "for every repository"},
@@ -39,6 +40,9 @@ func (a *app) runInstall(c *cli.Context) error {
 		return err
 	}
 	return a.reportOutcome(response, response.Outcome, func() {
+		if response.SelfTest == care.SelfTestPassed {
+			a.out.Line(ui.Plain, "The self-test passed.")
+		}
 		a.drawChanges(response)
 		a.heading("What a pass would do now")
 		printer := resultPrinter{out: a.out, dryRun: true}

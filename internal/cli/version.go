@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"runtime/debug"
 
 	"worktree-care/internal/care"
@@ -18,8 +19,12 @@ var (
 func (a *app) version() error {
 	built := cmp.Or(commit, revisionOfBuild())
 	return a.report(care.VersionResponse{Commit: text.OrNil(built), Version: release}, func() {
-		a.out.Line(ui.Plain, "git-worktree-care %s (commit %s)", release, cmp.Or(built, "unknown"))
+		a.out.Line(ui.Plain, "%s", versionLine())
 	})
+}
+
+func versionLine() string {
+	return fmt.Sprintf("git-worktree-care %s (commit %s)", release, cmp.Or(commit, revisionOfBuild(), "unknown"))
 }
 
 func revisionOfBuild() string {

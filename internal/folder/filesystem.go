@@ -1,5 +1,7 @@
 package folder
 
+const unknownType = "of an unknown kind"
+
 // FileSystem is how a kind of file system spends its space. The zero value fits ext4 and most others,
 // where st_blocks tells it all.
 type FileSystem struct {

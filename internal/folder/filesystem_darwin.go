@@ -10,11 +10,16 @@ import (
 
 // FileSystemOf tells the kind of file system that holds path.
 func FileSystemOf(path string) FileSystem {
+	return FileSystem{Clones: TypeOf(path) == "apfs"}
+}
+
+// TypeOf names the kind of file system that holds path.
+func TypeOf(path string) string {
 	var fs unix.Statfs_t
 	if err := unix.Statfs(path, &fs); err != nil {
-		return FileSystem{}
+		return unknownType
 	}
-	return FileSystem{Clones: unix.ByteSliceToString(fs.Fstypename[:]) == "apfs"}
+	return unix.ByteSliceToString(fs.Fstypename[:])
 }
 
 // From sys/attr.h, which x/sys does not cover.

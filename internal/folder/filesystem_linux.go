@@ -5,7 +5,10 @@ import (
 	"os"
 	"unsafe"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
+
+	"worktree-care/internal/pathname"
 )
 
 // FileSystemOf tells the kind of file system that holds path.
@@ -24,6 +27,21 @@ func FileSystemOf(path string) FileSystem {
 		return FileSystem{Clones: true}
 	}
 	return FileSystem{}
+}
+
+// TypeOf names the kind of file system that holds path.
+func TypeOf(path string) string {
+	table, _ := procfs.GetMounts() // without it, the kind is unknown
+	kind := unknownType
+	deepest := 0
+	for _, mount := range table {
+		point := pathname.FromMountTable(mount.MountPoint)
+		if pathname.Within(path, point) && len(point) >= deepest {
+			kind = mount.FSType
+			deepest = len(point)
+		}
+	}
+	return kind
 }
 
 // From linux/fiemap.h, which x/sys does not cover.

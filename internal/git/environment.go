@@ -66,8 +66,12 @@ func Environ() []string {
 // parameters adds settings to the caller's `git -c` ones. The variable is used rather than -c,
 // which cannot spell a key that holds "=".
 func parameters(settings []Setting) string {
+	return parametersAfter(os.Getenv("GIT_CONFIG_PARAMETERS"), settings)
+}
+
+func parametersAfter(earlier string, settings []Setting) string {
 	quote := func(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
-	all := os.Getenv("GIT_CONFIG_PARAMETERS")
+	all := earlier
 	for _, s := range settings {
 		all += " " + quote(s.Key) + "=" + quote(s.Value)
 	}

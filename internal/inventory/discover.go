@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/pathname"
 )
@@ -31,7 +33,8 @@ func Discover(ctx context.Context, roots []string) (gitDirs []string) {
 		}
 		entries, _ := os.ReadDir(dir) // what cannot be read cannot be cleaned either
 		for _, entry := range entries {
-			if entry.IsDir() && entry.Name() != ".git" && entry.Name() != "node_modules" {
+			isOurs := strings.HasPrefix(entry.Name(), folder.TempPrefix)
+			if entry.IsDir() && entry.Name() != ".git" && entry.Name() != "node_modules" && !isOurs {
 				search(filepath.Join(dir, entry.Name()), depth+1)
 			}
 		}

@@ -59,7 +59,7 @@ func (d *Doctor) missingHooks(repo *git.Repo, hookDir string, events []string) [
 func (d *Doctor) checkHooksTakeEffect(repo *git.Repo, hookDir string) {
 	name := text.Tilde(repo.Path)
 	fix := installCommandFor(repo)
-	if !scriptsInstalled(d.Dirs) {
+	if !Installed(d.Dirs) {
 		scripts := text.Tilde(scriptDir(d.Dirs))
 		d.report("hooks", Problem, fix, "the hooks of %s call scripts that are gone from %s", name, scripts)
 		return

@@ -13,7 +13,7 @@ import (
 // CheckShims checks the agents' shims, and the scripts that they and git's hooks call.
 // Both are reported under the check named "shims".
 func (d *Doctor) CheckShims() {
-	if scriptsInstalled(d.Dirs) {
+	if Installed(d.Dirs) {
 		d.checkScripts()
 		d.checkStateIsWritable()
 	}

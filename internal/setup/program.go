@@ -43,7 +43,7 @@ func programMoved(dirs state.Dirs) bool {
 // Refresh keeps an install working with no new `install`. It notes whether we run outside any sandbox,
 // and points the scripts at this program if an upgrade took away the one that they name.
 func Refresh(dirs state.Dirs) error {
-	if !scriptsInstalled(dirs) {
+	if !Installed(dirs) {
 		return nil
 	}
 	if err := inuse.RememberHost(dirs); err != nil {

@@ -30,7 +30,8 @@ func scriptPath(dirs state.Dirs, name string) string {
 	return filepath.Join(scriptDir(dirs), name)
 }
 
-func scriptsInstalled(dirs state.Dirs) bool {
+// Installed reports whether the scripts that hooks call are there.
+func Installed(dirs state.Dirs) bool {
 	return fileio.Exists(scriptPath(dirs, "run"))
 }
 

@@ -24,6 +24,11 @@ type Plan struct {
 	Skill  bool
 }
 
+// StartsPasses reports whether the plan has anything that starts a pass. The skill alone does not.
+func (p Plan) StartsPasses() bool {
+	return len(p.Repos) > 0 || p.Global || p.Timer || len(p.Agents) > 0
+}
+
 // Action is what was done to a file.
 type Action string
 

@@ -198,7 +198,7 @@ func awaitOrphans(w *sandbox.World) {
 		all, _ := filepath.Glob("/proc/[0-9]*/environ")
 		i := slices.IndexFunc(all, func(path string) bool {
 			environ, _ := os.ReadFile(path)
-			return bytes.Contains(environ, []byte("HOME="+w.Home+"\x00"))
+			return bytes.Contains(environ, []byte("HOME="+filepath.Dir(w.Home)+"/")) // or the self-test's
 		})
 		if i < 0 {
 			return
