@@ -20,6 +20,7 @@ func TestSelfTestNoticesHiddenProcesses(t *testing.T) {
 		Exit(1).Says("problem process a worktree in use looks unused", "found 1 problem")
 }
 
+// On this disk, names ignore letter case, and truncating an empty file does not move its time.
 func TestSelfTestRunsOnTheDiskOfTheWorktrees(t *testing.T) {
 	w := sandbox.New(t)
 	w.Need("mkfs.exfat")

@@ -53,11 +53,11 @@ func TestSelfTestPassesApartFromAllThatIsTheUsers(t *testing.T) {
 
 func TestEachCheckOfTheSelfTestCanFail(t *testing.T) {
 	for name, c := range map[string]struct{ at, script, fails string }{
-		"git cannot start a repository":  {"worktree", "echo x >repo/.git", "worktree"},
-		"a hook cannot touch its stamp":  {"hook", "mkdir -p hook/now; echo x >repo/.git/config", "hook process trim"},
-		"a trim takes too much":          {"trim", "rm Trees/*/notes", "trim"},
-		"a removal is refused":           {"remove", `git -C repo worktree lock "$PWD"/Trees/*`, "remove"},
-		"a file comes back another mode": {"remove", "chmod 600 Trees/*/notes", "restore"},
+		"git cannot start a repository": {"worktree", "echo x >repo/.git", "worktree"},
+		"a hook cannot touch its stamp": {"hook", "mkdir -p hook/now", "hook"},
+		"a file is gone after the trim": {"trim", "rm Trees/*/notes", "trim"},
+		"a removal is refused":          {"remove", `git -C repo worktree lock "$PWD"/Trees/*`, "remove"},
+		"a mode differs in the end":     {"remove", "chmod 600 Trees/*/notes", "restore"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := sandbox.Empty(t)
