@@ -3,6 +3,7 @@ package care
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
@@ -42,7 +43,14 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 	if err != nil {
 		return nil, err
 	}
+	// Both mostly wait for git, as the survey does at its start.
+	var strays []ListedStray
+	var expiring []Archive
+	var meanwhile sync.WaitGroup
+	meanwhile.Go(func() { strays = s.listStrays(ctx, sc) })
+	meanwhile.Go(func() { expiring = s.soleCopiesExpiringSoon(ctx, sc) })
 	found, err := s.surveySelected(ctx, sc, request.Selection, policy.Pass)
+	meanwhile.Wait()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +61,7 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 		Outcome:   OutcomeOf(sc.problems...),
 		Scope:     sc.summary(),
 		Bytes:     bytesOf(found.linked...),
-		Expiring:  s.soleCopiesExpiringSoon(ctx, sc),
+		Expiring:  expiring,
 	}
 	names := shortNamesOf(sc.groups)
 	for _, a := range found.linked {
@@ -65,7 +73,7 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 	}
 	response.Worktrees = append(response.Worktrees, mapped(found.lost, worktreeOfRecord)...)
 	response.Reset = s.resetBranches(ctx, sc, found.linked)
-	response.AboutStrays = s.listStrays(ctx, sc)
+	response.AboutStrays = strays
 	response.Strays = mapped(response.AboutStrays, func(stray ListedStray) text.Raw { return stray.Path })
 	if sc.current == "" && request.Repository == "" && !request.Selection.Narrows() {
 		response.Uncovered = s.findUncovered(ctx, sc)

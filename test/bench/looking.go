@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 )
 
 // The measures of this file are those of a second `list`, which has its cache.
@@ -23,9 +24,12 @@ func listRealFleet(home string) {
 	installTrees()
 	ten := realFleet(home, fleetSize)
 	hundred := realFleet(home, 10*fleetSize)
-	sh(ten, list)
+	sh(ten, "git config worktreeCare.passInterval 0; "+list)
 	sh(hundred, list)
 	const pass = "git worktree-care clean --auto"
+	if output := sh(ten, pass).output; strings.Contains(output, "no pass is due") {
+		panic(output)
+	}
 	r := race(2**rounds, contender{ten, "", list}, contender{ten, "", diskUsage}, contender{ten, "", pass},
 		contender{hundred, "", list})
 	report("real fleet: list, second run / du -s", r[0], r[1], 0.25)
