@@ -17,7 +17,7 @@ import (
 )
 
 // memoryGoal makes the collector work harder for a very large tree, where memory matters more than its time.
-const memoryGoal = 256 << 20
+const memoryGoal = 128 << 20
 
 func main() {
 	debug.SetMemoryLimit(memoryGoal)

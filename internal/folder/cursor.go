@@ -1,7 +1,9 @@
 package folder
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -78,9 +80,13 @@ func (c *Cursor) open(rel string, flags int) (f *os.File, err error) {
 	return f, err
 }
 
-// Open opens a file or folder for reading. A FIFO put in its place does not make it wait.
+// Open is OpenUnnoticed for a file or folder. A FIFO put in its place does not make it wait.
 func (c *Cursor) Open(rel string) (*os.File, error) {
-	return c.open(rel, unix.O_RDONLY|unix.O_NONBLOCK)
+	f, err := c.open(rel, unix.O_RDONLY|unix.O_NONBLOCK|keepAccessTime)
+	if errors.Is(err, fs.ErrPermission) {
+		return c.open(rel, unix.O_RDONLY|unix.O_NONBLOCK)
+	}
+	return f, err
 }
 
 // Readlink returns the target of a symlink.
