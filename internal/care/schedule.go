@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/setup"
 )
 
 // longestHooksWait is the most that hooks wait, so that a change of config is noticed.
@@ -78,7 +79,12 @@ func (s *Service) hooksWait() time.Duration {
 	return wait
 }
 
+// postponeHooks does nothing for the timer. That may be shut out of a repository which the hooks can read, as
+// on macOS one in ~/Documents, and it comes so often that they would never be due.
 func (s *Service) postponeHooks(wait time.Duration) {
+	if s.log.Trigger == setup.TimerTrigger {
+		return
+	}
 	// The kernel stamps files by a coarser clock, which is up to a tick behind ours.
 	now := time.Now().Add(-50 * time.Millisecond)
 	problems := []error{s.dirs.Last().Set(now)}

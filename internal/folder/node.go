@@ -22,7 +22,7 @@ type Node struct {
 	UID, GID uint32
 	Mode     uint16 // type and permissions, as in st_mode
 	Mount    bool   // something is mounted here; the walk did not go in
-	Pinned   bool   // immutable or append-only
+	Pinned   bool   // immutable, append-only, or only in the cloud
 }
 
 // Type returns one of the unix.S_IF* values.

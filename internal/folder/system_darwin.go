@@ -6,6 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// PinnedAdvice ends the advice about an entry that cannot be deleted.
+const PinnedAdvice = "; if it is locked or only in the cloud, unlock or download it in Finder"
+
 // otherDeviceIsMount is true, since nothing else marks a mount here.
 const otherDeviceIsMount = true
 
@@ -17,7 +20,9 @@ func stat(parent int, name string, n *Node) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	n.Pinned = st.Flags&(unix.UF_IMMUTABLE|unix.UF_APPEND|unix.SF_IMMUTABLE|unix.SF_APPEND|unix.SF_NOUNLINK) != 0
+	const locked = unix.UF_IMMUTABLE | unix.UF_APPEND | unix.SF_IMMUTABLE | unix.SF_APPEND | unix.SF_NOUNLINK
+	// A dataless entry is only in the cloud. Archiving it would download it, and deleting it would free nothing.
+	n.Pinned = st.Flags&(locked|unix.SF_DATALESS) != 0
 	return uint64(st.Dev), nil
 }
 

@@ -14,6 +14,9 @@ import (
 	"worktree-care/internal/pathname"
 )
 
+// PinnedAdvice ends the advice about an entry that cannot be deleted.
+const PinnedAdvice = ""
+
 // otherDeviceIsMount is false, since statx or the mount table names every mount.
 const otherDeviceIsMount = false
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -105,8 +106,12 @@ func CheckGitDir(dir string) error {
 	}
 	for _, name := range []string{"objects", "HEAD", "refs"} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			return fault.Failed("unreadable", "the repository cannot be read: %w", err).
-				Next("give yourself access to %s, mend it, or delete it", text.ShellQuote(dir))
+			unreadable := fault.Failed("unreadable", "the repository cannot be read: %w", err)
+			if runtime.GOOS == "darwin" && errors.Is(err, syscall.EPERM) { // a file's mode gives EACCES
+				return unreadable.Next("macOS keeps this program or its timer out of that folder: " +
+					"allow it under Privacy & Security, or move the repository")
+			}
+			return unreadable.Next("give yourself access to %s, mend it, or delete it", text.ShellQuote(dir))
 		}
 	}
 	return nil

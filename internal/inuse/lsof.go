@@ -15,8 +15,9 @@ import (
 // lsofProcesses asks lsof, where there is no /proc.
 func lsofProcesses(ctx context.Context, timeout time.Duration) ([]process, error) {
 	job := proc.Job{
-		Name:    "lsof",
-		Args:    []string{lsofProgram(), "-n", "-P", "-w", "-F", "pRcfn0"},
+		Name: "lsof",
+		// With -b it does not stat each mount, of which a dead share never answers.
+		Args:    []string{lsofProgram(), "-b", "-n", "-P", "-w", "-F", "pRcfn0"},
 		Dir:     "/",
 		Env:     append(os.Environ(), "LC_ALL=C"),
 		Timeout: timeout,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"worktree-care/internal/folder"
 	"worktree-care/internal/policy"
 )
 
@@ -17,8 +18,11 @@ var pathFindings = map[policy.Reason]struct{ detail, next string }{
 		"submodule %s has worktrees or an operation under way",
 		"remove the submodule's worktrees and finish its operation",
 	},
-	policy.Mount:       {"something is mounted at %s", "unmount it"},
-	policy.Undeletable: {"you cannot archive or delete %s", "give yourself access to it, or delete it as its owner"},
+	policy.Mount: {"something is mounted at %s", "unmount it"},
+	policy.Undeletable: {
+		"you cannot archive or delete %s",
+		"give yourself access to it, or delete it as its owner" + folder.PinnedAdvice,
+	},
 }
 
 func (s *classifier) addFinding(reason policy.Reason, rel string) {

@@ -14,15 +14,25 @@ import (
 func Detach() {
 	_, _ = unix.Setsid() // fails if it leads a group already, as under a service manager
 	_ = os.Chdir("/")
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		fd, _ := strconv.Atoi(entry.Name())
+	for _, name := range openDescriptors() {
+		fd, _ := strconv.Atoi(name)
 		// Go opens everything close-on-exec, so the rest was inherited.
 		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
 		if fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
 			_ = unix.Close(fd)
 		}
 	}
+}
+
+// openDescriptors reads only the names. On macOS, os.ReadDir also asks what each is, and stops at a kqueue.
+func openDescriptors() []string {
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0) // some are better than none
+	return names
 }
 
 // StartDetached starts a program that may outlive us, in a session of its own and with none of our streams.

@@ -88,6 +88,7 @@ func (d *Doctor) CheckGit(ctx context.Context) bool {
 // CheckRepositories checks the config, hooks and locks of each repository, and that sessions can be seen.
 func (d *Doctor) CheckRepositories(ctx context.Context, groups []inventory.Group) {
 	d.checkConfig(ctx, groups)
+	d.checkPurgeable(groups)
 	d.checkHooks(groups)
 	d.checkLocks(groups)
 	d.checkSessions(ctx, groups)

@@ -34,7 +34,7 @@ func (in *Installer) Install(ctx context.Context, plan Plan) error {
 		in.installSkill()
 	}
 	if plan.Timer {
-		in.installTimer(ctx)
+		in.installTimer(ctx, systemScheduler(in.Dirs))
 	}
 	return nil
 }

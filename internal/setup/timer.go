@@ -20,11 +20,16 @@ import (
 	"worktree-care/internal/text"
 )
 
+// TimerTrigger is the --trigger that the units give.
+const TimerTrigger = "timer"
+
 // scheduler is the system's way of running something every few minutes.
 type scheduler struct {
 	units         []edit // the files that define the timer
 	startCommands [][]string
 	stopCommands  [][]string
+	// loadedCommand succeeds if the timer is started. It is only for a scheduler that cannot start one twice.
+	loadedCommand []string
 }
 
 func systemScheduler(dirs state.Dirs) scheduler {
@@ -36,11 +41,16 @@ func systemScheduler(dirs state.Dirs) scheduler {
 
 func launchd(dirs state.Dirs) scheduler {
 	plist := unitEdit(dirs.Home+"/Library/LaunchAgents", ".plist", html.EscapeString(scriptPath(dirs, "run")))
+	plist.isEarlier = func(content []byte) bool {
+		current, _ := plist.add(nil) // the template is part of the program
+		return bytes.Equal(bytes.Replace(content, []byte(">Background<"), []byte(">Standard<"), 1), current)
+	}
 	domain := "gui/" + strconv.Itoa(os.Getuid())
 	return scheduler{
 		units:         []edit{plist},
 		startCommands: [][]string{{"launchctl", "bootstrap", domain, plist.path}},
 		stopCommands:  [][]string{{"launchctl", "bootout", domain, plist.path}},
+		loadedCommand: []string{"launchctl", "print", domain + "/" + state.Program},
 	}
 }
 
@@ -80,13 +90,19 @@ func unitEdit(dir, extension, quotedScript string) edit {
 	}
 }
 
-func (in *Installer) installTimer(ctx context.Context) {
-	s := systemScheduler(in.Dirs)
+func (in *Installer) installTimer(ctx context.Context, s scheduler) {
 	for _, unit := range s.units {
 		if err := in.apply(unit); err != nil {
 			in.keepGoing(err)
 			return
 		}
+	}
+	// Stopping it first would end a running pass, and a start just after a stop often fails.
+	if s.loadedCommand != nil && in.runCommands(ctx, [][]string{s.loadedCommand}) == nil {
+		if slices.Contains(in.Changes, Change{Path: s.units[0].path, Action: Edit, Detail: s.units[0].what}) {
+			in.addNote("The change to the timer takes effect at your next login.")
+		}
+		return
 	}
 	if err := in.runCommands(ctx, s.startCommands); err != nil {
 		const format = "The timer is written, but could not be started (%v). In a login session, run: %s"

@@ -171,3 +171,16 @@ func TestDoctorNamesAKeepValueThatMatchesNothing(t *testing.T) {
 	sandbox.Equal(t, "named", w.Sh(`care doctor | sed -n 's/^advice *config *\(.*\) matches no.*/\1/p'`),
 		`"stagin" in worktreeCare.keep "demo,stagin"`+"\n"+`worktreeCare.keep "nothing"`)
 }
+
+// On macOS, the timer may not read ~/Documents, and the hooks may.
+func TestATimerThatIsShutOutLeavesTheHooksDue(t *testing.T) {
+	w := idle(t)
+	w.Add("old", "")
+	w.Care("install").OK()
+	later(w, aDay)
+	w = w.Unprivileged()
+	w.In("/").Sh(`chmod 0 ~/repo; "$XDG_DATA_HOME"/git-worktree-care/hooks/run clean --auto --trigger timer || chmod 755 ~/repo`)
+	w.Sh("git tag one")
+	quiet(w)
+	sandbox.Equal(t, "there", w.Exists("old"), false)
+}

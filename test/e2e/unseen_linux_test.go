@@ -66,6 +66,22 @@ func TestAnotherLetterCaseLeadsToTheSameWorktree(t *testing.T) {
 	sameWorktreeBy(w.In("disk/Code/repo"), w.Path("disk/CODE"))
 }
 
+// Git sees no change in such a rename, so its index and the disk spell the names differently.
+func TestNamesInAnotherCaseThanGitsComeBack(t *testing.T) {
+	w := idle(t)
+	w.Need("mkfs.exfat")
+	w.Sh("truncate -s 32M ~/image; mkfs.exfat ~/image")
+	w.Mount(w.Path("disk"), "-t", "exfat-fuse", "-o", "loop", w.Path("image"))
+	w.Sh(`git clone -q ~/origin.git ~/disk/repo; cd ~/disk/repo; git worktree add -q ../wt; cd ../wt
+		commit Src/a; mkdir Node_Modules; echo patch >Node_Modules/b; git add -f Node_Modules; git commit -qm patch
+		respell() { mv "$1" x; mv x "$2"; }
+		respell Src src; respell file FILE; respell Node_Modules node_modules; echo edit | tee -a FILE node_modules/b; build`)
+	const describe = `cd ~/disk/wt; find . -type f -exec cksum {} + | sort; git status --short`
+	before := w.Sh(describe)
+	w.In("disk/repo").Sh("care trim wt; test -e ../wt/node_modules/b; care remove --force wt; care restore wt")
+	sandbox.Equal(t, "the worktree", w.Sh(describe), before)
+}
+
 func TestASandboxThatHidesProcessesRemovesNothing(t *testing.T) {
 	const enter = "unshare -pf --mount-proc "
 	for name, c := range map[string]struct {
