@@ -21,9 +21,9 @@ func TestRoffIsFresh(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		// Each page starts with "# NAME SECTION". As in git's pages, the text is not justified.
+		// Each page starts with "# NAME SECTION". As in git's pages, the text is not justified or hyphenated.
 		file := "roff/" + strings.TrimSuffix(page, "md") + strings.Fields(string(markdown))[2]
-		want := bytes.Replace(md2man.Render(markdown), []byte("\n.SH "), []byte("\n.ad l\n.SH "), 1)
+		want := bytes.Replace(md2man.Render(markdown), []byte("\n.SH "), []byte("\n.ad l\n.nr HY 0\n.nh\n.SH "), 1)
 		if *update {
 			if err := os.WriteFile(file, want, 0o644); err != nil {
 				t.Fatal(err)

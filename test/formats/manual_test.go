@@ -9,11 +9,20 @@ import (
 	"worktree-care/test/sandbox"
 )
 
-// stepsUnder returns the shell blocks in a section of the manual's page on archives.
-func stepsUnder(t *testing.T, heading string) (steps []string) {
-	page, err := os.ReadFile(sandbox.Source() + "/man/git-worktree-care-archives.md")
+func readPage(t *testing.T, name string) string {
+	page, err := os.ReadFile(sandbox.Source() + "/man/" + name)
 	sandbox.Must(t, err)
-	_, section, _ := strings.Cut(string(page), "\n## "+heading+"\n")
+	return string(page)
+}
+
+// stepsUnder is stepsIn for the page on archives.
+func stepsUnder(t *testing.T, heading string) []string {
+	return stepsIn(t, "git-worktree-care-archives.md", heading)
+}
+
+// stepsIn returns the shell blocks in a section of the manual.
+func stepsIn(t *testing.T, page, heading string) (steps []string) {
+	_, section, _ := strings.Cut(readPage(t, page), "\n## "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
 		steps = append(steps, block[1])
