@@ -111,7 +111,7 @@ func TestAFillingDiskShortensWaitsAndInterval(t *testing.T) {
 	w.Sh(`git clone -q ~/origin.git ~/disk/repo; cd ~/disk/repo
 		for hours in 30 8; do
 			GIT_COMMITTER_DATE="$(($(date +%s) - hours * 3600)) +0000" git worktree add -q ../idle$hours
-			find ../idle$hours .git/worktrees/idle$hours -exec touch -d "$hours hours ago" {} +
+			find ../idle$hours .git/worktrees/idle$hours -exec touch -t "$(ago $((hours * 3600)))" {} +
 		done`)
 	w = w.In("disk/repo")
 	w.Care("install").OK()

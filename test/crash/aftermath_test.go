@@ -46,7 +46,7 @@ func TestResumedDeletionSparesTheLastCopy(t *testing.T) {
 		"repository deleted": `rm -rf ~/repo`,
 		"archive deleted":    `rm -r ~/` + archivesDir + `/*`,
 		"store deleted":      `rm -r ~/` + storeDir,
-		"archive damaged":    `truncate -s 9 ~/` + storeDir + `/*`,
+		"archive damaged":    `resize 9 ~/` + storeDir + `/*`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, wt := withWork(t)

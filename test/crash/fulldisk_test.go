@@ -33,7 +33,7 @@ func onDisk(t *testing.T, kind string) *sandbox.World {
 	} else {
 		w.Need("mkfs.ext4")
 		image := sandbox.Another(t).Path("image")
-		w.Sh(`truncate -s 48m "$1"; mkfs.ext4 -q -m 0 -b 4096 "$1"`, image)
+		w.Sh(`resize $((48 << 20)) "$1"; mkfs.ext4 -q -m 0 -b 4096 "$1"`, image)
 		w.Mount(root, "-o", "loop", image)
 	}
 	w.In("/").Sh(`mkdir "$HOME" "$TMPDIR"; echo "$1" >~/.gitconfig`, config)
@@ -114,7 +114,7 @@ func TestFullDiskWithNoReserveKeepsTheFolderWhole(t *testing.T) {
 		wt.stands(w)
 		wt.hasItsBuild(w)
 
-		w.Sh(`truncate -s -3M ~/filler`)
+		w.Sh(`resize $(($(wc -c <~/filler) - (3 << 20))) ~/filler`)
 		freesAndComesBack(w, wt, action, config)
 	})
 }

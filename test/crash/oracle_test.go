@@ -5,8 +5,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -195,16 +197,26 @@ func swept(w *sandbox.World) {
 func awaitOrphans(w *sandbox.World) {
 	w.T.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		all, _ := filepath.Glob("/proc/[0-9]*/environ")
-		i := slices.IndexFunc(all, func(path string) bool {
-			environ, _ := os.ReadFile(path)
-			return bytes.Contains(environ, []byte("HOME="+filepath.Dir(w.Home)+"/")) // or the self-test's
-		})
-		if i < 0 {
+		if !bytes.Contains(environments(w), []byte("HOME="+filepath.Dir(w.Home)+"/")) { // or the self-test's
 			return
 		}
 		if time.Now().After(deadline) {
-			w.T.Fatalf("%s outlives the command", filepath.Dir(all[i]))
+			w.T.Fatalf("a process outlives the command:\n%s", w.Sh("ps -A -ww -o pid,args"))
 		}
 	}
+}
+
+// environments holds the variables of every process.
+func environments(w *sandbox.World) (all []byte) {
+	if runtime.GOOS != "linux" {
+		all, err := exec.Command("ps", "axeww", "-o", "command=").Output()
+		sandbox.Must(w.T, err)
+		return all
+	}
+	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, path := range paths {
+		environ, _ := os.ReadFile(path) // it may have ended
+		all = append(all, environ...)
+	}
+	return all
 }

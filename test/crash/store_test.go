@@ -66,7 +66,7 @@ var trimSteps = []string{"rename", "trim", "parked", "write journal", "write pie
 // dependencyWrites each put the word "late" into the first dependency folder, wherever it is at that instant.
 var dependencyWrites = map[string]string{
 	"new file":  `echo late >"$dir/new"`,
-	"overwrite": `echo late | dd of="$dir/zz-edited" conv=notrunc,nocreat`,
+	"overwrite": `echo late | perl -e 'open F, "+<", shift and print F <STDIN> and close F or exit 1' "$dir/zz-edited"`,
 	"by path":   `mkdir -p wt/node_modules/pkg; echo late >wt/node_modules/pkg/new`,
 }
 
@@ -176,7 +176,7 @@ func TestDamagedPieceThatManyArchivesShare(t *testing.T) {
 	t.Parallel()
 	damages := map[string]string{
 		"missing":     `rm "$1"`,
-		"cut short":   `truncate -s 999 "$1"`,
+		"cut short":   `resize 999 "$1"`,
 		"overwritten": `printf damage | dd of="$1" bs=1 seek=30000 conv=notrunc`,
 		"another":     `cp "$2" "$1"`,
 	}
@@ -231,9 +231,9 @@ func TestArchiveThatCannotBeReadStopsTheSweep(t *testing.T) {
 
 	script := func(text string) func() { return func() { w.In(ours.Dir).Sh(text) } }
 	for name, damage := range map[string]func(){
-		"list cut short":     script(`sed -i 1d pieces`),
+		"list cut short":     script(`sed_in 1d pieces`),
 		"list missing":       script(`rm pieces`),
-		"manifest cut short": script(`truncate -s 200 manifest.toml`),
+		"manifest cut short": script(`resize 200 manifest.toml`),
 		"newer manifest":     func() { makeNewer(w, ours.Dir) },
 	} {
 		t.Log(name)

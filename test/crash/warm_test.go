@@ -16,7 +16,7 @@ func withDonor(t *testing.T) *sandbox.World {
 	w.Sh(`mkdir app; echo '{}' | tee app/package.json >package-lock.json; echo '{"workspaces": ["app"]}' >package.json
 		git add -A; git commit -qm npm`)
 	w.Add("donor", `mkdir -p node_modules/p app/node_modules/q; seq 900 >node_modules/p/a; seq 90 >app/node_modules/q/b
-		echo '{}' >node_modules/.package-lock.json; find . -exec touch -d '1 hour ago' {} +`)
+		echo '{}' >node_modules/.package-lock.json; find . -exec touch -t "$(ago 3600)" {} +`)
 	w.Add("cold", "")
 	return w
 }
@@ -56,7 +56,7 @@ func TestAKilledWarmLeavesNoHalfFolder(t *testing.T) {
 
 func TestWarmGivesNothingOfADonorThatChanges(t *testing.T) {
 	w := withDonor(t)
-	at(w, "copy", "echo mine | dd of=donor/node_modules/p/a conv=notrunc status=none").
+	at(w, "copy", "echo mine | dd of=donor/node_modules/p/a conv=notrunc").
 		Run(sandbox.Program, "warm", "cold").Exit(1).StdoutSays("node_modules/p/a changed while it was being copied")
 	sandbox.Equal(t, "what the worktree got", w.In("cold").Sh("git status --short --ignored"), "")
 	tidy(w)

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,7 +12,7 @@ import (
 func TestAStoredFolderSaysWhatItWasInstalledFor(t *testing.T) {
 	w := idle(t)
 	w.Add("wt", `echo '{}' >package-lock.json; build; echo '{}' >node_modules/.package-lock.json`)
-	digest := w.In("wt").Sh("sha256sum <package-lock.json | cut -c-64")
+	digest := fmt.Sprintf("%x", sha256.Sum256([]byte("{}\n")))
 	w.Clean("--trim-only")
 	manifest := w.Sh(`cat "$XDG_DATA_HOME"/git-worktree-care/archives/*/manifest.toml`)
 	for _, line := range []string{`lock_file = "package-lock.json"`, `lock_sha256 = "` + digest, `recipe = "`, "recipe_folders = 1"} {

@@ -26,7 +26,7 @@ seq 5000 >node_modules/p/index.js; : >node_modules/p/nothing; echo two >packages
 echo '#!/bin/sh' >node_modules/p/cli; chmod 777 node_modules/p/cli
 ln -s ../p/cli node_modules/.bin/p; ln -s ../packages/a node_modules/a
 cp package-lock.json node_modules/.package-lock.json
-backdate() { find . -name .git -prune -o -exec touch -h -d '1 hour ago' {} +; }
+backdate() { find . -name .git -prune -o -exec touch -h -t "$(ago 3600)" {} +; }
 backdate
 `
 
@@ -59,7 +59,7 @@ func (w warmed) gifts() []string {
 func installOf(w *sandbox.World, dir string) string {
 	w.T.Helper()
 	return w.In(dir).Sh(`set -- node_modules packages/a/node_modules
-		find "$@" -printf '%p %y %m %l\n' | sort; find "$@" -type f -exec cksum {} + | sort`)
+		find "$@" | perl -lne 'print join " ", $_, (lstat)[2], readlink' | sort; find "$@" -type f -exec cksum {} + | sort`)
 }
 
 func TestWarmGivesAWholeInstall(t *testing.T) {
@@ -95,7 +95,7 @@ func TestWarmRefusesADonorThatMayDiffer(t *testing.T) {
 		"a newer patch":      {addPatch, addPatch, "older than its lock file or its patches"},
 		"a newer lock file":  {"touch package-lock.json", "", "older than its lock file"},
 		"an edit":            {"echo mine >>packages/a/node_modules/p/index.js", "", "an edit to packages/a/node_modules/p"},
-		"a prompt edit":      {"touch -r " + stamp + " -d '+3 sec' node_modules/p/cli", "", "an edit to node_modules/p/cli"},
+		"a prompt edit":      {"touch_after " + stamp + " 3 node_modules/p/cli", "", "an edit to node_modules/p/cli"},
 		"a deleted file":     {"rm node_modules/p/cli", "", "a change in the folder node_modules/p"},
 		"a deleted package":  {"rm -r node_modules/p", "", "it lacks node_modules/p"},
 		"a later link":       {"ln -s p node_modules/q", "", "a link that was made later"},
@@ -105,9 +105,9 @@ func TestWarmRefusesADonorThatMayDiffer(t *testing.T) {
 		"a linked folder":    {"mv node_modules ignored; ln -s ignored node_modules", "", "is a link"},
 		"no stamp":           {"rm " + stamp, "", "neither npm nor yarn"},
 		"pnpm":               {"touch node_modules/.modules.yaml; backdate", "", "neither npm nor yarn"},
-		"another version":    {`sed -i 's/"1"/"3"/' ` + stamp, "", "its node_modules/p is not as its lock file says"},
-		"a part":             {`sed -i 's|"node_modules/p": {[^}]*},||' ` + stamp, "", "it lacks node_modules/p"},
-		"another platform":   {`sed -i 's/"1"/&, "os": ["win32"]/' ` + stamp, "", "another platform"},
+		"another version":    {`sed_in 's/"1"/"3"/' ` + stamp, "", "its node_modules/p is not as its lock file says"},
+		"a part":             {`sed_in 's|"node_modules/p": {[^}]*},||' ` + stamp, "", "it lacks node_modules/p"},
+		"another platform":   {`sed_in 's/"1"/&, "os": ["win32"]/' ` + stamp, "", "another platform"},
 		"yarn elsewhere":     {byYarn + `'{"systemParams": "win32-x64-115"}'`, "", "another platform"},
 		"yarn in production": {byYarn + `'{"flags": ["production"]}'`, "", "the packages for development"},
 	}
@@ -129,7 +129,7 @@ func TestWarmTakesAnInstallOfYarn(t *testing.T) {
 	w.Sh(npmProject + `echo '{"workspaces": {"packages": ["./packages/**"]}}' >package.json
 		echo '# yarn' >yarn.lock; git add -A; git commit -qm yarn` + npmInstall + `
 		git rm -q package-lock.json; git commit -qm yarn; mv node_modules/.package-lock.json node_modules/.yarn-state.yml
-		touch -r yarn.lock -d '+5 sec' node_modules/p/cli`)
+		touch_after yarn.lock 5 node_modules/p/cli`)
 	w.Add("wt", "")
 	w.Care("warm", "wt").OK()
 	sandbox.Equal(t, "the install", installOf(w, "wt"), installOf(w, "repo"))

@@ -21,6 +21,7 @@ func withFixtures(t *testing.T) (w *sandbox.World, testdata string) {
 
 func TestArchivesOfVersion1AreRestored(t *testing.T) {
 	w, testdata := withFixtures(t)
+	w.NeedLinux() // the fixtures are described by GNU find
 	w.Care("archives", "verify", "--all").OK()
 	got := map[string]bool{}
 	for _, a := range w.Archives() {
@@ -53,7 +54,7 @@ func TestLogOfVersion1IsRead(t *testing.T) {
 func TestNewerVersionsAreRefusedAndKept(t *testing.T) {
 	w, _ := withFixtures(t)
 	all := w.Archives()
-	w.Sh(`sed -i 's/^version = 1$/version = 99/' ` + archives + `/*/manifest.toml; sed -i '1s/"version":1/"version":2/' ~/.local/state/*/log.jsonl`)
+	w.Sh(`sed_in 's/^version = 1$/version = 99/' ` + archives + `/*/manifest.toml; sed_in '1s/"version":1/"version":2/' ~/.local/state/*/log.jsonl`)
 	w.Config("archiveExpiry", "0", "soleCopyExpiry", "0")
 	dir, log := filepath.Dir(all[0].Dir), w.Sh(`cat ~/.local/state/*/log.jsonl`)
 	before := w.Snapshot(dir)

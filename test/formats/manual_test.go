@@ -3,6 +3,7 @@ package formats_test
 import (
 	"os"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -17,6 +18,9 @@ func readPage(t *testing.T, name string) string {
 
 // stepsUnder is stepsIn for the page on archives.
 func stepsUnder(t *testing.T, heading string) []string {
+	if runtime.GOOS != "linux" && heading != "GETTING A PART BACK BY HAND" {
+		t.Skip("these steps set times as only GNU touch can")
+	}
 	return stepsIn(t, "git-worktree-care-archives.md", heading)
 }
 

@@ -22,7 +22,7 @@ func withStored(t *testing.T, fixture, place string) *sandbox.World {
 // requireKeptWhenNewer gives a stored file the next version, and tries to remove its worktree.
 func requireKeptWhenNewer(w *sandbox.World, place string) {
 	w.T.Helper()
-	newer := w.Sh(`sed -i 's/^version = 1$/version = 2/' ` + place + `; cat ` + place)
+	newer := w.Sh(`sed_in 's/^version = 1$/version = 2/' ` + place + `; cat ` + place)
 	w.Care("clean")
 	w.Care("remove", "--force", "topic").Says("format version 2")
 	sandbox.Equal(w.T, "the worktree is there", w.Exists("topic/.git"), true)
@@ -43,8 +43,8 @@ func TestRecordOfVersion1IsRead(t *testing.T) {
 
 func TestLeaseOfVersion1IsRead(t *testing.T) {
 	w := withStored(t, "lease.toml", lease)
-	w.Sh(`sed -i "s/^last_event = .*/last_event = $(date -u +%Y-%m-%dT%H:%M:%SZ)/" ` + lease)
+	w.Sh(`sed_in "s/^last_event = .*/last_event = $(date -u +%Y-%m-%dT%H:%M:%SZ)/" ` + lease)
 	sandbox.Equal(t, "detail", w.Verdict("topic", "keep session").Detail, "open tool session")
-	w.Sh(`sed -i 's/^ended = false/ended = true/' ` + lease)
+	w.Sh(`sed_in 's/^ended = false/ended = true/' ` + lease)
 	requireKeptWhenNewer(w, lease)
 }

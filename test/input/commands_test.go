@@ -40,12 +40,12 @@ func TestNoCommandOfTheRepositoryRuns(t *testing.T) {
 	w.Sh(`git init -q ~/lib; (cd ~/lib; commit .gitattributes '* filter=module'; commit a); git submodule -q add ~/lib sub
 		printf '%s\n' '* merge=m diff=d' 'file filter=two' 'long filter=a=b.c' 'own filter=own' >.gitattributes
 		echo long >long; echo own >own; git add .; git commit -qm attributes`)
-	w.Add("squashed", `sed -i 's/^2$/two/' file; git commit -qam two; commit second; build`)
-	w.Add("conflicting", `sed -i 's/^39$/theirs/' file; git commit -qam theirs`)
+	w.Add("squashed", `sed_in 's/^2$/two/' file; git commit -qam two; commit second; build`)
+	w.Add("conflicting", `sed_in 's/^39$/theirs/' file; git commit -qam theirs`)
 	w.Add("local", `git submodule -q update --init; commit mine; echo staged >>file; git add file
 		git update-index --assume-unchanged own; for name in file long own sub/a; do echo edited >>$name; done; touch package.json`)
 	w.Add("missing", `commit lost; cd; rm -rf missing`)
-	w.Sh(`git merge -q --squash squashed; git commit -qm squash; sed -i 's/^39$/ours/; s/^two$/deux/' file; git commit -qam ours
+	w.Sh(`git merge -q --squash squashed; git commit -qm squash; sed_in 's/^39$/ours/; s/^two$/deux/' file; git commit -qam ours
 		git config gc.worktreePruneExpire now;` + traps + `; : >~/ran`)
 
 	for _, command := range []string{"list", "status local", "du", "clean --dry-run", "archive local"} {

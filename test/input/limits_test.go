@@ -31,7 +31,7 @@ func TestManifestsPastTheLimitsAreRefused(t *testing.T) {
 		writeManifest(w, a.Dir, "version = 1\n"+body+"\n")
 		refused("damaged")
 	}
-	w.In(a.Dir).Sh(`truncate -s 1T manifest.toml`)
+	w.In(a.Dir).Sh(`resize $((1 << 40)) manifest.toml`)
 	refused("limit of 8")
 	w.In(a.Dir).Sh(`rm manifest.toml; mkfifo manifest.toml`)
 	refused("not a regular file")
@@ -43,7 +43,7 @@ func TestPartsThatNeverEndAreRefused(t *testing.T) {
 		w.Care("remove", w.Add("topic", "")).OK()
 		a := w.Archives()[0]
 		path := w.In(a.Dir).Sh("echo " + part)
-		for _, script := range []string{`truncate -s 1T "$1"`, `ln -sf /dev/zero "$1"`, `rm "$1"; mkfifo "$1"`} {
+		for _, script := range []string{`resize $((1 << 40)) "$1"`, `ln -sf /dev/zero "$1"`, `rm "$1"; mkfifo "$1"`} {
 			w.In(a.Dir).Sh(script, path)
 			bounded(w, "restore", a.ID).Exit(1).Says("is damaged", filepath.Base(path))
 		}
@@ -64,7 +64,7 @@ func TestRegistryRecordsPastTheLimitsKeepEverything(t *testing.T) {
 	w := sandbox.New(t).NoWaits()
 	dir := w.Add("topic", "")
 	for _, c := range [][2]string{
-		{".claude/sessions/1.json", `truncate -s 1T "$1"`},
+		{".claude/sessions/1.json", `resize $((1 << 40)) "$1"`},
 		{".claude/sessions/1.json", `mkfifo "$1"`},
 		{".claude/sessions/1.json", `head -c 4000000 /dev/zero | tr '\0' '[' >"$1"`},
 		{".copilot/session-state/s/workspace.yaml", `head -c 4000000 /dev/zero | tr '\0' '[' >"$1"`},

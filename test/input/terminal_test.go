@@ -1,6 +1,7 @@
 package input_test
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -10,11 +11,19 @@ import (
 	"worktree-care/test/sandbox"
 )
 
-const (
+var (
 	// Git takes no ASCII control in a branch's name, but the others work on a terminal too.
-	oddBranch = "b\u009b31m\u202e\x9b"
+	oddBranch = "b\u009b31m\u202e" + notUTF8()
 	odd       = "\x1b]0;title\a\x1b[31m\r\b\x7f\nforged\t" + oddBranch
 )
+
+// notUTF8 is nothing on macOS, which refuses such a name.
+func notUTF8() string {
+	if runtime.GOOS == "darwin" {
+		return ""
+	}
+	return "\x9b"
+}
 
 // inert requires output on which no terminal would act, and in which no name starts a line of its own.
 func inert(t *testing.T, args []string, r sandbox.Result) {

@@ -27,6 +27,15 @@ compile() {
 	mkdir -p ignored/cache; echo 'Signature: 8a477f597d28d172789f06886806bc55' >ignored/cache/CACHEDIR.TAG
 	head -c "$1" /dev/zero >ignored/cache/object
 }
+# These four stand in for forms of sed, truncate and touch that only GNU has.
+# sed_in SCRIPT FILE...: edit files in place.
+sed_in() (script=$1; shift; for f; do sed -i.sed "$script" "$f" && rm "$f.sed" || exit; done)
+# resize BYTES FILE...: cut files short, or extend them with a hole.
+resize() (bytes=$1; shift; for f; do dd if=/dev/null of="$f" bs=1 seek="$bytes" 2>/dev/null || exit; done)
+# ago SECONDS: print that time for touch -t.
+ago() { perl -MPOSIX -e 'print strftime("%Y%m%d%H%M.%S", localtime(time - shift))' "$1"; }
+# touch_after OTHER SECONDS FILE: make a file about that much newer than another.
+touch_after() { perl -e '$t = (stat shift)[9] + shift; utime $t, $t, @ARGV or die $!' "$@"; }
 care() { git-worktree-care "$@"; }
 `
 

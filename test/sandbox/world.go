@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 	"testing"
@@ -141,6 +142,14 @@ func (w *World) NeedRoot() {
 	}
 }
 
+// NeedLinux skips the test on other systems.
+func (w *World) NeedLinux() {
+	w.T.Helper()
+	if runtime.GOOS != "linux" {
+		w.T.Skip("needs Linux")
+	}
+}
+
 // Need skips the test without a program, except in CI, which must have them all.
 func (w *World) Need(programs ...string) {
 	w.T.Helper()
@@ -186,6 +195,7 @@ func (w *World) Unprivileged() *World {
 // It skips the test where that is not allowed.
 func (w *World) Mount(dir string, args ...string) {
 	w.T.Helper()
+	w.NeedLinux()
 	w.NeedRoot()
 	Must(w.T, os.MkdirAll(dir, 0o755))
 	if r := w.Run("mount", append(args, dir)...); r.Code != 0 {

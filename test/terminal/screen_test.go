@@ -93,7 +93,7 @@ func TestThePicker(t *testing.T) {
 
 func TestThePickerTrimsWhatAPassWouldNot(t *testing.T) {
 	w := sandbox.New(t)
-	w.Add("topic", "touch Cargo.toml; mkdir -p target/debug; head -c 3M /dev/urandom >target/debug/app")
+	w.Add("topic", "touch Cargo.toml; mkdir -p target/debug; head -c 3145728 /dev/urandom >target/debug/app")
 	s := open(w, 80, "git worktree-care clean -i").await("SIZE FREES").await("[ ] keep topic 3.0 MiB (3.0 MiB)")
 	s.press("Space").await("[x] trim topic 3.0 MiB 3.0 MiB").press("Enter").await("Trimmed topic").await("[exit 0]")
 	sandbox.Equal(t, "the output is there", w.Exists("topic/target/debug"), false)
