@@ -8,6 +8,7 @@ package agent
 import (
 	"os"
 	"path/filepath"
+	"time"
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/pathname"
@@ -32,6 +33,8 @@ type Agent struct {
 	Daemon *Daemon
 	// NeverEndsSessions means that it has no event for a session's end, and its process may run for months.
 	NeverEndsSessions bool
+	// ResumePatience is how long its shim may hold up a resume for the dependency folders, if longer than any hook.
+	ResumePatience time.Duration
 
 	// program is its command, and home the place of its settings. Either one shows that it is present.
 	program string

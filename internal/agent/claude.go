@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
@@ -27,7 +28,8 @@ var claude = Agent{
 	home:      claudeHome,
 	clientPID: claudePID,
 
-	lockHolder: claudeLockHolder,
+	lockHolder:     claudeLockHolder,
+	ResumePatience: 50 * time.Second, // within the timeout of claudeEntry
 
 	worktreesInRepository: ".claude/worktrees",
 	Shim: &Shim{
@@ -38,6 +40,7 @@ var claude = Agent{
 			events: []event{
 				{"SessionStart", sessionStart},
 				{"CwdChanged", sessionTouch},
+				{"PostToolUse", sessionTouch},
 				{"Stop", sessionTouch},
 				{"SubagentStart", sessionStart},
 				{"SubagentStop", sessionEnd},
@@ -70,7 +73,11 @@ func claudeEntry(command string, e event) any {
 	if e.theirs == "SessionStart" { // which may have to restore a large checkout
 		timeoutSeconds = 60
 	}
-	return nestedEntry(command, timeoutSeconds)
+	entry := nestedEntry(command, timeoutSeconds)
+	if e.theirs == "PostToolUse" { // only for the tool that moves a session with no CwdChanged
+		entry["matcher"] = "EnterWorktree"
+	}
+	return entry
 }
 
 func claudeBlocked(_ state.Dirs, content []byte) error {

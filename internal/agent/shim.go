@@ -89,7 +89,7 @@ func (h JSONHooks) Events() []string {
 }
 
 // nestedEntry is the shape of entry that several agents share. Each has its own unit for the timeout.
-func nestedEntry(command string, timeout int) any {
+func nestedEntry(command string, timeout int) map[string]any {
 	hook := map[string]any{"type": "command", "command": command, "timeout": timeout}
 	return map[string]any{"hooks": []any{hook}}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"worktree-care/internal/agent"
+	"worktree-care/internal/git"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/text"
 )
@@ -51,6 +52,18 @@ func (l Lease) WasTiedTo(holder agent.LockHolder) bool {
 	// Only on Linux do we spell the start as agents do, after the id of the boot.
 	_, start, canCompare := strings.Cut(l.Start, "/")
 	return !canCompare || holder.Start == "" || holder.Start == start
+}
+
+// vouchesForLock reports whether the lease's worktree is locked for the lease's process. Such a lease must be
+// kept, since nothing else shows that the lock ends with that process.
+func (l Lease) vouchesForLock() bool {
+	admin, _ := git.DirOf(git.CheckoutOf(string(l.Dir)))
+	if admin == "" {
+		return false
+	}
+	reason, _ := git.Worktree{Admin: admin}.LockReason()
+	holder, byAgent := agent.HolderOfLock(reason)
+	return byAgent && l.WasTiedTo(holder)
 }
 
 // holderRemains reports whether the lease's process lives or, if it has none, whether its term still runs.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"worktree-care/internal/fault"
@@ -31,6 +32,13 @@ func (s Leases) Renew(lease Lease) error {
 	if err == nil && lease.PID == 0 && stored.Open() {
 		lease.PID = stored.PID
 		lease.Start = stored.Start
+	}
+	// A resumed session has a new process, and may leave the lock of the earlier one in place.
+	if err == nil && stored.PID != lease.PID && stored.vouchesForLock() {
+		stored.ID += text.Raw("/" + strconv.Itoa(stored.PID))
+		if err := s.Put(stored); err != nil {
+			return err
+		}
 	}
 	lease.LastEvent = time.Now().UTC()
 	return s.Put(lease)

@@ -12,7 +12,7 @@ import (
 
 // Sweep deletes the scratch folders of dead holders, and old closed leases. For each folder that still
 // exists the newest closed lease stays, since it tells when the folder was last used. So do those of
-// the sessions that may be resumed in a worktree.
+// the sessions that may be resumed in a worktree, or that have left their lock on it.
 func (s Leases) Sweep(ctx context.Context, warn func(error)) {
 	if Hidden(s.Dirs) != nil { // every holder would look dead
 		return
@@ -32,7 +32,7 @@ func (s Leases) Sweep(ctx context.Context, warn func(error)) {
 		if scratchInUse || lease.Open() {
 			continue
 		}
-		superseded := kept[lease.Dir] >= lease.closedToKeep()
+		superseded := kept[lease.Dir] >= lease.closedToKeep() && !lease.vouchesForLock()
 		if err := s.sweepClosed(ctx, lease, superseded); err != nil {
 			warn(err)
 		}

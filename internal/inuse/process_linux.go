@@ -3,6 +3,7 @@ package inuse
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,6 +47,9 @@ func listProcesses(ctx context.Context, timeout time.Duration) ([]process, error
 			name:   stat.Comm,
 			args:   argumentsOf(p.PID),
 			pipes:  pipesOf(p.PID),
+		}
+		if found.name == "MainThread" && len(found.args) > 0 { // Node.js names its thread so, from version 24 on
+			found.name = filepath.Base(found.args[0])
 		}
 		found.cwd, _ = p.Cwd() // another user's is hidden
 		found.held = heldBy(p, found.cwd, sockets)

@@ -2,6 +2,7 @@ package auto
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 
 	"worktree-care/test/sandbox"
@@ -26,6 +27,13 @@ func TestASubagentHoldsALeaseOfItsOwn(t *testing.T) {
 	w.Verdict("own", "keep session")
 	event("SessionEnd", "", "own")
 	w.Verdict("b", "remove empty")
+}
+
+func TestClaudeTakesALeaseAsItEntersAWorktree(t *testing.T) {
+	w := withClaudeShim(t)
+	fire(w, claudeSettings, "PostToolUse", fmt.Sprintf(`{"session_id": "s", "cwd": %q}`, w.Add("topic", "")))
+	w.Verdict("topic", "keep session")
+	w.Sh(`grep -q '"matcher": "EnterWorktree"' ~/` + claudeSettings) // so that no other tool pays for a hook
 }
 
 func TestAPromptInCursorTakesALeaseAndRestores(t *testing.T) {
@@ -103,6 +111,36 @@ func TestTheLockOfASessionEndsWithIt(t *testing.T) {
 	stranger.Kill()
 	w.Clean()
 	sandbox.Equal(t, "left", w.Sh("cd; ls -d own subagent unleased by-hand 2>/dev/null || true"), "by-hand\nunleased")
+}
+
+func TestTheLockOfASessionStaysOverThroughResumesAndSweeps(t *testing.T) {
+	w := withClaudeShim(t)
+	topic := w.Add("topic", "")
+	first, second := w.Start("sleep", "600"), w.Start("sleep", "600")
+	w.Run("git", "worktree", "lock", "--reason", fmt.Sprintf("claude session topic (pid %d)", first.PID), topic).OK()
+	for _, client := range []sandbox.Job{first, second} {
+		workIn(w.With(fmt.Sprint("CLAUDE_PID=", client.PID)), "s", topic)
+		client.Kill()
+	}
+	w.Verdict("topic", "remove empty")
+
+	ageLeases(w)
+	w.Sh(`cd `+stateDir+`/leases; newer=$(grep -l "^pid = $1$" *)
+		for i in $(seq 32); do sed "s/^id = .*/id = \"$i\"/; s/^last_event = 2020/last_event = 2021/" "$newer" >$i.toml; done`,
+		fmt.Sprint(second.PID))
+	w.Care("clean", "--trim-only").OK()
+	w.Verdict("topic", "remove empty")
+}
+
+func TestAClientOnNodeIsNotNamedByItsThread(t *testing.T) {
+	w := idle(t)
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux names a process by its thread")
+	}
+	w.In(w.Add("topic", "")).Background(`ln -s "$(command -v sh)" ~/node; mkfifo ~/never
+		exec ~/node -c 'printf MainThread >/proc/self/comm; : >~/started; read -r _ <~/never'`)
+	w.Await("[ -e ~/started ]")
+	w.Care("status", "topic").OK().Says("in use by node")
 }
 
 func TestADaemonThatKeepsAWorktreeIsNamed(t *testing.T) {
