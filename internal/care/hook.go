@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"worktree-care/internal/agent"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/pathname"
@@ -50,7 +51,7 @@ type SessionHookRequest struct {
 
 // SessionHook takes, renews or ends the leases of an agent's session.
 func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) error {
-	deadline := time.Now().Add(hookPatience)
+	began := time.Now()
 	s.followUps = followUps{}
 	call, err := proc.Bounded(ctx, hookPatience, func(context.Context) (inuse.Call, error) {
 		return s.leases.ReadPayload(request.Payload, request.Agent)
@@ -63,7 +64,10 @@ func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) e
 	_ = s.dirs.Called(string(session.Agent)).Set(time.Now()) // only doctor would miss it
 
 	var problems []error
+	wait := followUpWait{forAll: began.Add(hookPatience)}
 	if request.Event == SessionStart && call.Resumed {
+		client, _ := agent.Called(string(session.Agent))
+		wait.forDependencies = began.Add(client.ResumePatience)
 		resumed, err := s.resume(ctx, session)
 		problems = append(problems, err)
 		call.Leases = append(call.Leases, resumed...) // last, since the newest lease tells where the session is
@@ -75,7 +79,7 @@ func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) e
 		}
 		problems = append(problems, err)
 	}
-	problems = append(problems, s.followUp(ctx, string(session.Agent), deadline))
+	problems = append(problems, s.followUp(ctx, string(session.Agent), wait))
 	return errors.Join(problems...)
 }
 

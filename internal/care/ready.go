@@ -33,12 +33,16 @@ func (s *Service) makeReady(ctx context.Context, path string, restored *Restored
 // followUps are the worktrees that a hook has no time to make ready, each with whether the hook restored it.
 type followUps map[string]bool
 
+// followUpWait has the times until which a hook waits for a follow-up.
+type followUpWait struct {
+	forAll          time.Time
+	forDependencies time.Time // counts only if it is the later one
+}
+
 // followUp starts a process for each worktree that needs one, and waits for them while there is time.
-func (s *Service) followUp(ctx context.Context, agent string, deadline time.Time) error {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
+func (s *Service) followUp(ctx context.Context, agent string, wait followUpWait) error {
 	var problems []error
-	var running []<-chan struct{}
+	running := map[string]<-chan struct{}{}
 	for path, restored := range s.followUps {
 		if !needsFollowUp(context.WithoutCancel(ctx), path, restored) {
 			continue
@@ -49,15 +53,26 @@ func (s *Service) followUp(ctx context.Context, agent string, deadline time.Time
 			problems = append(problems, err)
 			continue
 		}
-		running = append(running, ended)
+		running[path] = ended
 	}
-	for _, ended := range running {
-		select {
-		case <-ended:
-		case <-ctx.Done():
-		}
+	for path, ended := range running {
+		wait.await(ctx, path, ended)
 	}
 	return errors.Join(problems...)
+}
+
+func (wait followUpWait) await(ctx context.Context, path string, ended <-chan struct{}) {
+	admin, _ := git.DirOf(path) // needsFollowUp has read it
+	w := git.Worktree{Path: path, Admin: admin}
+	for time.Now().Before(wait.forAll) || (time.Now().Before(wait.forDependencies) && lacksStoredFolders(w)) {
+		select {
+		case <-ended:
+			return
+		case <-ctx.Done():
+			return
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
 }
 
 // needsFollowUp says yes in doubt, since that process logs what is wrong.

@@ -2,10 +2,16 @@ package care
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
 )
@@ -18,11 +24,26 @@ func (s *Service) resume(ctx context.Context, session inuse.Lease) ([]inuse.Leas
 		return nil, nil
 	}
 	session.Dir = dir
+	if from != nil && wasMadeAnewSince(from) {
+		s.logFailedStart(ctx, session, fmt.Errorf(
+			"the worktree was made anew, and this gets the session's work back: %s", reclaim.RestoreBeside(from, string(dir))))
+	}
 	if _, err := s.startSession(ctx, session, from); err != nil {
 		s.logFailedStart(ctx, session, err)
 		return nil, err
 	}
 	return []inuse.Lease{session}, nil
+}
+
+// wasMadeAnewSince reports whether another worktree has taken the path of an archive with local work.
+// `claude --worktree NAME --resume ID` makes one before any hook runs.
+func wasMadeAnewSince(a *archive.Archive) bool {
+	admin, _ := git.DirOf(string(a.Path)) // "" if no worktree is there
+	if admin == "" || a.Work != policy.Local || inventory.RestoredFrom(admin) != "" {
+		return false
+	}
+	link, err := os.Stat(filepath.Join(admin, "commondir")) // git writes it once
+	return err == nil && link.ModTime().After(a.Created)
 }
 
 // lastWorktreeOf asks the leases, which know the worktrees that are there, and the archives, which know the others.

@@ -41,6 +41,21 @@ func TestDependenciesFollowAHookThatHasNoTime(t *testing.T) {
 	w.Care("archives", "verify", id).OK()
 }
 
+func TestClaudesResumeWaitsForSlowDependenciesButNotForPostRestore(t *testing.T) {
+	w := sandbox.New(t).Faulty()
+	w.Care("install", "--agents=claude").OK()
+	workIn(w, "s", w.Add("wt", "echo work >notes; build"))
+	w.Config("postRestore", "until [ -e ~/go ] || [ ! -d ~ ]; do sleep 0.05; done; touch ~/ran")
+	w.Sh("care remove -f wt")
+
+	slow := w.With("FAULT_RUN_AT=unpacked", "FAULT_RUN=sleep 2.2") // longer than a hook's usual patience
+	payload := fmt.Sprintf(`{"session_id": "s", "cwd": %q, "source": "resume"}`, w.Repo)
+	slow.Sh(`printf %s "$1" | sh -c "$2"`, payload, command(w, claudeSettings, "SessionStart"))
+	sandbox.Equal(t, "dependencies, postRestore", []bool{w.Exists("wt/node_modules"), w.Exists("ran")}, []bool{true, false})
+	w.Sh("touch ~/go")
+	awaitFollowUps(w)
+}
+
 func TestAKilledFollowUpLosesNothing(t *testing.T) {
 	w := sandbox.New(t).Faulty()
 	w.Care("install", "--agents=claude").OK()

@@ -2,6 +2,7 @@ package auto
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"worktree-care/test/sandbox"
@@ -104,6 +105,18 @@ func TestAResumeGetsItsOwnWorktreeThoughThePathWasUsedAgain(t *testing.T) {
 	w.Care("remove", "--force", "topic").OK()
 	resumeFrom(w, "mine", w.Repo)
 	sandbox.Equal(t, "notes", w.Sh("cat ~/topic/notes"), "mine")
+}
+
+func TestAResumeInAWorktreeThatWasMadeAnewLogsWhereItsWorkIs(t *testing.T) {
+	w := withClaudeShim(t)
+	topic := w.Add("topic", "echo work >notes")
+	workIn(w, "s", topic)
+	w.Clean()
+	w.Sh("git worktree add -q -B topic ~/topic main")
+	resumeFrom(w, "s", topic)
+	_, advice, _ := strings.Cut(w.Log()[0].Detail, "work back: ")
+	w.Sh(advice)
+	sandbox.Equal(t, "notes", w.Sh("cat ~/topic-restored/notes"), "work")
 }
 
 func TestAResumeThatFailsIsLogged(t *testing.T) {
