@@ -69,7 +69,9 @@ func branchNamesIn(ctx context.Context, sc scope, listed []reclaim.Assessment) m
 }
 
 // resetSinceArchived finds the archives of unpushed commits that their branch has lost.
-func (s *Service) resetSinceArchived(ctx context.Context, g inventory.Group, sketches []*archive.Archive) []ResetBranch {
+func (s *Service) resetSinceArchived(
+	ctx context.Context, g inventory.Group, sketches []*archive.Archive,
+) []ResetBranch {
 	var found []ResetBranch
 	for _, sketch := range leftBehind(ctx, g, sketches) {
 		if slices.ContainsFunc(found, func(r ResetBranch) bool { return string(r.Head) == string(sketch.Head) }) {

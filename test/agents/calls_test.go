@@ -56,7 +56,8 @@ func (d desk) saveCalls(worktree string) {
 		return
 	}
 	homeInAName := regexp.MustCompile(`\W`).ReplaceAllString(d.Home, "-")
-	calls := strings.NewReplacer(worktree, "@WORKTREE@", d.Home, "@HOME@", homeInAName, "-home").Replace(d.Sh("cat ~/calls"))
+	placeholders := strings.NewReplacer(worktree, "@WORKTREE@", d.Home, "@HOME@", homeInAName, "-home")
+	calls := placeholders.Replace(d.Sh("cat ~/calls"))
 	calls = regexp.MustCompile(`"pid":\d+`).ReplaceAllString(calls, `"pid":@PID@`)
 	path := filepath.Join(sandbox.Source(), "test/auto/testdata/calls", d.name+".txt")
 	sandbox.Must(d.T, os.WriteFile(path, []byte(calls+"\n"), 0o644))

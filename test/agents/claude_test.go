@@ -11,7 +11,8 @@ import (
 func callsTool(name, input string) *[]string {
 	return &[]string{
 		answers["/messages"][0],
-		`{"type": "content_block_start", "index": 0, "content_block": {"type": "tool_use", "id": "t", "name": "` + name + `"}}`,
+		`{"type": "content_block_start", "index": 0, ` +
+			`"content_block": {"type": "tool_use", "id": "t", "name": "` + name + `"}}`,
 		`{"type": "content_block_delta", "index": 0, "delta": {"type": "input_json_delta", "partial_json": ` +
 			strconv.Quote(input) + `}}`,
 		`{"type": "content_block_stop", "index": 0}`,

@@ -17,7 +17,9 @@ type client struct {
 var claude = client{
 	name:    "claude",
 	program: "@anthropic-ai/claude-code-linux-*/claude",
-	env:     []string{"ANTHROPIC_BASE_URL=$MODEL", "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
+	env: []string{
+		"ANTHROPIC_BASE_URL=$MODEL", "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+	},
 
 	ask:              `claude -p "$1"`,
 	askInNewWorktree: `claude --worktree own -p "$1"`,

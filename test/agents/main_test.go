@@ -34,7 +34,8 @@ type desk struct {
 func newDesk(t *testing.T, c client) desk {
 	interfaces, err := net.Interfaces()
 	sandbox.Must(t, err)
-	if slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
+	leadsOut := func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 }
+	if slices.ContainsFunc(interfaces, leadsOut) {
 		t.Fatal("the clients must have no network: use test/run agents")
 	}
 	w := sandbox.New(t).NoWaits()
