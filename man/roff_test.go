@@ -4,8 +4,10 @@ package man
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -23,6 +25,7 @@ func TestRoffIsFresh(t *testing.T) {
 		}
 		// Each page starts with "# NAME SECTION". As in git's pages, the text is not justified or hyphenated.
 		file := "roff/" + strings.TrimSuffix(page, "md") + strings.Fields(string(markdown))[2]
+		markdown = tablePattern.ReplaceAllFunc(markdown, listIfWide)
 		want := bytes.Replace(md2man.Render(markdown), []byte("\n.SH "), []byte("\n.ad l\n.nr HY 0\n.nh\n.SH "), 1)
 		if *update {
 			if err := os.WriteFile(file, want, 0o644); err != nil {
@@ -36,4 +39,26 @@ func TestRoffIsFresh(t *testing.T) {
 	if made, _ := filepath.Glob("roff/*"); len(made) != len(pages) || len(pages) == 0 {
 		t.Errorf("%d pages, but %d files of roff", len(pages), len(made))
 	}
+}
+
+var tablePattern = regexp.MustCompile(`(?m)(^\|.*\|\n)+`)
+
+// listIfWide turns a table whose headings alone overflow a terminal into a list, with an entry for each row.
+func listIfWide(table []byte) []byte {
+	rows := strings.Split(strings.TrimSpace(string(table)), "\n")
+	if len(rows[0]) <= 80 {
+		return table
+	}
+	cellsOf := func(row string) []string { return strings.Split(strings.Trim(row, "| "), " | ") }
+	headings := cellsOf(rows[0])
+	var list []byte
+	for _, row := range rows[2:] {
+		cells := cellsOf(row)
+		list = fmt.Appendf(list, "**%s**\n:", cells[0])
+		for i := 1; i < len(cells); i++ {
+			list = fmt.Appendf(list, " *%s*: %s.", headings[i], cells[i])
+		}
+		list = append(list, "\n\n"...)
+	}
+	return list
 }
