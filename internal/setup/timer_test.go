@@ -2,6 +2,7 @@ package setup
 
 import (
 	"encoding/xml"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -47,7 +48,12 @@ func TestALaunchdAgentCanBeInstalledTwice(t *testing.T) {
 		t.Fatalf("got %q, %v", plist.Arguments, err)
 	}
 
-	dirs.Data = home + "/moved"
+	// As the first release wrote it, and with the ledger lost.
+	earlier := strings.Replace(string(loaded), "Standard", "Background", 1)
+	path := launchd(dirs).units[0].path
+	if err := errors.Join(os.WriteFile(path, []byte(earlier), 0o644), os.Remove(ledgerFile(dirs, path))); err != nil {
+		t.Fatal(err)
+	}
 	in := &Installer{Dirs: dirs}
 	in.installTimer(t.Context(), launchd(dirs))
 	if len(in.Notes) != 1 || !strings.Contains(in.Notes[0], "next login") {

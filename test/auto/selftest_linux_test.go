@@ -28,7 +28,8 @@ func TestSelfTestRunsOnTheDiskOfTheWorktrees(t *testing.T) {
 	w.Mount(w.Path("disk"), "-t", "exfat-fuse", "-o", "loop", w.Path("image"))
 	w.Sh("git worktree add -q ~/disk/wt; git config --global worktreeCare.root ~/disk")
 	w.Faulty("FAULT_RUN_AT=self-test hook", "FAULT_RUN=kill -KILL $PPID").Care("doctor", "--self-test").Exit(137)
-	w.Sh("test -d ~/disk/.worktree-care-*/repo; ! care list --all | grep self-test")
+	w.Sh("test -d ~/disk/.worktree-care-*/repo")
+	sandbox.Equal(t, "worktrees under the root", len(w.List("--all")), 1)
 
 	w.Care("doctor", "--self-test").OK().Says("disk is fuseblk, and ignores letter case", "no difference")
 	sandbox.Equal(t, "on the disk", w.Sh("ls -A ~/disk"), "wt")
@@ -54,4 +55,14 @@ func TestInstallWorksWhereTheSelfTestHasNoPlace(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestInstallIsRefusedInASandbox(t *testing.T) {
+	w := sandbox.New(t)
+	w.NeedRoot()
+	if r := w.Try("unshare -pf --mount-proc true"); r.Code != 0 {
+		t.Skip("cannot make namespaces: ", r.Stderr)
+	}
+	w.Try(`cp /bin/sh ~/bwrap; unshare -pf --mount-proc ~/bwrap -c 'git worktree-care install; exit $?'`).
+		Exit(3).Says("nothing was installed", "run this outside the sandbox")
 }
