@@ -18,6 +18,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/text"
 )
 
 // Site is where a restore builds, and where what it builds will stand.
@@ -82,7 +83,7 @@ func strippedNotes(b *folder.Builder) []string {
 	if len(b.Stripped) == 0 {
 		return nil
 	}
-	return []string{"the file system did not take all extended attributes of " + someOf(b.Stripped)}
+	return []string{"the file system did not take all extended attributes of " + text.SomeOf(b.Stripped, mostNamed)}
 }
 
 // stager builds the two folders of a restore.

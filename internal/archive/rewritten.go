@@ -136,16 +136,10 @@ func (a *Archive) extractRemains(ctx context.Context, repo *git.Repo, visit Visi
 			"a clone with the old history takes them all: %s",
 		a.Head.Short(), a.lostHead.Short(), text.Command("restore", a.ID, "--repo", "CLONE", "--to", "PATH")))
 	if len(missing) > 0 {
-		notes = append(notes, "these files are missing, because only that history had them: "+someOf(missing))
+		notes = append(notes, "these files are missing, because only that history had them: "+text.SomeOf(missing, mostNamed))
 	}
 	return notes, err
 }
 
-// someOf names the first of the paths.
-func someOf(paths []string) string {
-	const most = 20
-	if len(paths) <= most {
-		return strings.Join(paths, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
-}
+// mostNamed is how many files a note names.
+const mostNamed = 20

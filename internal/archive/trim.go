@@ -68,7 +68,7 @@ func BeginTrim(ctx context.Context, w *inventory.Worktree, dir string, reason po
 		waiting = append(waiting, membersOf(d))
 		paths = append(paths, d.Path)
 	}
-	a.Summary = text.Raw("trimmed " + someOf(paths))
+	a.Summary = text.Raw("trimmed " + text.SomeOf(paths, 3))
 	if err := fileio.MakeDir(dir); err != nil {
 		return nil, err
 	}

@@ -17,7 +17,8 @@ type ArchivesResponse struct {
 	Archives []Archive `json:"archives"` // of whole worktrees
 	Trims    []Archive `json:"trims"`
 
-	OnMachine int `json:"-"` // how many there are, in the scope or not
+	OnMachine int   `json:"-"` // how many there are, in the scope or not
+	Bytes     int64 `json:"-"` // what those that are listed take together, with each piece counted once
 }
 
 // Archives changes nothing.
@@ -41,7 +42,13 @@ func (s *Service) Archives(ctx context.Context, request ArchivesRequest) (*Archi
 			return found
 		})
 	}
+	stores := s.measureStores(ctx, sc, catalog)
+	var bytes int64
+	for _, d := range dated {
+		bytes += stores.byArchive[d.Archive]
+	}
 	return &ArchivesResponse{
+		Bytes:     bytes,
 		Archives:  mapped(filtered(dated, func(d datedArchive) bool { return !d.IsTrim() }), archiveOf),
 		Trims:     mapped(filtered(dated, func(d datedArchive) bool { return d.IsTrim() }), archiveOf),
 		OnMachine: len(catalog.All()),

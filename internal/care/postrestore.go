@@ -35,7 +35,7 @@ func awaitsPostRestore(path string) bool {
 // since the worktree's own may have come out of an archive.
 func duePostRestore(ctx context.Context, path string, restored bool) (*postRestore, error) {
 	admin, _ := git.DirOf(path) // "" if it is no linked worktree
-	if admin == "" || os.Getenv(insidePostRestore) == path || !(restored || awaitsPostRestore(path)) {
+	if admin == "" || os.Getenv(insidePostRestore) == path || (!restored && !awaitsPostRestore(path)) {
 		return nil, nil
 	}
 	repo, err := inventory.Open(ctx, inventory.GitDirAt(path))

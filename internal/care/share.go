@@ -125,7 +125,9 @@ func (s *Service) shareIn(ctx context.Context, repo *inventory.Repository) ([]Sh
 }
 
 // shareAmong is for those of the checkouts that are on one disk.
-func (s *Service) shareAmong(ctx context.Context, paths, checkouts []string, before folder.Done) (folder.Shared, error) {
+func (s *Service) shareAmong(
+	ctx context.Context, paths, checkouts []string, before folder.Done,
+) (folder.Shared, error) {
 	sharer := folder.NewSharer(folder.FileSystemOf(paths[0]), before)
 	for _, path := range paths {
 		tree, err := inventory.WalkShareable(ctx, path, checkouts)

@@ -35,7 +35,8 @@ func (s *Service) Uninstall(ctx context.Context, request SetupRequest) (*SetupRe
 		s.dropReserves(ctx, plan.Repos)
 	}
 	if !plan.Global && s.dirs.Global().IsSet() {
-		const note = "The global install stays. To keep passes from this repository: git config worktreeCare.autoCleanup false"
+		const note = "The global install stays. To keep passes from this repository: " +
+			"git config worktreeCare.autoCleanup false"
 		installer.Notes = append(installer.Notes, note)
 	}
 	return setupResponseOf(installer), nil

@@ -111,3 +111,6 @@ func filtered[T any](list []T, wanted func(T) bool) []T {
 	}
 	return kept
 }
+
+// ReasonRequested is the Reason of an event that a command was asked for by name, and no pass chose.
+const ReasonRequested = string(policy.Requested)

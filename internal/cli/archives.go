@@ -39,7 +39,7 @@ func (a *app) runArchives(c *cli.Context) error {
 	return a.report(response, func() {
 		switch {
 		case len(response.Archives)+len(response.Trims) > 0:
-			a.drawArchives(slices.Concat(response.Archives, response.Trims))
+			a.drawArchives(slices.Concat(response.Archives, response.Trims), response.Bytes)
 		case request.Grep != "":
 			a.out.Say(ui.Plain, "No archive mentions %q; --all searches those of every repository.", request.Grep)
 		case response.OnMachine > 0:
@@ -50,7 +50,7 @@ func (a *app) runArchives(c *cli.Context) error {
 	})
 }
 
-func (a *app) drawArchives(archives []care.Archive) {
+func (a *app) drawArchives(archives []care.Archive, total int64) {
 	table := ui.Table{Columns: []ui.Column{
 		{Title: "ID"},
 		{Title: "WORKTREE", Share: 22},
@@ -58,9 +58,7 @@ func (a *app) drawArchives(archives []care.Archive) {
 		{Title: "EXPIRES"},
 		{Title: "HOLDS"},
 	}}
-	var total int64
 	for _, archive := range archives {
-		total += archive.Bytes
 		holds := cmp.Or(orEmpty(archive.Branch), archive.Head.Short()) + ": " + string(archive.Summary)
 		if archive.Stray {
 			holds = "a stray: " + string(archive.Summary)
@@ -78,7 +76,7 @@ func (a *app) drawArchives(archives []care.Archive) {
 	}
 	a.out.Table(table)
 	a.out.Blank()
-	a.out.Say(ui.Bold, "%s, %s. To bring one back: %s ID",
+	a.out.Say(ui.Bold, "%s, %s on disk. To bring one back: %s ID",
 		text.Count(len(archives), "archive"), text.Size(total), text.Command("restore"))
 }
 

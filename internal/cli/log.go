@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/urfave/cli/v2"
@@ -74,11 +75,10 @@ func (a *app) drawLog(response *care.LogResponse) {
 }
 
 func describeEvent(event care.Event) string {
-	why := event.Reason
-	if why != "" && event.Detail != "" {
-		why += ": "
+	why := cmp.Or(string(event.Detail), event.Reason)
+	if event.Action == care.EventTrimmed && event.Reason != care.ReasonRequested {
+		why += ", not used lately"
 	}
-	why += string(event.Detail)
 	if event.Freed > 0 {
 		why += "; freed " + text.Size(event.Freed)
 	}

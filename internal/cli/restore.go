@@ -13,9 +13,10 @@ import (
 
 func (a *app) restore() *command {
 	return &command{
-		name:      "restore",
-		summary:   "Bring back a worktree, or what a trim took from it",
-		details:   "It never overwrites anything, and needs no network. Dependency folders come back; compiler output does not.",
+		name:    "restore",
+		summary: "Bring back a worktree, or what a trim took from it",
+		details: "It never overwrites anything, and needs no network. " +
+			"Dependency folders come back; compiler output does not.",
 		arguments: []argument{{name: "ID|PATH|BRANCH", names: archiveArgument.names, optional: true}},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "to", Usage: "restore to `PATH`, which must be empty or not there"},

@@ -41,7 +41,8 @@ func OverrunOf(budget config.Budget, use Use) Overrun {
 // decideOverBudget is decidePresent with the waits of critical pressure.
 func (r Rules) decideOverBudget(f Facts) Verdict {
 	if f.Overrun.OnlyOutput {
-		for _, waits := range []*config.Waits{&r.Settings.KeepRecent, &r.Settings.KeepBuildOutput, &r.Settings.KeepTaskOutput} {
+		beforeATrim := []*config.Waits{&r.Settings.KeepRecent, &r.Settings.KeepBuildOutput, &r.Settings.KeepTaskOutput}
+		for _, waits := range beforeATrim {
 			critical := waits.At(config.Critical)
 			*waits = config.Waits{critical, critical, critical}
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/failpoint"
@@ -34,14 +33,13 @@ func (e *Engine) trim(ctx context.Context, a Assessment, held *hold) (space Spac
 }
 
 func (e *Engine) logTrim(ctx context.Context, a Assessment, space Space, stored *archive.Archive) {
-	const most = 10
 	var names []string
 	for _, build := range a.Worktree.AllBuildFolders() {
-		if len(names) < most && (stored != nil || build.Class != inventory.Dependencies) {
+		if stored != nil || build.Class != inventory.Dependencies {
 			names = append(names, build.Path)
 		}
 	}
-	event := a.Event(state.Trimmed, strings.Join(names, ", "))
+	event := a.Event(state.Trimmed, text.SomeOf(names, 3))
 	space.addTo(&event)
 	if stored != nil {
 		event.Archive = text.OrNil(stored.ID)

@@ -43,7 +43,8 @@ func (p *Plan) command(verb string, args ...string) string {
 
 // Approved spells a command with the flags that approve this very plan.
 func (p *Plan) Approved(verb, how string) string {
-	return p.command(verb, how, "--plan-sha256", Short(p.SHA256), "--target-revision", p.TargetRevision.Short(), "--approve")
+	revision := p.TargetRevision.Short()
+	return p.command(verb, how, "--plan-sha256", Short(p.SHA256), "--target-revision", revision, "--approve")
 }
 
 // Next is the exact command to run next, or "" if there is nothing to bring in.

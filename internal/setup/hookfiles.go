@@ -118,7 +118,8 @@ func addHookLine(path string, original []byte, line string) []byte {
 	case isLFSHook(original):
 		// `git lfs install` fails unless the first 1024 bytes are its own hook and white space.
 		padding := strings.Repeat(" ", 1024)
-		return appendLines(original, padding+"lfs_status=$?; "+line+`; exit "$lfs_status"`)
+		const why = "# The spaces above let git-lfs know this hook as its own."
+		return appendLines(original, padding, why, "lfs_status=$?; "+line+`; exit "$lfs_status"`)
 	default:
 		// Our line goes before anything that could exit.
 		return append(appendLines(firstLine, line), body...)

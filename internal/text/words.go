@@ -47,3 +47,11 @@ func Closest(typed string, choices []string) string {
 	}
 	return best
 }
+
+// SomeOf lists the first names, and counts the rest.
+func SomeOf(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

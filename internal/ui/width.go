@@ -8,8 +8,17 @@ import (
 
 func columnsOf(safe string) int { return displaywidth.String(safe) }
 
+// truncate ends after a whole word, unless the first is too wide.
 func truncate(safe string, columns int) string {
-	return displaywidth.TruncateString(safe, columns, "…")
+	if columnsOf(safe) <= columns {
+		return safe
+	}
+	fitting := displaywidth.TruncateString(safe, columns-1, "")
+	lastSpace := strings.LastIndexByte(fitting, ' ')
+	if lastSpace > 0 {
+		fitting = fitting[:lastSpace+1]
+	}
+	return fitting + "…"
 }
 
 // wrap breaks at spaces, and inside a word only if it is wider than a whole line.

@@ -88,6 +88,7 @@ func TestLFSKeepsItsHooks(t *testing.T) {
 	before := userFiles(w)
 	w.Care("install", "--light").OK()
 	w.Sh("git lfs install --local")
+	sandbox.Equal(t, "our lines at the left margin", w.Sh("grep -c '^lfs_status' .git/hooks/post-commit"), "1")
 	w.Care("doctor").OK()
 	w.Care("uninstall").OK()
 	sandbox.Equal(t, "files", userFiles(w), before)

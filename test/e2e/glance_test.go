@@ -46,7 +46,8 @@ func TestOutsideARepositoryTheHomeIsSearchedAndNotCovered(t *testing.T) {
 	sandbox.Equal(t, "what a clean covers after the search", len(outside.Clean("--all")), 0)
 	sandbox.Equal(t, "it searches from inside a repository", strings.Contains(w.Care("list", "--all").OK().Stdout, "topic"), false)
 
-	outside.Sh(shown[strings.Index(shown, "git config"):])
+	_, arguments, _ := strings.Cut(shown, "git config")
+	outside.Sh("git config" + arguments)
 	sandbox.Equal(t, "it is still called uncovered", strings.Contains(outside.Care("list").OK().Stdout, "not covered"), false)
 	cleaned(outside, verdicts{"topic": "remove empty", "lib": "remove empty"})
 }

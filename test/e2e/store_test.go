@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dustin/go-humanize"
+
 	"worktree-care/test/sandbox"
 )
 
@@ -80,6 +82,8 @@ func TestEqualBytesAreStoredOnce(t *testing.T) {
 	if more := storeBytes(w) - alone; alone < 100<<10 || more > 32<<10 {
 		t.Errorf("the first took %d bytes, and the second %d more", alone, more)
 	}
+	both := sandbox.Ask[struct{ Kinds struct{ Archives int64 } }](w, "du", "--all").Kinds.Archives
+	w.Care("archives", "--all").OK().Says("2 archives, " + humanize.IBytes(uint64(both)) + " on disk")
 	w.Care("archives", "drop", trims(w)[0].ID).OK()
 	w.In("clone").Sh("care restore second; seq 300000 | cmp - ~/second/node_modules/large")
 	w.Care("archives", "drop", w.Archives()[0].ID).OK()
