@@ -22,9 +22,12 @@ func Same(a, b string) bool {
 	}
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
-	if errA == nil || errB == nil {
+	if errA == nil && errB == nil {
 		// Some FUSE file systems give each spelling an inode number of its own.
 		return os.SameFile(infoA, infoB) || (SameName(a, b) && spellingOnDisk(a) == spellingOnDisk(b))
+	}
+	if errA == nil || errB == nil {
+		return false
 	}
 	if !filepath.IsAbs(a) || !filepath.IsAbs(b) || !SameName(filepath.Base(a), filepath.Base(b)) {
 		return false

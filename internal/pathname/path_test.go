@@ -22,6 +22,16 @@ func TestPaths(t *testing.T) {
 	check(t, "a mount", FromMountTable(`/a\040b\134040\012`), "/a b\\040\n")
 }
 
+func TestAnotherLetterCaseIsTheSameOnlyWhereTheDiskSaysSo(t *testing.T) {
+	dir := Real(t.TempDir())
+	must(t, os.Mkdir(dir+"/app", 0o755))
+	_, err := os.Stat(dir + "/App")
+	ignoresCase := err == nil
+	check(t, "App and app", Same(dir+"/App", dir+"/app"), ignoresCase)
+	check(t, "app and App", Same(dir+"/app", dir+"/App"), ignoresCase)
+	check(t, "App/src in app", Reaches(dir+"/App/src", dir+"/app"), ignoresCase)
+}
+
 func check[T comparable](t *testing.T, input any, got, want T) {
 	t.Helper()
 	if got != want {
