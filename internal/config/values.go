@@ -86,9 +86,12 @@ func parseDuration(value string) (time.Duration, error) {
 	return found[0], nil
 }
 
-// checkCapitalM refuses 6M in a key that is counted in days. After hours, as in 1H30M, it can only be minutes.
-func checkCapitalM(value string) error {
-	if !strings.Contains(value, "M") {
+// checkCapitalM refuses 6M in a key that is counted in days.
+func checkCapitalM(value string) error { return checkUnitM(value, "M") }
+
+// checkUnitM refuses the unit m or M, whichever is given. After hours, as in 1H30M, it can only be minutes.
+func checkUnitM(value, letter string) error {
+	if !strings.Contains(value, letter) {
 		return nil
 	}
 	terms := regexp.MustCompile(`(\d+(?:\.\d+)?)[\s.]*([a-zA-Z]+)`).FindAllStringSubmatchIndex(value, -1)
@@ -96,8 +99,8 @@ func checkCapitalM(value string) error {
 	for _, term := range terms {
 		number := value[term[2]:term[3]]
 		word := value[term[4]:term[5]]
-		if word == "M" && term[0] != hoursEnd && strings.Trim(number, "0.") != "" {
-			return fmt.Errorf("%sM is ambiguous: it could mean months or minutes; write %[1]smo or %[1]smin", number)
+		if word == letter && term[0] != hoursEnd && strings.Trim(number, "0.") != "" {
+			return fmt.Errorf("%s%s is ambiguous: it could mean months or minutes; write %[1]smo or %[1]smin", number, word)
 		}
 		if unit, _ := durationUnit(strings.ToLower(word)); unit == time.Hour {
 			hoursEnd = term[1]
