@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"worktree-care/internal/config"
+	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
@@ -29,6 +30,7 @@ type pass struct {
 	dryRun bool
 	free   int64 // stop once this many bytes are freed; 0 for no limit
 	names  shortNames
+	wanted Selection
 }
 
 // runPass returns a result for each worktree that it came to, in the order of the survey.
@@ -117,6 +119,10 @@ func (s *Service) apply(ctx context.Context, p pass, plan reclaim.Assessment, fr
 	}
 	if plan.Verdict.Action == Keep || p.dryRun {
 		return expectedResult(plan, p.names)
+	}
+	if p.wanted.byFacts() {
+		failpoint.Reached("selected")
+		plan.Selector = p.wanted.picksByFacts
 	}
 	return s.applyNow(ctx, plan, p.names)
 }

@@ -33,7 +33,7 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassRespo
 	if err != nil {
 		return nil, err
 	}
-	p := pass{mode: policy.ByHand, dryRun: request.DryRun, names: shortNamesOf(sc.groups)}
+	p := pass{mode: policy.ByHand, dryRun: request.DryRun, names: shortNamesOf(sc.groups), wanted: request.Selection}
 	if request.Force {
 		p.mode = policy.Forced
 	}

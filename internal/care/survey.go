@@ -141,6 +141,7 @@ func (s *Service) surveySelected(ctx context.Context, sc scope, wanted Selection
 			return survey{}, err
 		}
 		groups[i].Worktrees = filtered(g.Worktrees, func(w git.Worktree) bool { return wanted.picks(records[w.Admin]) })
+		groups[i].Thorough = g.Thorough || wanted.OlderThan != nil // any write in the build output counts
 		for _, record := range unmatched {
 			if record.Inconsistent() && wanted.picks(record) && !wanted.byFacts() {
 				found.lost = append(found.lost, s.assessRecord(g.Repo, record, mode))

@@ -29,7 +29,7 @@ func (s *Service) Trim(ctx context.Context, request TrimRequest) (*PassResponse,
 	if err != nil {
 		return nil, err
 	}
-	p := pass{mode: policy.TrimAll, dryRun: request.DryRun, names: shortNamesOf(sc.groups)}
+	p := pass{mode: policy.TrimAll, dryRun: request.DryRun, names: shortNamesOf(sc.groups), wanted: request.Selection}
 	var found survey
 	if named {
 		p.mode = policy.TrimNamed

@@ -90,6 +90,14 @@ func KeepAsUnticked() Verdict {
 	return KeepBecause(Unticked, Finding{Detail: "it was not ticked"})
 }
 
+// KeepAsDeselected is for a worktree that flags such as --older-than selected, and that no longer fits them.
+func KeepAsDeselected() Verdict {
+	return KeepBecause(Recent, Finding{
+		Detail: "it was used after it was selected",
+		Next:   "name it, if it is to go all the same",
+	})
+}
+
 // KeepAsChanged is for work that was undone because something wrote meanwhile.
 func KeepAsChanged(what string) Verdict {
 	return KeepBecause(Recent, Finding{

@@ -23,6 +23,8 @@ type Assessment struct {
 	Expected Estimate
 	// Picked is set if the user chose it from a list, as it was then.
 	Picked bool
+	// Selector is set if flags chose it by its facts, which it must still fit when its turn comes.
+	Selector func(Assessment) bool
 }
 
 // Assess asks the policy about a worktree.
@@ -75,6 +77,9 @@ func (e *Engine) reassess(ctx context.Context, plan Assessment) (Assessment, err
 	if plan.Picked {
 		now.Picked = true
 		now.Verdict = now.Rules().DecidePicked(plan.Worktree.Facts, now.Worktree.Facts)
+	}
+	if plan.Selector != nil && now.Verdict.Action != policy.Keep && !plan.Selector(now) {
+		now.Verdict = policy.KeepAsDeselected()
 	}
 	return now, nil
 }

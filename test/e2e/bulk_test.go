@@ -72,6 +72,24 @@ func TestSelectingTheMergedAndTheOld(t *testing.T) {
 	listed(w, verdicts{"edited": "keep recent", "unmerged": "keep recent", "empty": "keep waiting"})
 }
 
+func TestWorktreeThatNoLongerFitsTheSelectionStays(t *testing.T) {
+	for command, write := range map[string]string{
+		"trim --older-than 1d":    "touch ~/wt/new",
+		"remove --older-than 1d":  "touch ~/wt/new",
+		"remove --merged --force": "echo edit >>~/wt/new",
+	} {
+		t.Run(command, func(t *testing.T) {
+			w := sandbox.New(t)
+			w.Add("wt", "echo x >new; git add .; git commit -qm new; build")
+			w.Sh("git merge -q wt")
+			age(w, "wt", 2*day)
+			late := w.Faulty("FAULT_RUN_AT=selected", "FAULT_RUN="+write)
+			late.Care(strings.Fields(command)...).Says("it was used after it was selected")
+			sandbox.Equal(t, "its build output is there", w.Exists("wt/node_modules"), true)
+		})
+	}
+}
+
 type undone struct{ Restored, Skipped []struct{ Path string } }
 
 func TestRestoreLastUndoesOneWholePass(t *testing.T) {
