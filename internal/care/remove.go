@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
@@ -126,6 +127,10 @@ func refusalsOf(verb string, wanted Action, results []Result) []error {
 			verdict.Next += "; or only keep a copy: " + text.Command("archive", result.recordID)
 		}
 		refusal := reclaim.Refusal(verb, string(result.Path), verdict)
+		if result.stopAsked && verdict.Reason != policy.Process { // the next try needs that flag too
+			withStop := text.Command("remove", "--stop", "--force")
+			refusal.Hint = strings.Replace(refusal.Hint, text.Command("remove", "--force"), withStop, 1)
+		}
 		if changed {
 			refusal.Kind = fault.KindFailed
 		}

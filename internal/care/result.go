@@ -28,8 +28,9 @@ type Result struct {
 	Stopped       bool   `json:"-"` // it was to go, and a guard kept it at the last moment
 	Failure       error  `json:"-"` // the work was tried and went wrong
 
-	verdict  policy.Verdict
-	recordID string
+	verdict   policy.Verdict
+	recordID  string
+	stopAsked bool
 }
 
 // Process is one that `remove --stop` sent SIGTERM to.
@@ -94,6 +95,7 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Re
 	}
 	result.Stopped = plan.Verdict.Action != Keep && done.Verdict.Action == Keep && done.Verdict.Reason != policy.Enough
 	result.recordID = plan.Worktree.Facts.Task.RecordID
+	result.stopAsked = plan.Worktree.Facts.StopAsked
 	if done.Archive != nil {
 		result.Archive = &done.Archive.ID
 		result.Restorable = slices.ContainsFunc(done.Archive.Dependencies, archive.Dependency.IsWhole)

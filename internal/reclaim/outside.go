@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"worktree-care/internal/failpoint"
+	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
@@ -107,7 +108,7 @@ func (e *Engine) settleOutside(ctx context.Context, entry journalEntry) error {
 			_, err = part.drop(entry.outsideTrash(i), root)
 		}
 		if err != nil {
-			e.warn(fmt.Errorf("some of %s stays: %w", text.Tilde(string(part.Path)), err))
+			e.warn(staysOutside(fmt.Errorf("some of %s stays: %w", text.Tilde(string(part.Path)), err)))
 		}
 	}
 	return entry.unparkOutside()
@@ -126,11 +127,17 @@ func (j journalEntry) unparkOutside() error {
 // warnOfOutside says what a trim or a removal has left of the worktree's outside output.
 func (e *Engine) warnOfOutside(w *inventory.Worktree) {
 	for _, o := range w.Outside {
+		name := o.Tool + "'s folder " + text.Tilde(o.Path)
 		switch {
 		case o.Problem != nil:
-			e.warn(fmt.Errorf("%s's folder %s stays: %w", o.Tool, text.Tilde(o.Path), o.Problem))
+			e.warn(staysOutside(fmt.Errorf("%s stays: %w", name, o.Problem)))
 		case len(o.Kept) > 0:
-			e.warn(fmt.Errorf("the data in %s's folder %s stays, such as %s", o.Tool, text.Tilde(o.Path), o.Kept[0]))
+			e.warn(staysOutside(fmt.Errorf("the data in %s stays, such as %s", name, o.Kept[0])))
 		}
 	}
+}
+
+// staysOutside gives the next step, which is not to run the command again: its worktree may be gone by now.
+func staysOutside(what error) error {
+	return fault.Failed("failed", "%w", what).Next("no archive has that; look at it, and delete what you do not need")
 }

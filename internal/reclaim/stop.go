@@ -2,6 +2,7 @@ package reclaim
 
 import (
 	"context"
+	"errors"
 
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
@@ -59,6 +60,10 @@ func (e *Engine) stopHolders(ctx context.Context, a Assessment) (Assessment, []p
 	facts.StopAsked = false // there is no second signal
 	a.Worktree = w.WithFacts(facts)
 	a, err = e.reassessAfterOwnChange(ctx, a)
+	if guard, is := errors.AsType[guardError](err); is && guard.verdict.Reason == policy.Process {
+		guard.verdict.Next = "SIGTERM was not enough; end those processes yourself, and run the command again"
+		err = guard
+	}
 	return a, signalled, err
 }
 

@@ -80,7 +80,7 @@ func TestDataInOutsideOutputStays(t *testing.T) {
 ./App/info.plist
 ./App/notes.md`)
 	sandbox.Equal(t, "the build output that is left", w.Status("wt").Bytes.BuildOutput, 0)
-	w.Care("remove", "wt").OK().Says("stays")
+	w.Care("remove", "wt").OK().Says("stays", "delete what you do not need")
 	w.In(derivedData).Sh(`grep -q patched App/SourcePackages/checkouts/lib/file`)
 }
 

@@ -67,6 +67,15 @@ func TestStopSignalsNothingWhileAnotherGuardHolds(t *testing.T) {
 	}
 }
 
+func TestHintAfterStopKeepsThatFlag(t *testing.T) {
+	w := idle(t)
+	w.Add("wt", "echo edit >>file")
+	holder := running(w, `cd ~/wt; ready; exec sleep 600`)
+	_, hint, _ := strings.Cut(w.Care("remove", "--stop", "wt").Exit(3).Stderr, "remove the worktree: ")
+	w.Sh(hint)
+	holder.Wait().Exit(terminated)
+}
+
 func TestStopSparesItsOwnShellAndOtherUsers(t *testing.T) {
 	w := idle(t)
 	w.Add("wt", "")
@@ -86,7 +95,7 @@ func TestProcessThatOutlivesItsSignalKeepsTheWorktree(t *testing.T) {
 	w := idle(t)
 	w.Add("wt", "")
 	stubborn := running(w, `cd ~/wt; trap '' TERM; ready; exec sleep 600`)
-	w.Care("remove", "--stop", "wt").Exit(1).Says("Sent SIGTERM", "in use by sleep")
+	w.Care("remove", "--stop", "wt").Exit(1).Says("Sent SIGTERM", "in use by sleep", "end those processes yourself")
 	stillRuns(w, stubborn)
 	nothingArchived(w)
 }
