@@ -143,7 +143,7 @@ func (s *Service) warm(ctx context.Context, repo *inventory.Repository, w git.Wo
 		switch {
 		case need.Project == nil:
 			err = need.Problem
-		case !reclaim.Vacant(filepath.Join(w.Path, need.Folder)):
+		case !inventory.LacksInstall(filepath.Join(w.Path, need.Folder)):
 			err = reclaim.ErrInstalled
 		case donors.prefersOwnTrim(need.Folder, unasked):
 			err = errors.New("a trim has stored its own, which may differ from any other")

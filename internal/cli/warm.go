@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -70,6 +71,9 @@ func sayWarmed(out *ui.Output, warmed care.Warmed) {
 		}
 		if len(f.LeftOut) > 0 {
 			out.Line(ui.Dim, "Left out what tools made of the other's sources: %s.", strings.Join(spelt(f.LeftOut), ", "))
+		}
+		if slices.Contains(f.LeftOut, f.Path+"/.prisma") { // the others come back by themselves
+			out.Line(ui.Plain, "  To get Prisma's client, run beside its schema: npx prisma generate")
 		}
 	}
 	for _, cold := range warmed.Skipped {

@@ -239,7 +239,7 @@ func (j journalEntry) moveFolderIn(ctx context.Context) error {
 		return errPlaceTaken
 	}
 	_ = unix.Rmdir(j.part(0)) // if it is empty
-	if err := j.moveCachesAside(ctx); err != nil {
+	if err := j.moveCachesAside(ctx, 0, j.stagingDir()); err != nil {
 		return err
 	}
 	err := folder.RenameReadOnly(j.stagingDir(), j.part(0))

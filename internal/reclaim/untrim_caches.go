@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
@@ -11,24 +12,24 @@ import (
 )
 
 // cachesDir is where the caches that tools left in a dependency folder's place are, while the folder moves in.
-func (j journalEntry) cachesDir() string { return j.stagingDir() + "-caches" }
+func (j journalEntry) cachesDir(i int) string { return j.stagingDir() + "-caches-" + strconv.Itoa(i) }
 
-// moveCachesAside clears the place of the entry's one part, and makes room for those caches in the staged folder.
-func (j journalEntry) moveCachesAside(ctx context.Context) error {
-	place := j.part(0)
+// moveCachesAside clears the place of a part, and makes room for those caches in the staged folder.
+func (j journalEntry) moveCachesAside(ctx context.Context, i int, staged string) error {
+	place := j.part(i)
 	if !fileio.Exists(place) {
 		return nil
 	}
 	if !inventory.LacksInstall(place) {
 		return errPlaceTaken
 	}
-	if err := folder.RenameReadOnly(place, j.cachesDir()); err != nil {
+	if err := folder.RenameReadOnly(place, j.cachesDir(i)); err != nil {
 		return err
 	}
-	if !inventory.LacksInstallAs(j.cachesDir(), filepath.Base(place)) { // an installer has just begun
+	if !inventory.LacksInstallAs(j.cachesDir(i), filepath.Base(place)) { // an installer has just begun
 		return errPlaceTaken
 	}
-	return dropOutdated(ctx, j.stagingDir(), j.cachesDir())
+	return dropOutdated(ctx, staged, j.cachesDir(i))
 }
 
 // dropOutdated deletes each entry of the staged folder that the newer one has too. The archive keeps it.
@@ -59,8 +60,11 @@ func dropOutdated(ctx context.Context, staged, newer string) error {
 
 // finishUnpacking moves any caches back, whether or not the folder has arrived, and deletes what is staged.
 func finishUnpacking(ctx context.Context, entry journalEntry) error {
-	if fileio.Exists(entry.cachesDir()) {
-		if err := folder.Merge(entry.cachesDir(), entry.part(0), olderSuffix()); err != nil {
+	for i := range entry.Parts {
+		if !fileio.Exists(entry.cachesDir(i)) {
+			continue
+		}
+		if err := folder.Merge(entry.cachesDir(i), entry.part(i), olderSuffix()); err != nil {
 			return err
 		}
 	}

@@ -125,7 +125,7 @@ func (w Warming) checkRoom(gifts []Given) error {
 }
 
 func (w Warming) isInstalled() bool {
-	return !Vacant(filepath.Join(w.Worktree.Path, w.Project.TopFolder()))
+	return !inventory.LacksInstall(filepath.Join(w.Worktree.Path, w.Project.TopFolder()))
 }
 
 // wanted returns the gifts whose places are free, in the project's order. That has the top folder last, so
@@ -134,7 +134,7 @@ func (w Warming) wanted(gifts []Given) []Given {
 	var wanted []Given
 	for _, rel := range w.Project.Folders() {
 		i := slices.IndexFunc(gifts, func(gift Given) bool { return gift.Path == rel })
-		if i >= 0 && Vacant(filepath.Join(w.Worktree.Path, rel)) {
+		if i >= 0 && inventory.LacksInstall(filepath.Join(w.Worktree.Path, rel)) {
 			wanted = append(wanted, gifts[i])
 		}
 	}
@@ -174,7 +174,7 @@ func (e *Engine) give(
 		return nil, e.abort(ctx, entry, ErrInstalled)
 	}
 	for i := range gifts {
-		if err := entry.movePartIn(i); err != nil {
+		if err := entry.movePartIn(ctx, i); err != nil {
 			return nil, e.abort(ctx, entry, err)
 		}
 	}
@@ -186,13 +186,16 @@ func (e *Engine) give(
 
 func (j journalEntry) stagedPart(i int) string { return filepath.Join(j.stagingDir(), strconv.Itoa(i)) }
 
-func (j journalEntry) movePartIn(i int) error {
+func (j journalEntry) movePartIn(ctx context.Context, i int) error {
 	if err := folder.MakeParents(string(j.Path), string(j.Parts[i])); err != nil { // it follows no symlink
 		return err
 	}
 	_ = unix.Rmdir(j.part(i)) // at most an empty folder
-	err := folder.RenameReadOnly(j.stagedPart(i), j.part(i))
-	if errors.Is(err, fs.ErrExist) {
+	err := j.moveCachesAside(ctx, i, j.stagedPart(i))
+	if err == nil {
+		err = folder.RenameReadOnly(j.stagedPart(i), j.part(i))
+	}
+	if errors.Is(err, fs.ErrExist) || errors.Is(err, errPlaceTaken) {
 		return ErrInstalled
 	}
 	return err

@@ -81,6 +81,14 @@ func TestWarmGivesAWholeInstall(t *testing.T) {
 	sandbox.Equal(t, "the install after warming again", installOf(w, "wt"), edited)
 }
 
+func TestWarmTakesNoCacheForAnInstall(t *testing.T) {
+	w := withInstall(t)
+	w.Sh("mkdir node_modules/.prisma")
+	w.Add("wt", "for m in . packages/a; do mkdir -p $m/node_modules/.vite; echo own >$m/node_modules/.vite/deps; done")
+	w.Care("warm", "wt").OK().StdoutSays("npx prisma generate")
+	w.In("wt").Sh("for m in node_modules packages/a/node_modules; do grep -q own $m/.vite/deps; ls $m/p; done")
+}
+
 func TestWarmRefusesADonorThatMayDiffer(t *testing.T) {
 	const stamp = "node_modules/.package-lock.json"
 	const addPatch = "mkdir patches; echo fix >patches/p.patch; "
