@@ -3,6 +3,7 @@ package care
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"worktree-care/internal/archive"
@@ -60,8 +61,9 @@ func (s *Service) RestoreLast(ctx context.Context, request RestoreLastRequest) (
 		Skipped:  []Skipped{},
 	}
 	var problems []*fault.Error
+	archives := s.catalogOf(ctx, sc).All()
 	for _, event := range taken {
-		if why := nothingToRestore(event, events, request); why != "" {
+		if why := nothingToRestore(event, events, archives, request); why != "" {
 			response.Skipped = append(response.Skipped, Skipped{Path: *event.Path, Detail: text.Raw(why)})
 			continue
 		}
@@ -115,9 +117,9 @@ func lastRun(events []Event, sc scope) ([]Event, error) {
 }
 
 // nothingToRestore says why an event needs no restore, or returns "".
-func nothingToRestore(taken Event, log []Event, request RestoreLastRequest) string {
+func nothingToRestore(taken Event, log []Event, archives []*archive.Archive, request RestoreLastRequest) string {
 	if taken.Action == state.Trimmed {
-		return nothingToUntrim(taken, request)
+		return nothingToUntrim(taken, archives, request)
 	}
 	if taken.Archive == nil {
 		return "only a record was removed, and it had no worktree"
@@ -132,7 +134,7 @@ func nothingToRestore(taken Event, log []Event, request RestoreLastRequest) stri
 	return ""
 }
 
-func nothingToUntrim(taken Event, request RestoreLastRequest) string {
+func nothingToUntrim(taken Event, archives []*archive.Archive, request RestoreLastRequest) string {
 	if taken.Archive == nil {
 		return "only compiler output was taken, which a build makes again"
 	}
@@ -153,6 +155,12 @@ func nothingToUntrim(taken Event, request RestoreLastRequest) string {
 		return ""
 	case len(lacking) > 0:
 		return fmt.Sprintf("%s comes back by its installer: %s", lacking[0].Path, lacking[0].Command)
+	}
+	// A worktree that was made anew at that path has no note of the trim.
+	i := slices.IndexFunc(archives, func(a *archive.Archive) bool { return a.ID == string(*taken.Archive) })
+	isThere := func(d archive.Dependency) bool { return !inventory.LacksInstall(filepath.Join(path, string(d.Path))) }
+	if i >= 0 && !slices.ContainsFunc(archives[i].Dependencies, isThere) {
+		return ""
 	}
 	return "it has its dependency folders again"
 }

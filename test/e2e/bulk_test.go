@@ -114,6 +114,14 @@ func TestRestoreLastUndoesOneWholePass(t *testing.T) {
 	sandbox.Equal(t, "an earlier removal is undone", w.Exists("earlier"), false)
 }
 
+func TestRestoreLastFillsAWorktreeThatWasMadeAnew(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("wt", "build")
+	w.Sh("care trim wt; git worktree remove --force ~/wt; git worktree add -q ~/wt wt")
+	w.Care("restore", "--last").OK()
+	sandbox.Equal(t, "the folder is back", w.Exists("wt/node_modules"), true)
+}
+
 func TestRestoreLastGoesOnPastWhatItCannotDo(t *testing.T) {
 	w := sandbox.New(t)
 	fails(w, 2, "not-found", "restore", "--last")
