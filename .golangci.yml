@@ -38,7 +38,7 @@ linters:
         policy-does-no-io:
           files: ["**/internal/policy/*", "!$test"]
           list-mode: strict
-          allow: [errors$, fmt$, maps$, slices$, strings$, time$, worktree-care/internal/config$, worktree-care/internal/text$]
+          allow: [cmp$, errors$, fmt$, maps$, slices$, strings$, time$, worktree-care/internal/config$, worktree-care/internal/text$]
         cli-only-parses-and-prints:
           files: ["**/internal/cli/*", "!$test"]
           list-mode: lax
