@@ -74,7 +74,8 @@ func (s *Service) account(ctx context.Context, sc scope, assessed []reclaim.Asse
 		mapped(caches, func(cache inventory.PackageCache) string { return cache.Path }))
 
 	account := Account{Clones: []Pile{}, Uncovered: []Pile{}}
-	account.Held = heldOf(sc, assessed, func(a reclaim.Assessment) int64 { return c.bytesLeft(ctx, a, assessed) })
+	bytesLeft := func(a reclaim.Assessment) int64 { return c.bytesLeft(ctx, a, assessed) }
+	account.Held = heldOf(sc, assessed, found.Strays, bytesLeft)
 	account.Ready = c.ready(sc, assessed)
 	account.Strays = c.strays(ctx, found.Strays)
 	if sc.all {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -135,8 +137,11 @@ func wordsFor(sc scope, assessed []reclaim.Assessment) map[string]string {
 }
 
 // heldOf sorts what a pass would leave by its cause, the most first.
-func heldOf(sc scope, assessed []reclaim.Assessment, bytesLeft func(reclaim.Assessment) int64) []Held {
+func heldOf(
+	sc scope, assessed []reclaim.Assessment, strays []inventory.Stray, bytesLeft func(reclaim.Assessment) int64,
+) []Held {
 	words := wordsFor(sc, assessed)
+	movedTo := movedByAdmin(strays)
 	byCause := map[policy.Reason]*Held{}
 	remedies := map[policy.Reason]*remedyWriter{}
 	for _, a := range assessed {
@@ -151,7 +156,12 @@ func heldOf(sc scope, assessed []reclaim.Assessment, bytesLeft func(reclaim.Asse
 		held := byCause[hold.Cause]
 		held.Bytes += bytesLeft(a)
 		held.Worktrees = append(held.Worktrees, text.Raw(a.Worktree.Path))
-		remedies[hold.Cause].add(a, hold, words[a.Worktree.Path])
+		steps := remedies[hold.Cause]
+		if path, moved := movedTo[a.Worktree.Admin]; moved { // forgetting it would break the checkout there
+			steps.first = append(steps.first, "git -C "+text.ShellPath(path)+" worktree repair")
+		} else {
+			steps.add(a, hold, words[a.Worktree.Path])
+		}
 	}
 	all := []Held{}
 	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
@@ -160,6 +170,17 @@ func heldOf(sc scope, assessed []reclaim.Assessment, bytesLeft func(reclaim.Asse
 	}
 	slices.SortStableFunc(all, func(a, b Held) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return all
+}
+
+// movedByAdmin gives the new path of each worktree that was moved, by its admin folder.
+func movedByAdmin(strays []inventory.Stray) map[string]string {
+	paths := map[string]string{}
+	for _, stray := range strays {
+		if admin, err := git.DirOf(stray.Path); err == nil && stray.Cause == inventory.Moved {
+			paths[admin] = stray.Path
+		}
+	}
+	return paths
 }
 
 // needsAllFlag reports whether another command that is run here needs --all to cover the same.

@@ -128,6 +128,16 @@ func TestCommandOfDuEndsWhatRunsInAStray(t *testing.T) {
 	sandbox.Equal(t, "it is still there", w.Exists(path), false)
 }
 
+func TestDuMendsAMovedWorktreeInPlaceOfForgettingIt(t *testing.T) {
+	w := sandbox.New(t)
+	w.Sh(`git worktree add -q .claude/worktrees/old; mv .claude/worktrees/old .claude/worktrees/new`)
+	account := sandbox.Ask[duDocument](w, "du")
+	w.Sh(strings.Join(account.Held[0].Commands, "\n"))
+	w.Sh(`git -C .claude/worktrees/new status`)
+	w.Sh(account.Strays[0].Commands[0])
+	listed(w, verdicts{})
+}
+
 func TestStrayThatCannotAllBeDeletedStays(t *testing.T) {
 	w := sandbox.New(t)
 	w.NeedRoot()
