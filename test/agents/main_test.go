@@ -93,6 +93,7 @@ func (d desk) awaitVerdict(worktree, want string) {
 
 // killLeftovers ends the daemons and passes that were started in this home.
 func (d desk) killLeftovers() {
+	d.NeedLinux()
 	environments, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, path := range environments {
 		environment, _ := os.ReadFile(path) // the process may have ended
