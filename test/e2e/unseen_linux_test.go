@@ -75,7 +75,8 @@ func TestNamesInAnotherCaseThanGitsComeBack(t *testing.T) {
 	w.Sh(`git clone -q ~/origin.git ~/disk/repo; cd ~/disk/repo; git worktree add -q ../wt; cd ../wt
 		commit Src/a; mkdir Node_Modules; echo patch >Node_Modules/b; git add -f Node_Modules; git commit -qm patch
 		respell() { mv "$1" x; mv x "$2"; }
-		respell Src src; respell file FILE; respell Node_Modules node_modules; echo edit | tee -a FILE node_modules/b; build`)
+		echo edit | tee -a file Node_Modules/b # first, since FUSE caches the size under each spelling
+		respell Src src; respell file FILE; respell Node_Modules node_modules; build`)
 	const describe = `cd ~/disk/wt; find . -type f -exec cksum {} + | sort; git status --short`
 	before := w.Sh(describe)
 	w.In("disk/repo").Sh("care trim wt; test -e ../wt/node_modules/b; care remove --force wt; care restore wt")
