@@ -78,6 +78,9 @@ func ParseSize(value string) (int64, error) { return config.ParseSize(value) }
 // ParseAge reads a duration such as 36h or 2 weeks.
 func ParseAge(value string) (time.Duration, error) { return config.ParseAge(value) }
 
+// ParseAgeToDrop is ParseAge, but refuses the unit m, which may be meant as months.
+func ParseAgeToDrop(value string) (time.Duration, error) { return config.ParseAgeToDrop(value) }
+
 // ParseSwitch reads one of git's words for yes or no.
 func ParseSwitch(value string) (on, valid bool) { return git.Setting{Value: value}.Bool() }
 

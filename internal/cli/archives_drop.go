@@ -56,7 +56,7 @@ func (a *app) dropByAge(c *cli.Context) (*care.DropResponse, error) {
 	if c.NArg() > 0 {
 		return nil, a.usage("--older-than cannot be used with an id")
 	}
-	age, err := care.ParseAge(c.String("older-than"))
+	age, err := care.ParseAgeToDrop(c.String("older-than"))
 	if err != nil {
 		return nil, a.usage("--older-than cannot be %q: %w", c.String("older-than"), err)
 	}

@@ -10,13 +10,13 @@ type FileSystem struct {
 
 	inodeCost int64 // of each inode, where they are not set aside in advance
 	nameCost  int64 // of each name, where a folder's st_blocks leaves them out
-	// A file of up to inlineLimit bytes lies among the metadata, where each byte costs inlineCost.
+	// A file or symlink of up to inlineLimit bytes lies among the metadata, where each byte costs inlineCost.
 	inlineLimit int64
 	inlineCost  int64
 	freesLater  bool // a deleted file keeps its blocks for a moment
 }
 
-func (fs FileSystem) isInline(n *Node) bool { return n.IsFile() && n.Size <= fs.inlineLimit }
+func (fs FileSystem) isInline(n *Node) bool { return !n.IsDir() && n.Size <= fs.inlineLimit }
 
 // Blocks returns the bytes of an entry that a clone could share.
 func (fs FileSystem) Blocks(n *Node) int64 {

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -51,6 +50,7 @@ func DeleteAndMeasure(path string, seen *Node) (int64, error) {
 	cloneTurn.Lock()
 	defer cloneTurn.Unlock()
 	held := holdOpen(filepath.Dir(path), clones)
+	countOwners(path, seen, held)
 	err := deleteTree(path, seen, m)
 	if m.fs.freesLater {
 		awaitFreeing(filepath.Dir(path))
@@ -60,93 +60,6 @@ func DeleteAndMeasure(path string, seen *Node) (int64, error) {
 		stillShared += clone.release(m.fs)
 	}
 	return max(m.freed.Load()-stillShared, 0), err
-}
-
-// sampleClones returns those of a sample of the tree's files that share blocks. Their paths start at its parent.
-func sampleClones(fs FileSystem, path string, seen *Node) []Sampled {
-	cursor, err := OpenCursor(filepath.Dir(path))
-	if err != nil {
-		return nil
-	}
-	defer cursor.Close()
-	sampler := Sampler{Most: filesToHoldOpen(), BytesToPick: 16 << 10}
-	offered := map[uint64]bool{}
-	top := *seen
-	top.Name = filepath.Base(path)
-	top.EachIn("", func(dir string, n *Node) {
-		if n.Links > 1 && offered[n.Inode] {
-			return
-		}
-		if n.Links > 1 {
-			offered[n.Inode] = true
-		}
-		sampler.OfferByPath(dir, n, fs.Blocks(n))
-	})
-	var clones []Sampled
-	for _, file := range sampler.Sample() {
-		if len(cursor.SharedExtents(file.Path)) > 0 {
-			clones = append(clones, file)
-		}
-	}
-	return clones
-}
-
-// filesToHoldOpen leaves most descriptors to the deletion itself.
-func filesToHoldOpen() int {
-	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // it cannot fail for this resource
-	return int(min(limit.Cur/8+1, 4096))
-}
-
-type heldClone struct {
-	Sampled
-	file *os.File // nil if another that is held has the same blocks, or if it could not be opened
-}
-
-func holdOpen(dir string, clones []Sampled) []heldClone {
-	held := make([]heldClone, len(clones))
-	for i, clone := range clones {
-		held[i].Sampled = clone
-	}
-	cursor, err := OpenCursor(dir)
-	if err != nil {
-		return held
-	}
-	defer cursor.Close()
-	places := map[uint64]bool{}
-	for i, clone := range clones {
-		f, err := cursor.Open(clone.Path)
-		if err != nil {
-			continue
-		}
-		extents, _ := sharedExtents(f)
-		if len(extents) > 0 && places[extents[0].Place] {
-			_ = f.Close()
-			continue
-		}
-		if len(extents) > 0 {
-			places[extents[0].Place] = true
-		}
-		held[i].file = f
-	}
-	return held
-}
-
-// release closes the file, and returns the bytes that the meter took for freed and that a clone keeps.
-func (h heldClone) release(fs FileSystem) int64 {
-	if h.file == nil {
-		return h.Bytes
-	}
-	defer h.file.Close()
-	var info unix.Stat_t
-	if err := unix.Fstat(int(h.file.Fd()), &info); err == nil && info.Nlink > 0 {
-		return 0 // the meter did not count it
-	}
-	extents, err := sharedExtents(h.file)
-	if err != nil {
-		return h.Bytes
-	}
-	return int64(float64(h.Bytes) * SharedPart(extents, fs.Blocks(h.Node)))
 }
 
 // awaitFreeing waits until the free space holds still, or for half a second. Asking also hurries XFS on.

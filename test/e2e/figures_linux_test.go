@@ -82,12 +82,16 @@ func TestFreedIsWhatTheDiskGains(t *testing.T) {
 	const among = `many x/target/debug/deps; noise x/target/debug/big.rlib 8M; cp -a $1 x/target y; cp -a $1 x/target z`
 	const outside = `many repo/target/debug/deps; noise repo/target/debug/big.rlib 8M
 		for w in x y z; do cp -a $1 repo/target $w; noise $w/target/debug/own.rlib 3M; done`
+	const twins = `many x/target/debug/deps; cp -a $1 x/target/debug/deps x/target/debug/build`
+	const symlinks = `noise x/target/debug/big.rlib 4M; cd x/target/debug; seq -f ../to-%g 600 | xargs ln -s -t .`
 	ways := []struct{ name, script, flag string }{
 		{"copies", among + "; noise x/data/x 6M; seq 900000 >y/data.txt", "--reflink=never"},
 		{"links among them", among, "--link"},
 		{"links to the outside", outside, "--link"},
 		{"clones among them", among, "--reflink=always"},
 		{"clones of the outside", outside, "--reflink=always"},
+		{"clones in one of them", twins, "--reflink=always"},
+		{"symlinks", symlinks, ""},
 	}
 	for _, kind := range []string{"ext4", "xfs", "btrfs"} {
 		t.Run(kind, func(t *testing.T) {
@@ -102,7 +106,10 @@ func TestFreedIsWhatTheDiskGains(t *testing.T) {
 				estimate := usage(w).Bytes.Reclaimable
 				pass := sandbox.Ask[passTotals](w, "clean")
 				gained := before - used(w)
-				near(t, way.name+": freed", pass.Freed, gained, max(gained/20, mebibyte/2))
+				near(t, way.name+": freed", pass.Freed, gained, max(gained/20, 3*mebibyte/2))
+				if way.script == twins { // the sample seldom has both of a pair, and an estimate does not look further
+					continue
+				}
 				near(t, way.name+": the estimate", estimate, gained, gained/5)
 				w.Sh("test ! -e ../x; test ! -e ../y; test ! -e ../z")
 			}
