@@ -16,6 +16,7 @@ import (
 
 // resumeDeletion finishes a removal that was killed while it deleted. Anything may have happened
 // since, so every check is made again, with the archive in place of the walk of that time.
+// If the worktree goes back, so does its output outside.
 func (e *Engine) resumeDeletion(ctx context.Context, entry journalEntry) error {
 	a, repo, err := entry.openArchive(ctx)
 	nothingLeft := !fileio.Exists(entry.stagingDir()) && entry.hiddenAdmin() == ""
@@ -29,10 +30,12 @@ func (e *Engine) resumeDeletion(ctx context.Context, entry journalEntry) error {
 		err = errors.Join(a.Verify(ctx, repo.Repo)...)
 	}
 	if err != nil {
+		e.warn(entry.unparkOutside())
 		return e.salvage(entry, err)
 	}
 	err = e.deleteRest(ctx, entry, a, repo)
 	if isGuard(err) {
+		e.warn(entry.unparkOutside())
 		return e.refill(ctx, e.advance(entry, refilling))
 	}
 	if err != nil {

@@ -140,3 +140,12 @@ func TestKillsWhileForgetting(t *testing.T) {
 		},
 	})
 }
+
+func TestOutsideOutputGoesBackWithItsWorktree(t *testing.T) {
+	w := sandbox.New(t)
+	w.Add("wt", work+outside)
+	at(w, "delete", `echo late >"$(echo .worktree-care-*)/late"; kill -9 $PPID`).Care("remove", "--force", "wt").Exit(killed)
+	w.Care("clean").OK()
+	sandbox.Equal(t, "the late write", w.Sh("cat ~/wt/late"), "late")
+	sandbox.Equal(t, "the output base is there", outsideIsWholeOrGone(w), true)
+}

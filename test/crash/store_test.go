@@ -76,7 +76,8 @@ func TestWriteIntoADependencyFolderAtEachStepOfItsTrim(t *testing.T) {
 		for _, step := range trimSteps[:rounds(2, len(trimSteps))] {
 			t.Run(name+" at "+step, func(t *testing.T) {
 				w := sandbox.New(t)
-				wt := remember(w, w.Add("wt", work+`; echo earl >node_modules/zz-edited`))
+				// With no commit to compare, the first file that the pass deletes is one of the folder's.
+				wt := remember(w, w.Add("wt", work+`; git reset -q main; echo earl >node_modules/zz-edited`))
 				const find = `dir=wt/node_modules; test -e $dir || dir=$(echo wt/.worktree-care-*); `
 				at(configured(w, trimsNow...), step, find+write).Care("clean").OK()
 				tidy(w)
