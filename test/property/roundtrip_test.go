@@ -110,7 +110,8 @@ func newState(w *sandbox.World, name string, random *rand.Rand, blob string) sta
 		s.steps = append(s.steps, g.install()...)
 	}
 	// Git itself aborts on some sparse indexes, while it writes one or whenever it reads it. That is no state to compare.
-	if w.Exists(s.admin+"/index.lock") || (slices.Contains(s.steps, "sparse") && strings.Contains(fmt.Sprint(g.git("--no-optional-locks", "status")), "BUG:")) {
+	aborted := w.Exists(s.admin+"/index.lock") || w.Exists(s.admin+"/info/sparse-checkout.lock")
+	if aborted || (slices.Contains(s.steps, "sparse") && strings.Contains(fmt.Sprint(g.git("--no-optional-locks", "status")), "BUG:")) {
 		w.Sh(`chmod -R u+rwx "$1"; rm -rf "$1" "$2"`, s.w.Dir, s.admin)
 		return newState(w, name, random, blob)
 	}
