@@ -102,7 +102,7 @@ func trim(home string) {
 	const fill = `for w in ../worktrees/*; do cp -R ../node_modules "$w/"; done; sync`
 	r := race(min(*rounds, 3), contender{repo, fill, "git " + noWaits + " worktree-care clean --trim-only; ! [ -e ../worktrees/w1/node_modules ]"},
 		contender{repo, fill, "rm -rf ../worktrees/*/node_modules"})
-	report("trim 20 of 3,000 files / rm -rf", r[0], r[1], 3)
+	report("trim 20 of 3,000 files / rm -rf", r[0], r[1], 1)
 }
 
 func restore(home string) {
