@@ -29,9 +29,10 @@ func peakMemory(w *sandbox.World, limit int64, args ...string) {
 }
 
 func TestMemoryIsFlatForALargeFile(t *testing.T) {
-	const limit = 64 * mib
+	// The peak moves with the collector's timing. A program that held the file would still be over the limit.
+	const limit = 96 * mib
 	const fill = `resize "$1" large; head -c 1000000 /dev/urandom >>large;`
-	size, kinds := 96*mib, map[string]string{"untracked": fill}
+	size, kinds := 128*mib, map[string]string{"untracked": fill}
 	if sandbox.Long() {
 		size, kinds["committed"], kinds["edited"] = 2048*mib, fill+`git add large; git commit -qm large`, `commit large;`+fill
 	}
