@@ -13,6 +13,10 @@ import (
 
 const mib = 1 << 20
 
+// fixedMemory is what a command may hold whatever it works on. Most of that is the store's compressors and
+// buffers, and the rest is room for the collector, whose timing moves the peak.
+const fixedMemory = 96 * mib
+
 // peakMemory runs a command, and requires that neither it nor any git that it starts ever holds more than limit bytes.
 func peakMemory(w *sandbox.World, limit int64, args ...string) {
 	w.T.Helper()
@@ -29,8 +33,8 @@ func peakMemory(w *sandbox.World, limit int64, args ...string) {
 }
 
 func TestMemoryIsFlatForALargeFile(t *testing.T) {
-	// The peak moves with the collector's timing. A program that held the file would still be over the limit.
-	const limit = 96 * mib
+	// The file is larger than the limit, so a program that held it would fail.
+	const limit = fixedMemory
 	const fill = `resize "$1" large; head -c 1000000 /dev/urandom >>large;`
 	size, kinds := 128*mib, map[string]string{"untracked": fill}
 	if sandbox.Long() {
@@ -65,7 +69,7 @@ func TestMemoryIsModestForManyEntries(t *testing.T) {
 			sandbox.Must(t, os.WriteFile(path, nil, 0o644))
 		}
 	}
-	limit := int64(56*mib + 400*entries)
+	limit := int64(fixedMemory + 400*entries)
 	peakMemory(w, limit, "list")
 	peakMemory(w, limit, "remove", dir)
 	peakMemory(w, limit, "restore", dir)
