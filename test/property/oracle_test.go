@@ -19,9 +19,14 @@ import (
 
 // picture is all that must be the same after a restore.
 type picture struct {
-	Files, Admin map[string]string
-	Git          []string
+	Files, Admin     map[string]string
+	Git              []string
+	SubmoduleObjects []string
 }
+
+const submoduleGitDir = "modules/sub"
+
+var submoduleObjectFile = regexp.MustCompile(`^` + submoduleGitDir + `/objects/([0-9a-f]{2}|pack)/`)
 
 const smallestRemadeIndex = 64
 
@@ -45,7 +50,22 @@ func takePicture(w *sandbox.World, admin string) picture {
 	if strings.Count(git(w, "ls-files", "-z"), "\x00") >= smallestRemadeIndex {
 		p.Admin["index"], _, _ = strings.Cut(p.Admin["index"], " ")
 	}
+	// A submodule's objects may come back in other files.
+	if _, initialized := p.Admin[submoduleGitDir+"/objects"]; initialized {
+		maps.DeleteFunc(p.Admin, func(rel, _ string) bool { return submoduleObjectFile.MatchString(rel) })
+		p.SubmoduleObjects = describeObjects(w, admin+"/"+submoduleGitDir)
+	}
 	return p
+}
+
+// describeObjects gives the ids of all of a repository's objects, reachable or not, and a digest of their bytes.
+func describeObjects(w *sandbox.World, gitDir string) []string {
+	// The config may name a checkout that is not there.
+	w = w.With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+gitDir)
+	ids := git(w, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)")
+	contents := git(w, "cat-file", "--batch-all-objects", "--batch")
+	digest := fmt.Sprintf("digest %x", sha256.Sum256([]byte(contents)))
+	return append(strings.Fields(ids), digest)
 }
 
 // describeTree gives each entry's type, mode, owner, mtime, bytes, attribute and first hard link.
