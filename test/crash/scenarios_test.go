@@ -8,11 +8,19 @@ import (
 )
 
 // lateWrite makes a removal turn back after it has deleted nearly everything.
-var lateWrite = []string{"FAULT_RUN_AT=delete", "FAULT_RUN=cd; echo late >late; mv late .worktree-care-*/src/; touch wrote"}
+var lateWrite = []string{"FAULT_RUN_AT=delete", "FAULT_RUN=" + writeLate(".worktree-care-*/src/")}
 
 // lateDependency makes a trim turn back after it has deleted nearly all of the first folder.
-var lateDependency = []string{
-	"FAULT_RUN_AT=trim", "FAULT_RUN=cd; echo late >late; mv late wt/.worktree-care-*/pkg/; touch wrote",
+var lateDependency = []string{"FAULT_RUN_AT=trim", "FAULT_RUN=" + writeLate("wt/.worktree-care-*/pkg/")}
+
+// writeLate returns a script that moves a new file into a folder under the home folder.
+func writeLate(dir string) string {
+	return "cd; echo late >late; touch moving; mv late " + dir + "; touch wrote"
+}
+
+// wroteLate reports whether that file was moved. The kill may have ended the script before its last command.
+func wroteLate(w *sandbox.World) bool {
+	return w.Exists("wrote") || (w.Exists("moving") && !w.Exists("late"))
 }
 
 var scenarios = []scenario{
@@ -157,7 +165,7 @@ func inPlaceOnceThereIsRoom(w *sandbox.World, wt likeness) {
 }
 
 func keepsLateDependency(w *sandbox.World, wt likeness) {
-	if w.Exists("wrote") {
+	if wroteLate(w) {
 		sandbox.Equal(w.T, "the late write", w.Sh(`cd ~/wt/node_modules/pkg; cat late; rm late`), "late")
 	}
 	w.Sh(`rm -f ~/wt/node_modules/pkg/late`) // the kill may have come before the script's last word
@@ -179,7 +187,7 @@ func goneOrRestorable(w *sandbox.World, wt likeness) {
 }
 
 func keepsLateWrite(w *sandbox.World, wt likeness) {
-	if w.Exists("wrote") {
+	if wroteLate(w) {
 		sandbox.Equal(w.T, "the late write", w.Sh(`cat ~/wt/src/late; rm ~/wt/src/late`), "late")
 	}
 	wt.bringBack(w)
