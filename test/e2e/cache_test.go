@@ -22,10 +22,12 @@ func report(w *sandbox.World) (worktrees []map[string]any) {
 	return worktrees
 }
 
-// statusCalls counts how often `list` runs `git status`.
+// statusCalls counts how often `list` runs `git status`. Like World.Care, it goes through git, which puts its
+// own copy first on PATH. The cache holds only for the git that filled it.
 func statusCalls(w *sandbox.World) int {
 	w.T.Helper()
-	return strings.Count(w.Sh(`rm -f ~/trace; GIT_TRACE=~/trace care list >/dev/null; cat ~/trace`), " status --porcelain")
+	trace := w.Sh(`rm -f ~/trace; GIT_TRACE=~/trace git worktree-care list >/dev/null; cat ~/trace`)
+	return strings.Count(trace, " status --porcelain")
 }
 
 // cached returns a world whose one worktree is in the cache.
@@ -134,6 +136,6 @@ func TestADamagedCacheIsOnlyAMiss(t *testing.T) {
 
 func TestARemovalNeverRestsOnTheCache(t *testing.T) {
 	w := cached(t)
-	trace := w.Sh(`rm ~/trace; GIT_TRACE=~/trace care clean >/dev/null; cat ~/trace`)
+	trace := w.Sh(`rm ~/trace; GIT_TRACE=~/trace git worktree-care clean >/dev/null; cat ~/trace`)
 	sandbox.Equal(t, "status calls, and whether it is there", []any{strings.Count(trace, " status --porcelain"), w.Exists("topic")}, []any{1, false})
 }
