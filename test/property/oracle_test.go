@@ -139,10 +139,15 @@ func reachable(w *sandbox.World, ids []string) []string {
 	return slices.Sorted(strings.FieldsSeq(out))
 }
 
-// fsck allows one kind of flaw, and returns those: after a conflict between a file and a folder,
-// git itself can write a tree that has both.
+// fsck allows two kinds of flaw, and returns those: after a conflict between a file and a folder,
+// git itself can write a tree that has both, and has them out of order.
 func fsck(w *sandbox.World) (flaws []string) {
 	w.T.Helper()
-	r := w.Run("git", "-c", "fsck.duplicateEntries=warn", "fsck", "--no-dangling").OK()
-	return slices.DeleteFunc(strings.Split(r.Stdout+r.Stderr, "\n"), func(line string) bool { return !strings.Contains(line, "duplicateEntries") })
+	r := w.Run("git", "-c", "fsck.duplicateEntries=warn", "-c", "fsck.treeNotSorted=warn", "fsck", "--no-dangling").OK()
+	for line := range strings.Lines(r.Stdout + r.Stderr) {
+		if strings.Contains(line, "duplicateEntries") || strings.Contains(line, "treeNotSorted") {
+			flaws = append(flaws, strings.TrimSpace(line))
+		}
+	}
+	return flaws
 }
