@@ -18,9 +18,13 @@ func writeLate(dir string) string {
 	return "cd; echo late >late; touch moving; mv late " + dir + "; touch wrote"
 }
 
-// wroteLate reports whether that file was moved. The kill may have ended the script before its last command.
-func wroteLate(w *sandbox.World) bool {
-	return w.Exists("wrote") || (w.Exists("moving") && !w.Exists("late"))
+// takeLateWrite requires that file in dir, if it was moved, and deletes it.
+// The kill may have ended the script before its last command.
+func takeLateWrite(w *sandbox.World, dir string) {
+	w.T.Helper()
+	if w.Exists("wrote") || (w.Exists("moving") && !w.Exists("late")) {
+		sandbox.Equal(w.T, "the late write", w.In(dir).Sh(`cat late; rm late`), "late")
+	}
 }
 
 var scenarios = []scenario{
@@ -165,10 +169,7 @@ func inPlaceOnceThereIsRoom(w *sandbox.World, wt likeness) {
 }
 
 func keepsLateDependency(w *sandbox.World, wt likeness) {
-	if wroteLate(w) {
-		sandbox.Equal(w.T, "the late write", w.Sh(`cd ~/wt/node_modules/pkg; cat late; rm late`), "late")
-	}
-	w.Sh(`rm -f ~/wt/node_modules/pkg/late`) // the kill may have come before the script's last word
+	takeLateWrite(w, "wt/node_modules/pkg")
 	wt.bringBack(w)
 	wt.stands(w)
 	sandbox.Equal(w.T, "dependency folders", untimed(buildOf(w, wt.path)), untimed(wt.build))
@@ -187,9 +188,7 @@ func goneOrRestorable(w *sandbox.World, wt likeness) {
 }
 
 func keepsLateWrite(w *sandbox.World, wt likeness) {
-	if wroteLate(w) {
-		sandbox.Equal(w.T, "the late write", w.Sh(`cat ~/wt/src/late; rm ~/wt/src/late`), "late")
-	}
+	takeLateWrite(w, "wt/src")
 	wt.bringBack(w)
 	wt.stands(w)
 }

@@ -45,9 +45,7 @@ var strayScenarios = []scenario{
 	{
 		name: "removal of an orphan that turns back", prepare: orphan, env: lateWrite, command: "remove --force ../wt",
 		check: func(w *sandbox.World, wt likeness) {
-			if wroteLate(w) {
-				sandbox.Equal(w.T, "the late write", w.Sh(`cat ~/wt/src/late; rm ~/wt/src/late`), "late")
-			}
+			takeLateWrite(w, "wt/src")
 			strayIsWhole(w, wt)
 		},
 	},

@@ -22,11 +22,11 @@ func report(w *sandbox.World) (worktrees []map[string]any) {
 	return worktrees
 }
 
-// statusCalls counts how often `list` runs `git status`. Like World.Care, it goes through git, which puts its
+// statusCalls counts how often a command runs `git status`. Like World.Care, it goes through git, which puts its
 // own copy first on PATH. The cache holds only for the git that filled it.
-func statusCalls(w *sandbox.World) int {
+func statusCalls(w *sandbox.World, command string) int {
 	w.T.Helper()
-	trace := w.Sh(`rm -f ~/trace; GIT_TRACE=~/trace git worktree-care list >/dev/null; cat ~/trace`)
+	trace := w.Sh(`rm -f ~/trace; GIT_TRACE=~/trace git worktree-care "$1" >/dev/null; cat ~/trace`, command)
 	return strings.Count(trace, " status --porcelain")
 }
 
@@ -39,7 +39,7 @@ func cached(t *testing.T) *sandbox.World {
 }
 
 func awaitCache(t *testing.T, w *sandbox.World) {
-	for deadline := time.Now().Add(time.Minute); statusCalls(w) > 0; time.Sleep(time.Second) {
+	for deadline := time.Now().Add(time.Minute); statusCalls(w, "list") > 0; time.Sleep(time.Second) {
 		if time.Now().After(deadline) {
 			t.Fatal("the worktree is never cached")
 		}
@@ -122,7 +122,7 @@ func TestCachedAndUncachedListsAgree(t *testing.T) {
 func TestAPromptsGitStatusDoesNotEmptyTheCache(t *testing.T) {
 	w := cached(t)
 	w.Sh("touch .git/worktrees/topic/index.lock; rm .git/worktrees/topic/index.lock")
-	sandbox.Equal(t, "status calls", statusCalls(w), 0)
+	sandbox.Equal(t, "status calls", statusCalls(w, "list"), 0)
 }
 
 func TestADamagedCacheIsOnlyAMiss(t *testing.T) {
@@ -136,6 +136,6 @@ func TestADamagedCacheIsOnlyAMiss(t *testing.T) {
 
 func TestARemovalNeverRestsOnTheCache(t *testing.T) {
 	w := cached(t)
-	trace := w.Sh(`rm ~/trace; GIT_TRACE=~/trace git worktree-care clean >/dev/null; cat ~/trace`)
-	sandbox.Equal(t, "status calls, and whether it is there", []any{strings.Count(trace, " status --porcelain"), w.Exists("topic")}, []any{1, false})
+	sandbox.Equal(t, "status calls", statusCalls(w, "clean"), 1)
+	sandbox.Equal(t, "it is there", w.Exists("topic"), false)
 }
