@@ -45,48 +45,61 @@ func (wr *Writer) bundlePrerequisites(ctx context.Context, w *inventory.Worktree
 }
 
 // writeBundle stores the objects that neither the prerequisites nor other people's remote branches have.
-// There is no bundle if HEAD is all that a restore needs, and the prerequisites hold it.
-func (wr *Writer) writeBundle(ctx context.Context, a *Archive, c *committer, onlyHead bool) error {
+// Tags are the values of those of the archive's refs that are no commits.
+func (wr *Writer) writeBundle(ctx context.Context, a *Archive, c *committer, tags []git.OID) error {
 	w := c.Worktree
 	prerequisites, err := wr.bundlePrerequisites(ctx, w)
 	if err != nil {
 		return err
 	}
-	if onlyHead && w.Landed == inventory.Merged {
-		lacking, err := w.Repo.CommitIDs(ctx, git.Range{From: []git.OID{a.Head}, Not: prerequisites})
+	if len(a.Refs) > 1 || a.hasStash() || w.Landed != inventory.Merged {
+		shared, err := w.SharedHistory(ctx, slices.Collect(maps.Values(refMap(a.Refs))), prerequisites)
 		if err != nil {
 			return err
 		}
-		if len(lacking) == 0 {
-			a.Needs = []git.OID{a.Head}
-			return nil
-		}
+		prerequisites = slices.Concat(prerequisites, shared)
 	}
-	shared, err := w.SharedHistory(ctx, slices.Collect(maps.Values(refMap(a.Refs))), prerequisites)
+	err = a.writeBundleBeyond(ctx, c, tags, prerequisites)
+	if _, gitFailed := errors.AsType[*proc.ExitError](err); !gitFailed {
+		return err
+	}
+	// A partial clone may never have fetched the older blobs of a branch that is on the remote.
+	if err := fileio.Remove(a.file(bundleName)); err != nil {
+		return err
+	}
+	return a.writeBundleBeyond(ctx, c, tags, slices.Concat(prerequisites, remoteAndBaseTips(w.Branches)))
+}
+
+// writeBundleBeyond writes no bundle if the prerequisites hold all that the refs point at.
+func (a *Archive) writeBundleBeyond(ctx context.Context, c *committer, tags, prerequisites []git.OID) error {
+	refs := refMap(a.Refs)
+	beyond, err := c.Repo.CommitIDs(ctx, git.Range{From: slices.Collect(maps.Values(refs)), Not: prerequisites})
 	if err != nil {
 		return err
 	}
-	prerequisites = slices.Concat(prerequisites, shared, c.unbundled)
-	part, err := a.writeBundlePart(ctx, w.Repo.Repo, prerequisites)
-	if _, gitFailed := errors.AsType[*proc.ExitError](err); gitFailed {
-		// A partial clone may never have fetched the older blobs of a branch that is on the remote.
-		if err := fileio.Remove(a.file(bundleName)); err != nil {
-			return err
+	// Git would leave a ref to one of the other commits out of the bundle, and not say that it is needed.
+	var bundled []string
+	a.Needs = nil
+	for _, name := range a.refNames() {
+		if id := refs[name]; slices.Contains(beyond, id) || slices.Contains(tags, id) {
+			bundled = append(bundled, name)
+		} else {
+			a.Needs = append(a.Needs, id)
 		}
-		part, err = a.writeBundlePart(ctx, w.Repo.Repo, slices.Concat(prerequisites, remoteAndBaseTips(w.Branches)))
 	}
+	if len(bundled) == 0 {
+		return nil
+	}
+	part, err := a.writePart(bundleName, func(out io.Writer) error {
+		return c.Repo.WriteBundle(ctx, out, bundled, slices.Concat(prerequisites, c.unbundled))
+	})
 	if err != nil {
 		return err
 	}
 	a.Bundle = &part
-	a.Needs, err = git.BundleNeeds(a.file(bundleName))
+	needs, err := git.BundleNeeds(a.file(bundleName))
+	a.Needs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Needs, needs))))
 	return err
-}
-
-func (a *Archive) writeBundlePart(ctx context.Context, repo *git.Repo, prerequisites []git.OID) (Part, error) {
-	return a.writePart(bundleName, func(out io.Writer) error {
-		return repo.WriteBundle(ctx, out, a.refNames(), prerequisites)
-	})
 }
 
 func remoteAndBaseTips(b inventory.Branches) (tips []git.OID) {

@@ -92,7 +92,7 @@ func matchersFor(name string) []nameMatcher {
 	path := pathname.Real(name)
 	branch := strings.TrimPrefix(bare, git.BranchPrefix)
 	return []nameMatcher{
-		{matches: func(a *Archive) bool { return a.ID == id || a.Ref() == bare || a.Dir == path }},
+		{matches: func(a *Archive) bool { return a.ID == id || a.Ref() == currentRefName(bare) || a.Dir == path }},
 		{matches: func(a *Archive) bool { return a.RecordID != "" && a.RecordID == id }},
 		{matches: func(a *Archive) bool { return string(a.Path) == path || a.WrittenPath() == path }},
 		{matches: func(a *Archive) bool { return a.Branch != "" && string(a.Branch) == branch }, perRepository: true},

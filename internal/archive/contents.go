@@ -29,7 +29,7 @@ func (a *Archive) Holdings(ctx context.Context, repo *git.Repo) (paths []string,
 	if err != nil && ctx.Err() == nil && !fault.Is(err, Damaged) {
 		return nil, damaged(a.Dir, a.filesPart(), err)
 	}
-	if err == nil && repo != nil && a.Bundle != nil {
+	if err == nil && repo != nil && a.hasChanges() {
 		err = a.withObjects(ctx, repo, func(objects git.Client) error {
 			changes, err := objects.ChangedFiles(ctx, a.workStart(), a.IndexTree)
 			for _, change := range changes {
@@ -44,6 +44,9 @@ func (a *Archive) Holdings(ctx context.Context, repo *git.Repo) (paths []string,
 	slices.Sort(paths)
 	return slices.Compact(paths), err
 }
+
+// hasChanges is false for an archive that has neither commits of its own nor edits to tracked files.
+func (a *Archive) hasChanges() bool { return a.Bundle != nil || a.Fork.Valid() }
 
 // workStart is the commit that the archive's own changes are measured from.
 func (a *Archive) workStart() git.OID {
@@ -66,11 +69,15 @@ func (a *Archive) Mentions(ctx context.Context, repo *git.Repo, words string) (b
 
 // Patch streams the diff of the archive's own commits and of its edits to tracked files.
 func (a *Archive) Patch(ctx context.Context, repo *git.Repo, read func(io.Reader) error) error {
-	if a.Bundle == nil { // it has neither
+	if !a.hasChanges() {
 		return nil
 	}
+	end := a.Head
+	if a.Bundle != nil {
+		end = git.OID(a.Refs[0].Value)
+	}
 	return a.withObjects(ctx, repo, func(objects git.Client) error {
-		return objects.Patch(ctx, a.workStart(), git.OID(a.Refs[0].Value), read)
+		return objects.Patch(ctx, a.workStart(), end, read)
 	})
 }
 

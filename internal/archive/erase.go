@@ -4,33 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 )
-
-// DropRefs deletes the refs of the archive with that id from a repository.
-func DropRefs(ctx context.Context, repo *git.Repo, id string) error {
-	// A lock on one of these refs was left by a git of ours that was killed, and would block the deletion.
-	for _, prefix := range []string{mainPrefix, keepPrefix} {
-		locks, _ := fileio.List(filepath.Join(repo.GitDir, prefix), git.LockSuffix)
-		for _, lock := range locks {
-			if strings.HasPrefix(filepath.Base(lock), id) {
-				_ = fileio.Remove(lock)
-			}
-		}
-	}
-	refs, err := repo.Refs(ctx, mainPrefix+id, keepPrefix+id, keepPrefix+id+"+*")
-	if err != nil || len(refs) == 0 {
-		return err
-	}
-	return repo.DeleteRefs(ctx, slices.Collect(maps.Keys(refs)))
-}
 
 // Erase deletes the archive in dir, whole or half written, and its refs if repo is not nil.
 // The large parts go first, since deleting a ref needs room; the manifest goes last, so that

@@ -2,15 +2,13 @@ package archive
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/text"
 )
 
-// extras is the objects that the admin folder names and the stash does not keep alive.
+// extras is the objects that the admin folder names and the main ref does not keep alive.
 // If gc took one, putting the folder back would break fsck and gc for the whole repository.
 type extras struct {
 	commits, tags []git.OID
@@ -94,20 +92,28 @@ func (c *committer) worthKeeping(ctx context.Context, objects []git.Object) ([]g
 	return kept, nil
 }
 
-// keepRefs returns the refs that keep the extras alive: one commit, and a ref for each tag, which no commit can hold.
-func (c *committer) keepRefs(ctx context.Context, id string, x extras) (refs []Pair, err error) {
-	if len(x.commits)+len(x.others) > 0 {
+// tipsOf returns the commits that keep the extras alive, but for the tags. It makes one
+// only for trees and blobs, which a bundle can build on no other way.
+func (c *committer) tipsOf(ctx context.Context, x extras) ([]git.OID, error) {
+	history, err := c.Git.Commits(ctx, git.Range{From: x.commits, Not: []git.OID{c.Head.Commit}})
+	if err != nil {
+		return nil, err
+	}
+	isParent := map[git.OID]bool{}
+	for _, commit := range history {
+		for _, parent := range commit.Parents {
+			isParent[parent] = true
+		}
+	}
+	commits := slices.DeleteFunc(slices.Clone(x.commits), func(id git.OID) bool { return isParent[id] })
+	if len(x.others) > 0 {
 		holder, err := c.Git.WriteHolder(ctx, x.others)
 		if err != nil {
 			return nil, err
 		}
-		keep := c.draftCommit(holder, "worktree-care keep", append([]git.OID{c.Head.Commit}, x.commits...)...)
-		refs = append(refs, Pair{text.Raw(keepPrefix + id), text.Raw(keep)})
+		commits = append(commits, c.draftCommit(holder, "worktree-care keep", c.Head.Commit))
 	}
-	for i, tag := range x.tags {
-		refs = append(refs, Pair{text.Raw(fmt.Sprintf("%s%s+%d", keepPrefix, id, i+1)), text.Raw(tag)})
-	}
-	return refs, nil
+	return commits, nil
 }
 
 // orphaned reports whether any of the commits will be in the archive alone.

@@ -106,7 +106,7 @@ func FuzzManifest(f *testing.F) {
 			}
 		}
 		for _, ref := range m.Refs {
-			if !strings.HasPrefix(string(ref.Name), RefPrefix) {
+			if !strings.HasPrefix(string(ref.Name), refPrefix) {
 				t.Fatalf("took the ref %q", ref.Name)
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,16 +23,11 @@ import (
 	"worktree-care/internal/text"
 )
 
-// The files of an archive's folder, and its refs.
+// The files of an archive's folder.
 const (
 	manifestName = "manifest.toml"
 	filesName    = "files.tar.zst" // only in format 1
 	bundleName   = "commits.bundle"
-
-	// RefPrefix starts every ref that this program makes.
-	RefPrefix  = "refs/worktree-care/"
-	mainPrefix = RefPrefix + "archive/"
-	keepPrefix = RefPrefix + "keep/"
 )
 
 // Manifest describes an archive. It is written last, so a folder without one is no archive.
@@ -111,7 +105,7 @@ type Part struct {
 	SHA256 string `toml:"sha256"`
 }
 
-var manifestFormat = state.Format[Manifest]{Name: "manifest", Version: 2}
+var manifestFormat = state.Format[Manifest]{Name: "manifest", Version: 3}
 
 // checksumLine ends a manifest, and covers all before it.
 func checksumLine(body []byte) string { return fmt.Sprintf("# sha256 %x\n", sha256.Sum256(body)) }
@@ -134,11 +128,6 @@ func NewID() string { return time.Now().UTC().Format("20060102-") + state.Random
 func IsID(s string) bool {
 	return len(s) == 17 && s[8] == '-' && strings.Trim(s[:8]+s[9:], "0123456789abcdef") == ""
 }
-
-// Ref is the archive's stash-shaped commit.
-func (a *Archive) Ref() string { return mainPrefix + a.ID }
-
-func (a *Archive) refNames() []string { return slices.Sorted(maps.Keys(refMap(a.Refs))) }
 
 func (a *Archive) file(name string) string { return filepath.Join(a.Dir, name) }
 
@@ -200,6 +189,9 @@ func parseManifest(path string, data []byte) (Manifest, error) {
 	case err != nil:
 		return m, err
 	}
+	for i, ref := range m.Refs {
+		m.Refs[i].Name = text.Raw(currentRefName(string(ref.Name)))
+	}
 	return m, m.validate()
 }
 
@@ -237,27 +229,10 @@ func (m Manifest) validate() error {
 	return nil
 }
 
-// OwnerOf returns the id of the archive that a ref belongs to, or "".
-func OwnerOf(ref string) string {
-	id, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(ref, mainPrefix), keepPrefix), "+")
-	if !IsID(id) || id == ref || strings.Count(ref, "/") != strings.Count(mainPrefix, "/") {
-		return ""
-	}
-	return id
-}
-
 // Damaged is the code of the error for an archive that does not match its checksums.
 const Damaged = "archive-damaged"
 
 func damaged(dir, part string, cause error) error {
 	return fault.Failed(Damaged, "%s is damaged: %w", filepath.Join(dir, part), cause).
 		Next("put that file back from a backup; `man git-worktree-care-archives` shows how to save the rest by hand")
-}
-
-func refMap(pairs []Pair) map[string]git.OID {
-	refs := map[string]git.OID{}
-	for _, ref := range pairs {
-		refs[string(ref.Name)] = git.OID(ref.Value)
-	}
-	return refs
 }

@@ -61,7 +61,7 @@ func (a *Archive) FollowTo(ctx context.Context, repo *git.Repo) {
 	if git.IsGitDir(string(a.GitDir)) {
 		return
 	}
-	id, _ := repo.Resolve(ctx, a.Ref())
+	id, _ := a.RefValueIn(ctx, repo)
 	if id != "" {
 		a.moveTo(repo.GitDir)
 	}
@@ -93,7 +93,7 @@ func (c Catalog) Follow(ctx context.Context, homes []Move, candidates func(gitDi
 			strays[gitDir] = append(strays[gitDir], a)
 		}
 	}
-	refsIn := map[string]git.Refs{}
+	refsIn := map[string]map[string]git.OID{}
 	for gitDir, archives := range strays {
 		for _, candidate := range candidates(gitDir) {
 			if _, asked := refsIn[candidate]; !asked {
@@ -129,12 +129,12 @@ func memoized[T any](ask func(path string) T) func(path string) T {
 	}
 }
 
-// archiveRefs returns the main ref of each archive in a repository, or none if it cannot be read.
-func archiveRefs(ctx context.Context, gitDir string) git.Refs {
+// archiveRefs returns the refs of the archives in a repository, or none if it cannot be read.
+func archiveRefs(ctx context.Context, gitDir string) map[string]git.OID {
 	repo, err := git.Open(ctx, gitDir)
 	if err != nil {
 		return nil
 	}
-	refs, _ := repo.Refs(ctx, mainPrefix)
-	return refs
+	refs, _ := AllRefs(ctx, repo)
+	return byCurrentName(refs)
 }

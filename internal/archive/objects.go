@@ -25,21 +25,6 @@ func missingObjects(ctx context.Context, c git.Client, ids []git.OID) (missing [
 	return missing, err
 }
 
-// refsIntact reports whether the repository still has the archive's refs as they were written.
-func (a *Archive) refsIntact(ctx context.Context, repo *git.Repo) (bool, error) {
-	names := make([]string, len(a.Refs))
-	for i, ref := range a.Refs {
-		names[i] = string(ref.Name)
-	}
-	objects, err := repo.Lookup(ctx, names)
-	for i, object := range objects {
-		if object.ID != git.OID(a.Refs[i].Value) {
-			return false, nil
-		}
-	}
-	return err == nil, err
-}
-
 // wrongRepository is the code of the error for a repository that cannot take an archive's objects.
 const wrongRepository = "wrong-repository"
 
@@ -82,11 +67,7 @@ func (a *Archive) unbundle(ctx context.Context, repo *git.Repo, into git.Client)
 
 // withObjects calls use with a client that can read the archive's objects, and leaves the repository as it is.
 func (a *Archive) withObjects(ctx context.Context, repo *git.Repo, use func(git.Client) error) error {
-	intact, err := a.refsIntact(ctx, repo)
-	if err != nil {
-		return err
-	}
-	if intact {
+	if a.refsIntact(ctx, repo) {
 		return use(repo.Client)
 	}
 	return folder.WithTemp(ctx, func(dir string) error {
@@ -103,11 +84,10 @@ func (a *Archive) withObjects(ctx context.Context, repo *git.Repo, use func(git.
 
 // ensureObjects gives the repository the archive's objects, and refs that keep gc from them.
 func (a *Archive) ensureObjects(ctx context.Context, repo *git.Repo) error {
-	intact, err := a.refsIntact(ctx, repo)
-	if intact || err != nil {
-		return err
+	if a.refsIntact(ctx, repo) {
+		return nil
 	}
-	err = a.unbundle(ctx, repo, repo.Client)
+	err := a.unbundle(ctx, repo, repo.Client)
 	refs := refMap(a.Refs)
 	if fault.Is(err, Damaged) { // the objects may have outlived their refs
 		whole, _ := repo.Whole(ctx, git.Range{From: slices.Collect(maps.Values(refs)), Not: a.Needs})
@@ -118,14 +98,13 @@ func (a *Archive) ensureObjects(ctx context.Context, repo *git.Repo) error {
 	if err != nil {
 		return err
 	}
-	if a.Bundle == nil { // HEAD is all there is to keep
-		refs = map[string]git.OID{a.Ref(): a.Head}
+	if a.Bundle == nil { // formats 1 and 2 made a commit even then, which nothing has kept
+		refs[a.Ref()] = a.Head
 	}
 	return repo.SetRefs(ctx, refs)
 }
 
 // Belongs reports whether the repository is evidently the archive's own, moved or cloned anew.
 func (a *Archive) Belongs(ctx context.Context, repo *git.Repo) bool {
-	intact, _ := a.refsIntact(ctx, repo)
-	return intact || (len(a.Needs) > 0 && a.checkRepository(ctx, repo) == nil)
+	return a.refsIntact(ctx, repo) || (len(a.Needs) > 0 && a.checkRepository(ctx, repo) == nil)
 }

@@ -23,9 +23,13 @@ func (a *Archive) Restorable(ctx context.Context, repo *git.Repo) (*Archive, err
 	if err != nil || len(missing) == 0 {
 		return a, err
 	}
-	// A rewrite of all refs takes the archive's along, whose first parent is then the twin of its HEAD.
+	// A rewrite of all refs takes the archive's along, which then leads to the twin of its HEAD.
+	twin := a.Ref()
+	if a.hasStash() {
+		twin += "^1"
+	}
 	branch := git.BranchPrefix + string(a.Branch)
-	commits, err := repo.Lookup(ctx, []string{a.Ref() + "^1", branch, "HEAD"})
+	commits, err := repo.Lookup(ctx, []string{twin, branch, "HEAD"})
 	if err != nil {
 		return a, err
 	}

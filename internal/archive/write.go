@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -175,21 +176,27 @@ func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, plan 
 	if err != nil {
 		return err
 	}
-	keep, err := c.keepRefs(ctx, a.ID, x)
+	tips, err := c.tipsOf(ctx, x)
 	if err != nil {
 		return err
 	}
-	stash := c.draftStash(edited)
-	a.Refs = append([]Pair{{text.Raw(a.Ref()), text.Raw(stash)}}, keep...)
+	unedited := edited == c.headTree && c.tree == c.headTree
+	top := a.Head
+	if !unedited {
+		top = c.draftStash(edited)
+	}
+	a.Refs = []Pair{{text.Raw(a.Ref()), text.Raw(top)}}
+	for i, id := range slices.Concat(tips, x.tags) {
+		a.Refs = append(a.Refs, Pair{text.Raw(a.keepRef(i + 1)), text.Raw(id)})
+	}
 	if err := c.Git.WriteCommits(ctx, c.scratch, c.commits); err != nil {
 		return err
 	}
 	if err := c.Repo.SetRefs(ctx, refMap(a.Refs)); err != nil {
 		return err
 	}
-	unedited := edited == c.headTree && c.tree == c.headTree
 	if err := a.describeHistory(ctx, c, x, unedited); err != nil {
 		return err
 	}
-	return wr.writeBundle(ctx, a, c, unedited && len(keep) == 0)
+	return wr.writeBundle(ctx, a, c, x.tags)
 }

@@ -90,7 +90,9 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 	s.watch.worked = true
 	if !dryRun {
 		_ = s.dirs.Running().Hold() // the pass itself does not need it
+		s.acting = true
 		s.engine.Recover(ctx)
+		s.renameEarlierRefs(ctx, due)
 	}
 	everything := scope{groups: known, all: true}
 	archives := s.withExpiry(ctx, slices.Concat(s.overdueArchives(ctx, everything), s.trims(ctx, everything)))

@@ -3,12 +3,15 @@ package care
 import (
 	"context"
 	"errors"
+	"fmt"
 
+	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/pathname"
+	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
@@ -58,6 +61,7 @@ func (s *Service) readScope(ctx context.Context, all bool) (scope, error) {
 	if err != nil {
 		return sc, err
 	}
+	s.renameEarlierRefs(ctx, sc.groups)
 	s.observer.UseColor(s.configOf(ctx, sc).String("color.ui", "auto"))
 	return sc, nil
 }
@@ -75,6 +79,7 @@ func (s *Service) openScopeOf(ctx context.Context, all bool, repository string) 
 		// A bare repository with no worktrees is more likely meant as the remote of others.
 		if err != nil || len(sc.groups[0].Worktrees) > 0 || !sc.groups[0].Repo.Bare() {
 			sc.current = gitDir
+			s.renameEarlierRefs(ctx, sc.groups)
 			return sc, err
 		}
 	case !errors.Is(err, git.ErrNoRepository):
@@ -94,7 +99,20 @@ func (s *Service) openScopeOf(ctx context.Context, all bool, repository string) 
 		return sc, fault.Usage("not-found", "--repo %s is no repository, and no known one has it as a remote", repository).
 			Next("see which are known: %s", text.Command("list", "--all"))
 	}
+	s.renameEarlierRefs(ctx, sc.groups)
 	return sc, nil
+}
+
+// renameEarlierRefs takes the refs of earlier releases out of the reach of a push, if the command may change things.
+func (s *Service) renameEarlierRefs(ctx context.Context, groups []inventory.Group) {
+	for _, g := range groups {
+		if !s.acting || state.RefuseRoot(g.Repo.GitDir) != nil {
+			continue
+		}
+		if err := archive.RenameEarlierRefs(ctx, g.Repo.Repo); err != nil && ctx.Err() == nil {
+			s.warn(fmt.Errorf("`git push --mirror` can still publish the archives of %s: %w", text.Tilde(g.Repo.Path), err))
+		}
+	}
 }
 
 func (s *Service) configOf(ctx context.Context, sc scope) git.Config {

@@ -42,6 +42,8 @@ type Service struct {
 	// cwd is set by commands that change things. It counts as in use, so that no worktree is pulled
 	// from under the command that stands in it.
 	cwd string
+	// acting is set by those commands too, unless theirs is a dry run.
+	acting bool
 	// watch is set while an automatic pass runs, since nobody reads its warnings.
 	watch *obstacleWatch
 	// followUps is set while a hook runs, since an agent gives that only seconds.
@@ -102,6 +104,7 @@ func (s *Service) beginActing(ctx context.Context) error {
 	if err := state.RefuseRoot(inventory.GitDirAt(git.CheckoutOf(s.cwd))); err != nil {
 		return err
 	}
+	s.acting = true
 	s.engine.Recover(ctx)
 	s.warn(setup.Refresh(s.dirs))
 	return nil

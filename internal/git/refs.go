@@ -62,6 +62,16 @@ func (c Client) DeleteRefs(ctx context.Context, names []string) error {
 	return c.run(ctx, feed(commands, "\x00"), "update-ref", "--no-deref", "-z", "--stdin")
 }
 
+// RenameRefs gives each ref its new name, all or none, unless one of them has moved.
+func (c Client) RenameRefs(ctx context.Context, refs Refs, newName func(string) string) error {
+	var commands []string
+	for name, ref := range refs {
+		value := string(ref.Commit)
+		commands = append(commands, "update "+newName(name)+"\x00"+value+"\x00", "delete "+name+"\x00"+value)
+	}
+	return c.run(ctx, feed(commands, "\x00"), "update-ref", "--no-deref", "-z", "--stdin")
+}
+
 // MoveBranch moves a branch only if it is still at from. An empty from makes it; an empty to deletes it.
 func (c Client) MoveBranch(ctx context.Context, branch string, from, to OID, why string) error {
 	if to == "" {

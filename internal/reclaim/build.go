@@ -24,7 +24,7 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 	entry.RecordID = a.RecordID
 	entry.Record = a.Record
 	if to.Repo.GitDir != string(a.GitDir) {
-		ref, err := to.Repo.Resolve(ctx, a.Ref())
+		ref, err := a.RefValueIn(ctx, to.Repo)
 		if err != nil {
 			return archive.Outcome{}, err
 		}

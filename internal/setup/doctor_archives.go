@@ -55,7 +55,7 @@ func (d *Doctor) verifyArchives(ctx context.Context, catalog archive.Catalog) {
 }
 
 func (d *Doctor) checkArchiveRefs(ctx context.Context, repo *inventory.Repository, archiveIDs map[string]bool) {
-	refs, err := repo.Refs(ctx, archive.RefPrefix)
+	refs, err := archive.AllRefs(ctx, repo.Repo)
 	d.reportError("archives", err)
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
 		id := archive.OwnerOf(ref)

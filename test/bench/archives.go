@@ -54,7 +54,7 @@ func homeWithArchives(home string, count int, oldest time.Duration) string {
 // To write so many for real would take minutes.
 func multiply(repo, model string, count int, oldest time.Duration) {
 	modelID := filepath.Base(model)
-	modelRef := "refs/worktree-care/archive/" + modelID
+	modelRef := "refs/worktree-care-archive-" + modelID
 	commit := sh(repo, "git rev-parse "+modelRef).output
 	manifest := string(must(os.ReadFile(model + "/manifest.toml")))
 	manifest = manifest[:strings.LastIndex(manifest, "# sha256 ")]
@@ -70,7 +70,7 @@ func multiply(repo, model string, count int, oldest time.Duration) {
 		body = createdLine.ReplaceAllString(body, "created = "+created.Format(time.RFC3339))
 		body += fmt.Sprintf("# sha256 %x\n", sha256.Sum256([]byte(body)))
 		check(os.WriteFile(dir+"/manifest.toml", []byte(body), 0o600))
-		fmt.Fprintf(&refs, "create refs/worktree-care/archive/%s %s\n", id, commit)
+		fmt.Fprintf(&refs, "create refs/worktree-care-archive-%s %s\n", id, commit)
 	}
 	fmt.Fprintf(&refs, "delete %s\n", modelRef)
 	check(os.WriteFile(repo+"/../refs", []byte(refs.String()), 0o600))

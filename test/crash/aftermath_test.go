@@ -95,7 +95,9 @@ func TestKilledRestoreLeavesNoRefInAnotherClone(t *testing.T) {
 	remove(w)
 	w.Sh(`git clone -q ~/origin.git ~/clone`)
 	killAt(w, "attach", "restore", "wt", "--repo", w.Path("clone"))
-	refs := func() string { return w.In("clone").Sh(`git for-each-ref --count=1 --format=some refs/worktree-care`) }
+	refs := func() string {
+		return w.In("clone").Sh(`git for-each-ref --count=1 --format=some 'refs/worktree-care-*'`)
+	}
 	sandbox.Equal(t, "refs at the crash", refs(), "some")
 	w.Care("clean").OK()
 	sandbox.Equal(t, "refs after recovery", refs(), "")

@@ -41,7 +41,7 @@ func TestDamagedArchivePart(t *testing.T) {
 	}
 }
 
-const loseObjects = `git branch -qD wt; git for-each-ref --format='delete %(refname)' refs/worktree-care | git update-ref --stdin
+const loseObjects = `git branch -qD wt; git for-each-ref --format='delete %(refname)' 'refs/worktree-care-*' | git update-ref --stdin
 	git reflog expire --expire=now --all; git gc -q --prune=now`
 
 func TestLostRefsAndObjectsComeFromTheBundle(t *testing.T) {

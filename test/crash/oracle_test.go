@@ -137,7 +137,7 @@ func tidy(w *sandbox.World) {
 	}))
 	sandbox.Equal(w.T, "debris", found, nil)
 
-	out := w.In(w.Repo).Sh(`git fsck --no-dangling 2>&1; git worktree prune -nv 2>&1; git for-each-ref --format='%(refname:lstrip=3)' refs/worktree-care`)
+	out := w.In(w.Repo).Sh(`git fsck --no-dangling 2>&1; git worktree prune -nv 2>&1; git for-each-ref --format='%(refname)' 'refs/worktree-care-*' | sed 's/^refs.worktree-care-[a-z]*-//; s/+.*//'`)
 	var archives []string
 	entries, _ := os.ReadDir(w.Path(archivesDir))
 	for _, entry := range entries {

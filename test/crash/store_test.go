@@ -214,7 +214,7 @@ func TestDamagedPieceThatManyArchivesShare(t *testing.T) {
 func makeNewer(w *sandbox.World, dir string) {
 	manifest, err := os.ReadFile(dir + "/manifest.toml")
 	sandbox.Must(w.T, err)
-	body, _, _ := strings.Cut(strings.Replace(string(manifest), "version = 2", "version = 99", 1), "# sha256 ")
+	body, _, _ := strings.Cut(strings.Replace(string(manifest), "version = 3", "version = 99", 1), "# sha256 ")
 	newer := fmt.Appendf(nil, "%s# sha256 %x\n", body, sha256.Sum256([]byte(body)))
 	sandbox.Must(w.T, os.WriteFile(dir+"/manifest.toml", newer, 0o600))
 }

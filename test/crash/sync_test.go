@@ -104,7 +104,7 @@ func TestTheWayBackIsSyncedBeforeTheFirstDelete(t *testing.T) {
 			needed = append(needed, paths[1])
 		}
 		if strings.HasPrefix(name, "unlink") && (strings.HasPrefix(paths[0], wt.path) || (aside != "" && strings.HasPrefix(paths[0], aside))) {
-			for _, kind := range []string{"/objects/", "/refs/worktree-care/archive/", "/refs/worktree-care/keep/", "/journal/", "manifest.toml", "/pieces", "/store/", "commits.bundle"} {
+			for _, kind := range []string{"/objects/", "/refs/worktree-care-archive-", "/refs/worktree-care-keep-", "/journal/", "manifest.toml", "/pieces", "/store/", "commits.bundle"} {
 				sandbox.Equal(t, "a new file in "+kind, strings.Contains(strings.Join(needed, " "), kind), true)
 			}
 			for _, file := range needed {

@@ -58,7 +58,7 @@ func TestDropByAgeSparesOnlyCopiesAndOtherRepositories(t *testing.T) {
 	sandbox.Equal(t, "--all", drop("--all"), dropped{[]string{foreign}, []string{}, false})
 
 	w.Care("archives", "drop", "--older-than", "7d").OK().Says("No archive is that old")
-	refs := w.Sh("git for-each-ref --format='%(refname:lstrip=3)' refs/worktree-care/archive")
+	refs := w.Sh("git for-each-ref --format='%(refname)' 'refs/worktree-care-archive-*' | cut -d- -f4-")
 	sandbox.Equal(t, "refs", refs, young)
 	sandbox.Equal(t, "archives left", len(w.Archives()), 1)
 }

@@ -25,7 +25,7 @@ func TestGrepFindsArchives(t *testing.T) {
 
 func TestThePatchOfAnArchiveApplies(t *testing.T) {
 	w := lost(t)
-	w.Sh(`git for-each-ref --format='delete %(refname)' refs/worktree-care refs/heads/topic | git update-ref --stdin; git gc -q --prune=now`)
+	w.Sh(`git for-each-ref --format='delete %(refname)' 'refs/worktree-care-*' refs/heads/topic | git update-ref --stdin; git gc -q --prune=now`)
 	sandbox.Equal(t, "applied", w.Sh("care archives show topic --patch | git apply; git status -s; tail -n 1 file"), " M file\n?? db/\n?? staged\nedit")
 }
 

@@ -137,7 +137,7 @@ func roundTrip(w *sandbox.World, name, meanwhile string, skip ...string) {
 // nothingArchived requires that no archive, whole or half, and none of its refs and pieces exist.
 func nothingArchived(w *sandbox.World) {
 	w.T.Helper()
-	left := w.Sh(`git for-each-ref refs/worktree-care
+	left := w.Sh(`git for-each-ref 'refs/worktree-care-*'
 		find "$XDG_DATA_HOME/git-worktree-care/archives" -mindepth 1 ! -name store 2>/dev/null || true`)
 	sandbox.Equal(w.T, "what is left of archives", left, "")
 }

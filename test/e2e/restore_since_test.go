@@ -63,7 +63,7 @@ func TestArchivesFollowAHomeThatMoved(t *testing.T) {
 			w.Sh(script)
 			sandbox.Equal(t, "the worktree", pictureOf(w, "wt"), before)
 			sandbox.Equal(t, "the old home is there", w.Exists(old.Home), false)
-			w.In("wt").Sh("git for-each-ref refs/worktree-care/archive | grep -q .")
+			w.In("wt").Sh("git for-each-ref 'refs/worktree-care-archive-*' | grep -q .")
 		})
 	}
 }
@@ -82,7 +82,7 @@ func TestWorktreeComesBackWhereItsFolderWent(t *testing.T) {
 			home := w.In(w.Home)
 			home.Sh(c.script)
 			sandbox.Equal(t, "copies", home.Sh("find . -name notes"), "./"+c.want+"/notes")
-			w.In(c.want).Sh("git for-each-ref refs/worktree-care/archive | grep -q .")
+			w.In(c.want).Sh("git for-each-ref 'refs/worktree-care-archive-*' | grep -q .")
 		})
 	}
 }
@@ -110,7 +110,7 @@ func TestRestoreAfterHistoryWasRewritten(t *testing.T) {
 		git push -qf origin main; ` + collect
 	for name, rewrite := range map[string]string{
 		"every ref": "git filter-branch -f --index-filter 'git rm -q --cached --ignore-unmatch keys/secret' -- --all",
-		"a new root": `git branch -qD wt; git for-each-ref --format='delete %(refname)' refs/worktree-care | git update-ref --stdin
+		"a new root": `git branch -qD wt; git for-each-ref --format='delete %(refname)' 'refs/worktree-care-*' | git update-ref --stdin
 			git rm -q keys/secret; git reset -q --hard "$(git commit-tree -m new "$(git write-tree)")"`,
 	} {
 		t.Run(name, func(t *testing.T) {

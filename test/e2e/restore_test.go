@@ -17,7 +17,7 @@ const someWork = "commit a; echo staged >>a; git add a; echo edit >>a; echo new 
 
 func TestRestoreFromTheBundle(t *testing.T) {
 	for name, loss := range map[string]string{
-		"refs are gone": "git branch -qD wt; git for-each-ref --format='delete %(refname)' refs/worktree-care | git update-ref --stdin; " + collect,
+		"refs are gone": "git branch -qD wt; git for-each-ref --format='delete %(refname)' 'refs/worktree-care-*' | git update-ref --stdin; " + collect,
 		"cloned anew":   "cd; rm -rf repo; git clone -q origin.git repo",
 	} {
 		t.Run(name, func(t *testing.T) {

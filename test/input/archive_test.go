@@ -80,7 +80,7 @@ func TestCraftedArchiveWritesNothingOutside(t *testing.T) {
 		{"record's mark as a symlink", genuine.setting("record_id", `"wt_0123abcd"`).with(symlink("admin/worktree-care-id", outside+"/victim")), refused},
 		{"submodule by dot-dot", table(withoutSubmodules, "[[submodule]]\npath = \"dir\"\ngit_dir = \"../../../../outside\""), refused},
 		{"submodule through a symlink", table(withoutSubmodules, "[[submodule]]\npath = \"dir\"\ngit_dir = \"m\"").with(symlink("admin/m", outside)), restored},
-		{"a second command in a ref's name", table(genuine, fmt.Sprintf("[[ref]]\nname = \"refs/worktree-care/keep/%s+1\\u0000%s\\u0000\\u0000update HEAD\"\nvalue = %[2]q", a.ID, a.Head)), refused},
+		{"a second command in a ref's name", table(genuine, fmt.Sprintf("[[ref]]\nname = \"refs/worktree-care-keep-%s+1\\u0000%s\\u0000\\u0000update HEAD\"\nvalue = %[2]q", a.ID, a.Head)), refused},
 		{"index with a path outside", ofAdminAlone.with(file("admin/index", index)), restored},
 		{"config with a filter and a hook", ofAdminAlone.setting("worktree_config", "true").with(
 			file("admin/attributes", "* filter=x\n"),

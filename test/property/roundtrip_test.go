@@ -18,7 +18,7 @@ const repositoryStream = 20
 // losses is what happens to the repository between removal and restore.
 var losses = []struct{ name, script string }{
 	{"gc", ``},
-	{"refs deleted", `git for-each-ref --format='delete %(refname)' refs/worktree-care refs/heads/w* refs/stash | git update-ref --stdin`},
+	{"refs deleted", `git for-each-ref --format='delete %(refname)' 'refs/worktree-care-*' refs/heads/w* refs/stash | git update-ref --stdin`},
 	{"cloned anew", `cd ~; rm -rf repo; git clone -q --no-local origin.git repo; cd repo`},
 }
 
@@ -109,9 +109,9 @@ func newState(w *sandbox.World, name string, random *rand.Rand, blob string) sta
 	if random.IntN(3) > 0 {
 		s.steps = append(s.steps, g.install()...)
 	}
-	// Git itself aborts on some sparse indexes, while it writes one or whenever it reads it. That is no state to compare.
+	// Git itself fails on some sparse indexes, while it writes one or whenever it reads it. That is no state to compare.
 	aborted := w.Exists(s.admin+"/index.lock") || w.Exists(s.admin+"/info/sparse-checkout.lock")
-	if aborted || (slices.Contains(s.steps, "sparse") && strings.Contains(fmt.Sprint(g.git("--no-optional-locks", "status")), "BUG:")) {
+	if aborted || (slices.Contains(s.steps, "sparse") && g.git("--no-optional-locks", "status") != nil) {
 		w.Sh(`chmod -R u+rwx "$1"; rm -rf "$1" "$2"`, s.w.Dir, s.admin)
 		return newState(w, name, random, blob)
 	}

@@ -16,7 +16,7 @@ const localWork = `commit own; commit dropped; git reset -q --hard HEAD^; git up
 const collect = `git reflog expire --expire=now --all; git gc -q --prune=now`
 
 // dropRefs leaves the bundle as the only copy of an archive's commits.
-const dropRefs = `git for-each-ref --format='delete %(refname)' refs/worktree-care | git update-ref --stdin;` + collect
+const dropRefs = `git for-each-ref --format='delete %(refname)' 'refs/worktree-care-*' | git update-ref --stdin;` + collect
 
 // comesBack removes the worktree at dir, runs a script, restores it, and requires that nothing differs.
 func comesBack(w *sandbox.World, dir, between string) {
