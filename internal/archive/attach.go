@@ -15,8 +15,9 @@ const restoreMessage = "worktree-care: restore"
 
 // Outcome is how a restore went.
 type Outcome struct {
-	Detached bool
-	Notes    []string // what is not as it was
+	Detached     bool
+	Notes        []string     // what is not as it was
+	Dependencies []Dependency // that came back
 }
 
 // Attach finishes the admin folder once it is in its place: it returns to the branch, makes
@@ -45,7 +46,7 @@ func (a *Archive) Attach(ctx context.Context, repo *git.Repo, site Site) (out Ou
 		}
 	}
 	out.Detached = head.Branch == ""
-	if a.isStandIn() {
+	if a.IsStandIn() {
 		if err := c.SetHead(ctx, head, restoreMessage); err != nil {
 			return out, err
 		}

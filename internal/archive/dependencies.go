@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
@@ -19,7 +18,7 @@ import (
 	"worktree-care/internal/text"
 )
 
-// Dependency is a folder that an archive holds whole, in a tar of its own.
+// Dependency is a folder that an archive holds whole: in a tar of its own or, if it is linked, as it is.
 type Dependency struct {
 	Path    text.Raw `toml:"path"`
 	Bytes   int64    `toml:"bytes"`   // that it took on disk
@@ -28,21 +27,42 @@ type Dependency struct {
 	CommandDir text.Raw `toml:"command_dir,omitempty"`
 	// OnlyCopy names a sign that it holds work of its own.
 	OnlyCopy text.Raw `toml:"only_copy"`
-	// Installer is set if the files that this tool has in its own store were left out.
-	Installer string `toml:"installer"`
+	// Installer is set only in format 2, if the files that this tool has in its own store were left out.
+	Installer string `toml:"installer,omitempty"`
 	// Trimmed is set if the worktree lacked the folder when it was archived, and a trim had it.
 	Trimmed bool `toml:"trimmed"`
 	inventory.InstalledFor
+
+	// Shed is set once the archive has given the folder up.
+	Shed bool `toml:"shed,omitempty"`
+	// Linked is set if it was moved into the archive, and Returned once it may have been moved out again.
+	Linked   bool `toml:"linked,omitempty"`
+	Returned bool `toml:"returned,omitempty"`
+	// OwnBytes and Sample tell what a linked folder takes.
+	OwnBytes int64         `toml:"own_bytes,omitzero"`
+	Sample   []SampledFile `toml:"sample,omitempty"`
+
+	movedOut bool // Load has found it so
+}
+
+func (d Dependency) isGone() bool { return d.Shed || d.movedOut }
+
+// noteGoneFolders counts, in memory, the folders that the archive no longer has among those that it dropped.
+func (a *Archive) noteGoneFolders() {
+	for i := range a.Dependencies {
+		d := &a.Dependencies[i]
+		d.movedOut = d.Returned && !fileio.Exists(LinkedDir(a.Dir, i))
+		if d.isGone() && d.Installer == "" {
+			a.addMissing(d.asMissing())
+		}
+	}
 }
 
 // IsWhole reports whether the folder can come back without its installer.
-func (d Dependency) IsWhole() bool { return d.Installer == "" }
+func (d Dependency) IsWhole() bool { return d.Installer == "" && !d.isGone() }
 
 func describeDependency(w *inventory.Worktree, d inventory.DependencyFolder) Dependency {
 	described := Dependency{Path: text.Raw(d.Path), OnlyCopy: text.Raw(d.OnlyCopy), InstalledFor: d.InstalledFor}
-	if len(d.LeftOut) > 0 {
-		described.Installer = d.Installer
-	}
 	for _, build := range w.BuildFolders {
 		if build.Path == d.Path {
 			described.Bytes = build.Bytes
@@ -54,10 +74,10 @@ func describeDependency(w *inventory.Worktree, d inventory.DependencyFolder) Dep
 }
 
 // membersOf lists what is stored of a dependency folder. A socket there is of a process that has ended.
-func membersOf(d inventory.DependencyFolder) []member {
+func membersOf(root *folder.Node) []member {
 	var members []member
-	d.Node.Visit("", func(rel string, n *folder.Node) bool {
-		if !d.LeftOut[n] && n.Type() != unix.S_IFSOCK {
+	root.Visit("", func(rel string, n *folder.Node) bool {
+		if n.Type() != unix.S_IFSOCK {
 			members = append(members, member{rel: rel, node: n})
 		}
 		return true
@@ -74,13 +94,18 @@ func (p *packer) addDependencyMembers(ctx context.Context, i int, dir string, me
 }
 
 // packDependencies stores the dependency folders of a worktree that is archived whole.
-func (p *packer) packDependencies(ctx context.Context, a *Archive, w *inventory.Worktree) error {
-	for _, d := range w.Files.Dependencies {
+// It only describes those whose indexes are in moved.
+func (p *packer) packDependencies(ctx context.Context, a *Archive, w *inventory.Worktree, moved []int) error {
+	for i, d := range w.Files.Dependencies {
 		dir := filepath.Join(w.Path, d.Path)
-		if err := p.addDependencyMembers(ctx, len(a.Dependencies), dir, membersOf(d), linker{}); err != nil {
+		described := describeDependency(w, d)
+		if slices.Contains(moved, i) {
+			described.Linked = true
+			described.measureLinked(folder.FileSystemOf(dir), d.Node)
+		} else if err := p.addDependencyMembers(ctx, i, dir, membersOf(d.Node), linker{}); err != nil {
 			return err
 		}
-		a.addDependency(describeDependency(w, d))
+		a.addDependency(described)
 	}
 	return nil
 }
@@ -102,7 +127,7 @@ func (d Dependency) asMissing() inventory.TrimmedFolder {
 		Command:      d.Command,
 		CommandDir:   d.CommandDir,
 		Dependencies: true,
-		ByInstaller:  !d.IsWhole(),
+		ByInstaller:  d.Installer != "",
 	}
 }
 
@@ -111,19 +136,6 @@ func (d Dependency) asStoredIn(a *Archive) inventory.TrimmedFolder {
 	stored := d.asMissing()
 	stored.Archive = a.ID
 	return stored
-}
-
-// LockNote says that the folder may not fit the worktree at that path any more, or is "".
-func (d Dependency) LockNote(worktree string) string {
-	if !d.LockChangedIn(worktree) {
-		return ""
-	}
-	note := fmt.Sprintf("%s has changed since %s was installed", d.LockFile, d.Path)
-	if d.Command == "" {
-		return note
-	}
-	update := text.CommandIn(filepath.Join(worktree, string(d.CommandDir)), d.Command)
-	return note + "; `" + update + "` brings it up to date"
 }
 
 // addMissing notes a folder that a restore does not bring back.
@@ -170,6 +182,12 @@ func (h HeldFolder) IsEmpty() bool {
 
 // Entries streams the folder, with paths that start at it.
 func (h HeldFolder) Entries(ctx context.Context, visit func(folder.Entry, io.Reader) error) error {
+	switch d := h.About(); {
+	case d.isGone():
+		return nil
+	case d.Linked:
+		return h.linkedEntries(ctx, visit)
+	}
 	return h.Archive.readStream(ctx, dependencyStream(h.index), func(area Area, e folder.Entry, content io.Reader) error {
 		if area != InDependency {
 			return damaged(h.Archive.Dir, piecesName, fmt.Errorf("it holds the unexpected entry %q", e.Path))
@@ -218,13 +236,36 @@ func (h HeldFolder) buildUnder(ctx context.Context, worktree string) (bool, erro
 }
 
 // takeOver makes a folder that a trim stored a part of the archive a. No byte is copied within one store.
-func (p *packer) takeOver(a *Archive, h HeldFolder) error {
+func (p *packer) takeOver(ctx context.Context, a *Archive, h HeldFolder) error {
+	taken := h.About()
+	taken.Trimmed = true
+	var err error
+	if taken.Linked {
+		err = p.storeLinked(ctx, len(a.Dependencies), h)
+	} else {
+		err = p.sharePieces(len(a.Dependencies), h)
+	}
+	taken.Linked, taken.Returned, taken.OwnBytes, taken.Sample = false, false, 0, nil
+	a.addDependency(taken)
+	return err
+}
+
+// storeLinked leaves the folder where it is, since the other archive has it too.
+func (p *packer) storeLinked(ctx context.Context, index int, h HeldFolder) error {
+	members, err := h.linkedMembers(ctx)
+	if err != nil {
+		return err
+	}
+	return p.addDependencyMembers(ctx, index, h.LinkedDir(), members, linker{})
+}
+
+func (p *packer) sharePieces(index int, h HeldFolder) error {
 	list, err := h.Archive.readPieces()
 	if err != nil {
 		return err
 	}
 	from := dependencyStream(h.index)
-	to := dependencyStream(len(a.Dependencies))
+	to := dependencyStream(index)
 	p.pieces[to] = list[from]
 	p.pieces[to.times()] = list[from.times()]
 	for _, id := range slices.Concat(list[from], list[from.times()]) {
@@ -232,18 +273,13 @@ func (p *packer) takeOver(a *Archive, h HeldFolder) error {
 			return h.Archive.blamePiece(err)
 		}
 	}
-	taken := h.About()
-	taken.Trimmed = true
-	a.addDependency(taken)
 	return nil
 }
 
 // share counts a piece of our own store, and copies one of another.
 func (p *packer) share(from store.Store, id store.ID) error {
 	if from == p.store.Store {
-		if info, err := os.Stat(from.Path(id)); err == nil { // one that is missing may be mended later
-			p.bytes.Add(info.Size())
-		}
+		p.bytes.Add(from.SizeOf(id)) // one that is missing may be mended later
 		return nil
 	}
 	plain, err := from.Get(id)
@@ -257,7 +293,7 @@ func (p *packer) share(from store.Store, id store.ID) error {
 // refillDependencies makes, under dir, the folders that the worktree had when it was archived.
 func (a *Archive) refillDependencies(ctx context.Context, dir string) error {
 	for _, held := range a.Folders() {
-		if held.About().Trimmed {
+		if held.About().Trimmed || held.About().Linked { // the removal moves a linked one back
 			continue
 		}
 		if _, err := held.buildUnder(ctx, dir); err != nil {
@@ -265,73 +301,4 @@ func (a *Archive) refillDependencies(ctx context.Context, dir string) error {
 		}
 	}
 	return nil
-}
-
-// stageDependencies makes the folders that come back whole, in a worktree that is being staged.
-// It returns those whose place is taken.
-func (a *Archive) stageDependencies(ctx context.Context, dir string) (skipped []Dependency, err error) {
-	for _, held := range a.Folders() {
-		if !held.About().IsWhole() {
-			continue
-		}
-		built, err := held.buildUnder(ctx, dir)
-		if fault.Is(err, Damaged) {
-			return nil, fault.Failed(Damaged, "%s cannot come back: %v", held.Path(), err).
-				Next("%s; for all the rest: %s", fault.From(err).Hint, text.Command("restore", a.ID, "--no-dependencies"))
-		}
-		if err != nil {
-			return nil, err
-		}
-		if !built {
-			skipped = append(skipped, held.About())
-		}
-	}
-	return skipped, nil
-}
-
-// WithoutDependencies returns the archive as if its dependency folders had been dropped.
-func (a *Archive) WithoutDependencies() *Archive {
-	bare := *a
-	bare.Dependencies = nil
-	bare.Dropped = slices.Clone(a.Dropped)
-	bare.Missing = slices.Clone(a.Missing)
-	for _, d := range a.Dependencies {
-		if d.IsWhole() {
-			bare.addMissing(d.asMissing())
-		}
-	}
-	return &bare
-}
-
-// WithDependenciesLater returns the archive as if a trim had its dependency folders: a restore leaves them out, and
-// names them in the worktree's note.
-func (a *Archive) WithDependenciesLater() *Archive {
-	bare := *a
-	bare.Dependencies = nil
-	bare.Missing = slices.Clone(a.Missing)
-	for _, d := range a.Dependencies {
-		if d.IsWhole() {
-			bare.Missing = append(bare.Missing, d.asStoredIn(a))
-		}
-	}
-	return &bare
-}
-
-// noteMissing writes the note of a staged worktree. Skipped are the dependency folders that are still to come.
-func (a *Archive) noteMissing(ctx context.Context, site Site, skipped []Dependency) (err error) {
-	missing := slices.Clone(a.Missing)
-	if len(missing) == 0 && len(a.Dropped) > 0 {
-		missing, err = inventory.DescribeGone(ctx, site.StagedPath, a.Dropped)
-		if err != nil {
-			return err
-		}
-	}
-	for _, d := range skipped {
-		missing = append(missing, d.asStoredIn(a))
-	}
-	for i := range missing {
-		missing[i].ByRemoval = true
-		missing[i].Attended = false
-	}
-	return inventory.UpdateTrimNote(site.StagedAdmin, nil, missing...)
 }

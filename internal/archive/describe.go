@@ -21,11 +21,11 @@ const (
 
 // sourceOf returns the archive that the worktree was restored from, or nil.
 func sourceOf(r Request) *Archive {
-	id := inventory.RestoredFrom(r.Worktree.Admin)
-	if !IsID(id) {
+	ids := inventory.RestoredFrom(r.Worktree.Admin)
+	if len(ids) == 0 || !IsID(ids[0]) {
 		return nil
 	}
-	source, err := Load(filepath.Join(filepath.Dir(r.Dir), id))
+	source, err := Load(filepath.Join(filepath.Dir(r.Dir), ids[0]))
 	if err != nil {
 		return nil
 	}
@@ -50,6 +50,7 @@ func describe(r Request) Manifest {
 		ID:             filepath.Base(r.Dir),
 		Created:        creationTime(source),
 		Sessions:       sessionsOf(r, source),
+		RestoredFrom:   slices.DeleteFunc(inventory.RestoredFrom(w.Admin), func(id string) bool { return !IsID(id) }),
 		Reason:         r.Reason,
 		RecordID:       r.RecordID,
 		Record:         text.Raw(r.Record),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 )
@@ -21,10 +22,14 @@ func Erase(ctx context.Context, repo *git.Repo, dir string) error {
 		return err
 	}
 	// If one part cannot go, the others still free their space.
-	filesErr := folder.Discard(ctx, filepath.Join(dir, filesName))
-	bundleErr := folder.Discard(ctx, filepath.Join(dir, bundleName))
-	keptErr := folder.Discard(ctx, filepath.Join(dir, keptName))
-	if err := errors.Join(filesErr, bundleErr, keptErr); err != nil {
+	var problems []error
+	parts, _ := fileio.List(dir, "") // the last step reports a folder that cannot be read
+	for _, part := range parts {
+		if name := filepath.Base(part); name != manifestName && name != erasedName {
+			problems = append(problems, folder.Discard(ctx, part))
+		}
+	}
+	if err := errors.Join(problems...); err != nil {
 		return err
 	}
 	if repo != nil {

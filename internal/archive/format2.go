@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 )
 
@@ -39,4 +40,9 @@ func earlierRefs(ctx context.Context, repo *git.Repo) (git.Refs, error) {
 	refs, err := repo.Refs(ctx, earlierRefPrefix)
 	maps.DeleteFunc(refs, func(name string, _ git.Ref) bool { return OwnerOf(name) == "" })
 	return refs, err
+}
+
+// leftToInstaller reports whether a file that a finished trim did not store is one that it left out.
+func (a *Archive) leftToInstaller(h HeldFolder, n *folder.Node) bool {
+	return !a.Partial && h.About().Installer != "" && n.ModTime().Before(a.Created)
 }

@@ -42,7 +42,7 @@ func indexOf(dirs state.Dirs, root string) index {
 		return index{}
 	}
 	stamp := rootStamp{Inode: stat.Ino, Changed: stat.Ctim.Nano()}
-	file := filepath.Join(dirs.Cache, "archives-3-"+state.Key(root)) // the number is the version of the format
+	file := filepath.Join(dirs.Cache, "archives-4-"+state.Key(root)) // the number is the version of the format
 	x := readIndex(file)
 
 	stale := x.Stamp != stamp

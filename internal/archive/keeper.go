@@ -38,7 +38,7 @@ type keeper struct {
 }
 
 // keepShared takes out of the plan what is immutable and already on the machine, and keeps that alive.
-func (a *Archive) keepShared(ctx context.Context, c *committer, plan *storagePlan) (err error) {
+func (a *Archive) keepShared(ctx context.Context, c *committer, x extras, plan *storagePlan) (err error) {
 	k := &keeper{committer: c, dir: a.file(keptName), nodes: map[*folder.Node]bool{}, soundLFS: map[string]bool{}}
 	k.admin, err = folder.OpenCursor(c.Admin)
 	if err != nil {
@@ -52,7 +52,7 @@ func (a *Archive) keepShared(ctx context.Context, c *committer, plan *storagePla
 		}
 		defer k.work.Close()
 	}
-	if err := k.keepLFS(ctx, plan.differing); err != nil {
+	if err := k.keepLFS(ctx, x, plan.differing); err != nil {
 		return err
 	}
 	if err := k.keepModules(ctx); err != nil {
@@ -153,8 +153,9 @@ func isPlain(c *folder.Cursor, rel string, n *folder.Node) bool {
 	return err == nil && len(attributes) == 0
 }
 
-// keepLFS keeps those of the differing files that are untouched LFS files of shared history.
-func (k *keeper) keepLFS(ctx context.Context, differing []string) error {
+// keepLFS keeps those of the differing files that are untouched LFS files of shared history, and the
+// objects that a prune would take.
+func (k *keeper) keepLFS(ctx context.Context, x extras, differing []string) error {
 	filtered, err := k.Git.Filtered(ctx, differing)
 	if err != nil {
 		return err
@@ -167,7 +168,7 @@ func (k *keeper) keepLFS(ctx context.Context, differing []string) error {
 	for _, rel := range slices.Sorted(maps.Keys(objects)) {
 		k.keepLFSFile(InWorktree, rel, objects[rel])
 	}
-	return ctx.Err()
+	return errors.Join(k.keepOwnLFS(ctx, x, entries), ctx.Err())
 }
 
 // keepLFSFile keeps a file if both it and the object have the bytes that the pointer names.
@@ -185,13 +186,18 @@ func (k *keeper) keepLFSFile(area Area, rel string, object inventory.LFSObject) 
 	if err != nil || sum != object.SHA256 {
 		return
 	}
-	name := lfsName + "/" + sum
-	if _, tried := k.soundLFS[sum]; !tried {
-		k.soundLFS[sum] = k.linkLFSObject(object, name)
-	}
-	if k.soundLFS[sum] {
+	if k.hasLinked(object) {
+		name := lfsName + "/" + sum
 		k.standIn(n, keptRecord{kind: keptFile, sum: sum, from: name, area: area, entry: entryOfNode(rel, n)})
 	}
+}
+
+// hasLinked tries once to link an LFS object into the kept folder, and reports whether it is there and sound.
+func (k *keeper) hasLinked(object inventory.LFSObject) bool {
+	if _, tried := k.soundLFS[object.SHA256]; !tried {
+		k.soundLFS[object.SHA256] = k.linkLFSObject(object, lfsName+"/"+object.SHA256)
+	}
+	return k.soundLFS[object.SHA256]
 }
 
 func (k *keeper) linkLFSObject(object inventory.LFSObject, name string) (sound bool) {

@@ -13,6 +13,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/store"
 )
 
 // What the machine already has is kept alive by hard links in the folder keptName, and described in keptListName.
@@ -27,14 +28,6 @@ type Kept struct {
 	Own  int64 `toml:"own_bytes"` // of the files in the folder that are no links
 }
 
-// keptBytes is the disk space that keeping things alive took.
-func (a *Archive) keptBytes() int64 {
-	if a.Kept == nil {
-		return 0
-	}
-	return a.Kept.Size + a.Kept.Own
-}
-
 // keptKind says how an entry comes back.
 type keptKind string
 
@@ -45,6 +38,7 @@ const (
 	keptFolder   keptKind = "folder"   // a folder that such a file needs
 	keptReplaced keptKind = "replaced" // one of the submodule's own, which does not come back
 	keptStaged   keptKind = "staged"   // no entry, but a kept loose object that the bundle leaves out
+	keptLFS      keptKind = "lfs"      // no entry, but a kept LFS object of the archive's own commits or of its index
 )
 
 // keptRecord is one entry of the list.
@@ -101,6 +95,8 @@ func (r keptRecord) valid() bool {
 		return isFile
 	case keptBlob:
 		return isFile && git.OID(r.sum).Valid()
+	case keptLFS:
+		return isFile && store.ID(r.sum).Valid()
 	case keptStaged:
 		_, isLoose := git.LooseID(r.entry.Path)
 		return isLoose

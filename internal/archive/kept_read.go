@@ -71,7 +71,7 @@ func (a *Archive) checkKept() error {
 	if err != nil {
 		return err
 	}
-	return a.checkKeptFiles(records, keptFile, keptObjects, keptStaged)
+	return a.checkKeptFiles(records, keptFile, keptObjects, keptStaged, keptLFS)
 }
 
 func (a *Archive) checkKeptFiles(records []keptRecord, kinds ...keptKind) error {
@@ -111,7 +111,7 @@ func (a *Archive) visitKept(ctx context.Context, records []keptRecord, visit Vis
 			err = a.visitKeptFile(r, visit)
 		case keptBlob:
 			blobs[r.from] = append(blobs[r.from], r)
-		case keptReplaced, keptStaged:
+		case keptReplaced, keptStaged, keptLFS:
 		}
 		if err != nil {
 			return err

@@ -55,6 +55,8 @@ type Manifest struct {
 	Dropped   []text.Raw  `toml:"dropped"`  // the folders that a restore does not bring back
 	Stored    int64       `toml:"stored_bytes"`
 
+	// RestoredFrom has the ids of the archives that had been restored into the worktree.
+	RestoredFrom []string `toml:"restored_from,omitempty"`
 	// The record of a managed worktree, which goes and comes back with it.
 	RecordID string   `toml:"record_id"`
 	Record   text.Raw `toml:"record"`
@@ -131,23 +133,6 @@ func IsID(s string) bool {
 
 func (a *Archive) file(name string) string { return filepath.Join(a.Dir, name) }
 
-// Bytes is the size that the archive would have if it shared no piece.
-func (a *Archive) Bytes() int64 { return a.OwnBytes() + a.PieceBytes }
-
-// OwnBytes is the size of the parts in the archive's own folder.
-func (a *Archive) OwnBytes() int64 {
-	size := a.Files.Size + a.keptBytes()
-	for _, part := range []*Part{a.Pieces, a.Bundle} {
-		if part != nil {
-			size += part.Size
-		}
-	}
-	return size
-}
-
-// Added is the disk space that writing the archive took: its own files, and the pieces that were new.
-func (a *Archive) Added() int64 { return a.OwnBytes() + a.newPieces }
-
 func (a *Archive) writeManifest() error {
 	body, err := manifestFormat.Encode(a.Manifest)
 	if err != nil {
@@ -158,6 +143,38 @@ func (a *Archive) writeManifest() error {
 
 // Load reads the archive in dir.
 func Load(dir string) (*Archive, error) {
+	a, err := loadAsStored(dir)
+	if err == nil {
+		a.noteGoneFolders()
+	}
+	return a, err
+}
+
+// Reload takes in what has become of the dependency folders since Load. It needs the archive's lock.
+func (a *Archive) Reload() error {
+	now, err := Load(a.Dir)
+	if err != nil {
+		return err
+	}
+	a.Dependencies = now.Dependencies
+	a.Dropped = now.Dropped
+	a.Missing = now.Missing
+	return nil
+}
+
+// amendManifest writes the manifest in dir anew, all at once and in the current format, after a change.
+func amendManifest(dir string, change func(stored *Archive) error) error {
+	stored, err := loadAsStored(dir)
+	if err != nil {
+		return err
+	}
+	if err := change(stored); err != nil {
+		return err
+	}
+	return stored.writeManifest()
+}
+
+func loadAsStored(dir string) (*Archive, error) {
 	a := &Archive{Dir: dir}
 	data, err := fileio.ReadFile(a.file(manifestName), state.MaxRecord)
 	if err != nil {

@@ -18,17 +18,17 @@ const maxNamedFiles = 200
 
 // OnlyCopy says what was nowhere else when the archive was written.
 type OnlyCopy struct {
-	Commits   bool       `toml:"commits"` // or refs, or commits of a submodule
+	Commits bool `toml:"commits"` // or refs, or commits of a submodule
+	// JustHead is set if those commits are all in the history of HEAD, which a base may yet take.
+	JustHead  bool       `toml:"just_head,omitempty"`
 	Edits     bool       `toml:"edits"`
 	Files     []text.Raw `toml:"files"` // untracked and ignored ones, and dependency folders
 	MoreFiles int        `toml:"more_files"`
 }
 
-// Twin is an untracked or ignored file that the main checkout had too, with how that one looked.
+// Twin is an untracked or ignored file that the main checkout had too.
 type Twin struct {
-	Path     text.Raw `toml:"path"`
-	Size     int64    `toml:"size"`
-	Modified int64    `toml:"modified"` // in nanoseconds
+	Path text.Raw `toml:"path"`
 }
 
 func (o *OnlyCopy) addFile(rel string) {
@@ -39,16 +39,22 @@ func (o *OnlyCopy) addFile(rel string) {
 	}
 }
 
-// LostTwins returns the files of which the archive has become the only copy, for all we know,
-// because the main checkout's has changed or gone.
+// LostTwins returns the files of which the archive has become the only copy,
+// because the main checkout has no file there any more.
 func (a *Archive) LostTwins() (paths []text.Raw) {
 	for _, twin := range a.Twins {
 		info, err := os.Lstat(filepath.Join(string(a.Repository), string(twin.Path)))
-		if err != nil || info.Size() != twin.Size || info.ModTime().UnixNano() != twin.Modified {
+		if err != nil || !info.Mode().IsRegular() {
 			paths = append(paths, twin.Path)
 		}
 	}
 	return paths
+}
+
+// IsOnlyCopyJustOfHead reports whether it was an only copy for no other reason than the unpushed commits of its HEAD.
+func (a *Archive) IsOnlyCopyJustOfHead() bool {
+	only := a.OnlyCopy
+	return only != nil && only.JustHead && !only.Edits && len(only.Files) == 0
 }
 
 // describeOnlyCopy works out what is in the archive alone.
@@ -56,8 +62,8 @@ func (a *Archive) describeOnlyCopy(ctx context.Context, c *committer, x extras, 
 	only := &OnlyCopy{Edits: !unedited || c.Changed > 0 || c.hasLargeEdits}
 	unpushed := c.Unpushed > 0 && c.Landed == ""
 	// Work that is local for no reason in its files has been reverted in its base.
-	reverted := c.Facts.Work == policy.Local && c.Changed+c.Untracked == 0
-	only.Commits = unpushed || reverted || c.UnpushedSubmodules > 0 || len(a.WorktreeRefs) > 0
+	reverted := c.Facts.Work == policy.Local && c.Changed+c.Untracked == 0 && !unpushed
+	only.Commits = reverted || c.UnpushedSubmodules > 0 || len(a.WorktreeRefs) > 0
 	if !only.Commits {
 		only.Commits, err = c.orphaned(ctx, x.commits)
 		if err != nil {
@@ -71,6 +77,8 @@ func (a *Archive) describeOnlyCopy(ctx context.Context, c *committer, x extras, 
 	if c.Untracked > 0 && c.Landed == inventory.Merged && len(c.Reverts) > 0 {
 		only.Commits = true
 	}
+	only.JustHead = unpushed && !only.Commits
+	only.Commits = only.Commits || unpushed
 	a.OnlyCopy = only
 	a.SoleCopy = a.SoleCopy || only.Commits || only.Edits || len(only.Files) > 0
 	return nil
@@ -97,7 +105,7 @@ func (a *Archive) findOnlyFiles(ctx context.Context, c *committer, only *OnlyCop
 		defer main.Close()
 	}
 	return work.each(ctx, func(cursor *folder.Cursor, rel string, n *folder.Node) error {
-		if n.IsDir() || tracked[rel] || inventory.IsDesktopLitter(path.Base(rel)) {
+		if n.IsDir() || tracked[rel] || c.Files.Products[n] || inventory.IsDesktopLitter(path.Base(rel)) {
 			return nil
 		}
 		if canCompare && len(a.Twins) < maxNamedFiles {
@@ -151,6 +159,6 @@ func findTwin(work, main *folder.Cursor, rel string, n *folder.Node) (twin Twin,
 		return twin, false
 	}
 	ours, err := sumOfFile(work, rel)
-	twin = Twin{Path: text.Raw(rel), Size: info.Size(), Modified: info.ModTime().UnixNano()}
+	twin = Twin{Path: text.Raw(rel)}
 	return twin, err == nil && ours == theirs
 }

@@ -10,16 +10,15 @@ import (
 	"worktree-care/internal/text"
 )
 
-// Outline is what the index keeps of a manifest: whose the archive is, and all that its expiry rests on.
+// Outline is what the index keeps of a manifest: whose the archive is.
 // A change to its fields needs one in outlineTable, and a new version in the name of the index's file.
 type Outline struct {
-	ID                     string
-	CreatedNanos           int64
-	GitDir, Path, Branch   string
-	Head                   string
-	SoleCopy, HasBundle    bool
-	Expiry, SoleCopyExpiry time.Duration
-	SessionIDs             []string
+	ID                   string
+	CreatedNanos         int64
+	GitDir, Path, Branch string
+	Head                 string
+	SoleCopy             bool // when it was written
+	SessionIDs           []string
 }
 
 // Created is when the archive was written.
@@ -27,38 +26,29 @@ func (o Outline) Created() time.Time { return time.Unix(0, o.CreatedNanos).UTC()
 
 func outlineOf(a *Archive) Outline {
 	return Outline{
-		ID:             a.ID,
-		CreatedNanos:   a.Created.UnixNano(),
-		GitDir:         string(a.GitDir),
-		Path:           string(a.Path),
-		Branch:         string(a.Branch),
-		Head:           string(a.Head),
-		SoleCopy:       a.SoleCopy,
-		HasBundle:      a.Bundle != nil,
-		Expiry:         a.Expiry,
-		SoleCopyExpiry: a.SoleCopyExpiry,
-		SessionIDs:     a.sessionIDs(),
+		ID:           a.ID,
+		CreatedNanos: a.Created.UnixNano(),
+		GitDir:       string(a.GitDir),
+		Path:         string(a.Path),
+		Branch:       string(a.Branch),
+		Head:         string(a.Head),
+		SoleCopy:     a.SoleCopy,
+		SessionIDs:   a.sessionIDs(),
 	}
 }
 
 // sketch is an Archive with only the outline's fields. It has no Dir, so nothing can be read or deleted through it.
 func (o Outline) sketch() *Archive {
-	a := &Archive{Manifest: Manifest{
-		ID:             o.ID,
-		Created:        o.Created(),
-		Repository:     text.Raw(git.PathOf(o.GitDir)),
-		GitDir:         text.Raw(o.GitDir),
-		Path:           text.Raw(o.Path),
-		Branch:         text.Raw(o.Branch),
-		Head:           git.OID(o.Head),
-		SoleCopy:       o.SoleCopy,
-		Expiry:         o.Expiry,
-		SoleCopyExpiry: o.SoleCopyExpiry,
+	return &Archive{Manifest: Manifest{
+		ID:         o.ID,
+		Created:    o.Created(),
+		Repository: text.Raw(git.PathOf(o.GitDir)),
+		GitDir:     text.Raw(o.GitDir),
+		Path:       text.Raw(o.Path),
+		Branch:     text.Raw(o.Branch),
+		Head:       git.OID(o.Head),
+		SoleCopy:   o.SoleCopy,
 	}}
-	if o.HasBundle {
-		a.Bundle = &Part{}
-	}
-	return a
 }
 
 // Sketches lists the wanted archives under each root from a cached index, and so opens no manifest that it

@@ -3,7 +3,6 @@ package archive
 import (
 	"iter"
 	"strings"
-	"time"
 )
 
 // outlineTable holds outlines as one string and one list of numbers. A hook reads all of them, and as a
@@ -20,8 +19,7 @@ func (t *outlineTable) add(outlines []Outline) {
 	var text strings.Builder
 	text.WriteString(t.Text)
 	for _, o := range outlines {
-		t.Numbers = append(t.Numbers, o.CreatedNanos, int64(o.Expiry), int64(o.SoleCopyExpiry))
-		t.Numbers = append(t.Numbers, oneIf(o.SoleCopy), oneIf(o.HasBundle), int64(len(o.SessionIDs)))
+		t.Numbers = append(t.Numbers, o.CreatedNanos, oneIf(o.SoleCopy), int64(len(o.SessionIDs)))
 		for _, field := range append([]string{o.ID, o.GitDir, o.Path, o.Branch, o.Head}, o.SessionIDs...) {
 			t.Numbers = append(t.Numbers, int64(len(field)))
 			text.WriteString(field)
@@ -44,10 +42,7 @@ func (t outlineTable) all() iter.Seq[Outline] {
 		for len(rest.Numbers) > 0 {
 			var o Outline
 			o.CreatedNanos = rest.takeNumber()
-			o.Expiry = time.Duration(rest.takeNumber())
-			o.SoleCopyExpiry = time.Duration(rest.takeNumber())
 			o.SoleCopy = rest.takeNumber() == 1
-			o.HasBundle = rest.takeNumber() == 1
 			sessions := rest.takeNumber()
 			o.ID = rest.takeString()
 			o.GitDir = rest.takeString()

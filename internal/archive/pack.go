@@ -159,15 +159,18 @@ func (p *packer) putCut(from source, c cut) ([]store.ID, error) {
 
 func writeGroup(out *bytes.Buffer, cursor *folder.Cursor, area Area, group []member) error {
 	for _, m := range group {
-		if err := writeMember(out, cursor, area, m); err != nil {
+		err := m.read(cursor, func(e folder.Entry, f *os.File) error { return writeMember(out, area, m, e, f) })
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func writeMember(out *bytes.Buffer, cursor *folder.Cursor, area Area, m member) (err error) {
-	e := folder.Entry{Path: m.rel, Mode: uint32(m.node.Mode), Size: m.node.Size, LinkTo: m.linkTo}
+// read calls use with the member's entry. The file is nil unless it is a folder, or a file that has the bytes.
+func (m member) read(cursor *folder.Cursor, use func(folder.Entry, *os.File) error) (err error) {
+	e := entryOfNode(m.rel, m.node)
+	e.LinkTo = m.linkTo
 	var f *os.File
 	switch {
 	case m.node.IsSymlink():
@@ -183,6 +186,10 @@ func writeMember(out *bytes.Buffer, cursor *folder.Cursor, area Area, m member) 
 	if err != nil {
 		return err
 	}
+	return use(e, f)
+}
+
+func writeMember(out *bytes.Buffer, area Area, m member, e folder.Entry, f *os.File) error {
 	// The content is not written through the tar writer, since that of a large file goes to other pieces.
 	headers := tar.NewWriter(out)
 	if !fitPAX(e.Attributes) {

@@ -88,6 +88,7 @@ func (a *Archive) readPiecesFile() ([]byte, error) {
 	return data, nil
 }
 
+// readPieces leaves out those of the folders that were shed.
 func (a *Archive) readPieces() (pieceList, error) {
 	data, err := a.readPiecesFile()
 	if err != nil {
@@ -96,6 +97,12 @@ func (a *Archive) readPieces() (pieceList, error) {
 	list, err := parsePieces(data)
 	if err != nil {
 		return nil, damaged(a.Dir, piecesName, err)
+	}
+	for i, d := range a.Dependencies {
+		if d.Shed {
+			delete(list, dependencyStream(i))
+			delete(list, dependencyStream(i).times())
+		}
 	}
 	return list, nil
 }
@@ -217,9 +224,14 @@ func releasePieces(dir string) error {
 	if err != nil && fileio.Exists(filepath.Join(dir, piecesName)) {
 		return err
 	}
-	now := time.Now()
-	_ = os.Chtimes(filepath.Dir(dir), now, now) // so that a sweep is due, even if the folder has to stay
+	makeSweepDue(dir) // even if the folder has to stay
 	return nil
+}
+
+// makeSweepDue moves the mtime that tells a sweep of a change among the archives.
+func makeSweepDue(dir string) {
+	now := time.Now()
+	_ = os.Chtimes(filepath.Dir(dir), now, now) // failing that, the next new archive does
 }
 
 // CheckList makes sure, without reading any piece, that the archive names all that it is meant to hold.

@@ -26,6 +26,7 @@ type Site struct {
 	git.Worktree                   // the final places
 	StagedPath, StagedAdmin string // not there yet
 	LockReason              string // guards the admin folder until the worktree is in place
+	Dependencies            DependencyMode
 }
 
 // FreeAdmin picks the admin folder for a restore: the old one, unless a new worktree has taken that name.
@@ -39,19 +40,22 @@ func (a *Archive) FreeAdmin(repo *git.Repo) string {
 }
 
 // Stage builds the worktree and its admin folder at the staged paths, with their links already
-// written for the final places. The notes say what is not as it was.
-func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes []string, err error) {
+// written for the final places.
+func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (Outcome, error) {
 	if err := a.checkBeforeReading(); err != nil {
-		return nil, err
+		return Outcome{}, err
 	}
-	if !a.isStandIn() {
+	if !a.IsStandIn() {
 		if err := a.ensureObjects(ctx, repo); err != nil {
-			return nil, err
+			return Outcome{}, err
 		}
 	}
+	if err := a.ensureLFSObjects(repo); err != nil {
+		return Outcome{}, err
+	}
 	s := stager{a: a, site: site, links: a.links(repo, site), builders: map[Area]*folder.Builder{}}
-	s.sameRefs = repo.RefFormat() == a.RefFormat && !a.isStandIn()
-	notes, skipped, err := s.build(ctx, repo)
+	s.sameRefs = repo.RefFormat() == a.RefFormat && !a.IsStandIn()
+	notes, staged, err := s.build(ctx, repo)
 	for area, b := range s.builders {
 		closeErr := b.Close()
 		err = errors.Join(err, closeErr)
@@ -60,23 +64,22 @@ func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (notes [
 		}
 	}
 	if err != nil {
-		return nil, err
+		return Outcome{}, err
 	}
 	if !s.sameRefs {
 		if err := repo.StartRefStore(site.StagedAdmin, a.Head); err != nil {
-			return nil, err
+			return Outcome{}, err
 		}
 	}
-	if err := a.noteMissing(ctx, site, skipped); err != nil {
-		return nil, err
+	if err := a.noteMissing(ctx, site, staged); err != nil {
+		return Outcome{}, err
 	}
-	for _, d := range skipped {
+	for _, d := range staged.later {
 		if !inventory.LacksInstall(filepath.Join(site.StagedPath, string(d.Path))) {
 			notes = append(notes, string(d.Path)+" was not put back, because something else is in its place")
 		}
 	}
-	err = a.repointWorktrees(ctx, site)
-	return notes, err
+	return Outcome{Notes: notes, Dependencies: staged.built}, a.repointWorktrees(ctx, site)
 }
 
 func strippedNotes(b *folder.Builder) []string {
@@ -112,30 +115,30 @@ func (a *Archive) links(repo *git.Repo, site Site) map[Area]map[string]git.Link 
 	return links
 }
 
-func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, skipped []Dependency, err error) {
+func (s stager) build(ctx context.Context, repo *git.Repo) (notes []string, staged stagedDependencies, err error) {
 	for area, dir := range map[Area]string{InWorktree: s.site.StagedPath, InAdmin: s.site.StagedAdmin} {
 		if err := os.Mkdir(dir, 0o700); err != nil {
-			return nil, nil, err
+			return nil, staged, err
 		}
 		b, err := folder.NewExactBuilder(dir)
 		if err != nil {
-			return nil, nil, err
+			return nil, staged, err
 		}
 		s.builders[area] = b
 	}
-	if s.a.isStandIn() {
+	if s.a.IsStandIn() {
 		notes, err = s.a.extractRemains(ctx, repo, s.add)
 	} else {
 		err = s.a.extract(ctx, repo.Client, s.add)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, staged, err
 	}
-	skipped, err = s.a.stageDependencies(ctx, s.site.StagedPath)
+	staged, err = s.a.stageDependencies(ctx, s.site)
 	if err != nil {
-		return nil, nil, err
+		return nil, staged, err
 	}
-	return notes, skipped, s.addNewFiles()
+	return notes, staged, s.addNewFiles()
 }
 
 // addNewFiles writes the files that do not come from the archive.

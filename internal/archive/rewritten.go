@@ -48,7 +48,8 @@ func (a *Archive) Restorable(ctx context.Context, repo *git.Repo) (*Archive, err
 	return a, nil
 }
 
-func (a *Archive) isStandIn() bool { return a.lostHead != "" }
+// IsStandIn reports whether Restorable made it, so that only a part of the archive comes back.
+func (a *Archive) IsStandIn() bool { return a.lostHead != "" }
 
 // withRemains calls use with a client that reads what is left of the archive's objects, in the
 // repository and in the bundle.

@@ -169,12 +169,15 @@ func (a *Archive) Entries(ctx context.Context, visit Visitor) error {
 	return readTar(ctx, zr, nil, checked)
 }
 
-// allEntries is Entries, followed by those of the dependency folders.
+// allEntries is Entries, followed by those of the dependency folders that are in the store.
 func (a *Archive) allEntries(ctx context.Context, visit Visitor) error {
 	if err := a.Entries(ctx, visit); err != nil {
 		return err
 	}
 	for _, held := range a.Folders() {
+		if held.About().Linked {
+			continue
+		}
 		if err := held.entriesInWorktree(ctx, visit); err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -43,8 +42,10 @@ type TrimWriter struct {
 // Batch has, for each folder, the paths of the files that were just stored.
 type Batch []map[string]bool
 
-// BeginTrim starts the archive of a worktree's dependency folders, in the new folder dir.
-func BeginTrim(ctx context.Context, w *inventory.Worktree, dir string, reason policy.Reason) (*TrimWriter, error) {
+// BeginTrim starts the archive of some of a worktree's dependency folders, in the new folder dir.
+func BeginTrim(
+	ctx context.Context, w *inventory.Worktree, folders []inventory.DependencyFolder, dir string, reason policy.Reason,
+) (*TrimWriter, error) {
 	a := &Archive{Dir: dir, Manifest: Manifest{
 		ID:             filepath.Base(dir),
 		Kind:           OfTrim,
@@ -62,10 +63,10 @@ func BeginTrim(ctx context.Context, w *inventory.Worktree, dir string, reason po
 	}}
 	var waiting [][]member
 	var paths []string
-	for _, d := range w.Files.Dependencies {
+	for _, d := range folders {
 		d.Node.WaitForClockTick()
 		a.addDependency(describeDependency(w, d))
-		waiting = append(waiting, membersOf(d))
+		waiting = append(waiting, membersOf(d.Node))
 		paths = append(paths, d.Path)
 	}
 	a.Summary = text.Raw("trimmed " + text.SomeOf(paths, 3))
@@ -92,7 +93,7 @@ func (a *Archive) ResumeTrim(ctx context.Context, rests []*folder.Node) (*TrimWr
 			return nil, nil, err
 		}
 		batch[i] = map[string]bool{}
-		for _, m := range membersOf(inventory.DependencyFolder{Node: rests[i]}) {
+		for _, m := range membersOf(rests[i]) {
 			switch {
 			case stored[m.node] && m.node.IsFile():
 				batch[i][m.rel] = true
@@ -122,11 +123,6 @@ func (h HeldFolder) findStored(ctx context.Context, rest *folder.Node) (map[*fol
 		return nil
 	})
 	return stored, err
-}
-
-// leftToInstaller reports whether a file that a finished trim did not store is one that it left out.
-func (a *Archive) leftToInstaller(h HeldFolder, n *folder.Node) bool {
-	return !a.Partial && !h.About().IsWhole() && n.ModTime().Before(a.Created)
 }
 
 func newTrimWriter(ctx context.Context, a *Archive, waiting [][]member) (*TrimWriter, error) {
@@ -211,29 +207,6 @@ func (t *TrimWriter) takeBatch(budget int64) [][]member {
 	return batch
 }
 
-// releasedName is a file whose time tells when a trim's archive was first seen to be needed no more.
-const releasedName = "released"
-
-// Released returns since when no worktree has needed the trim, as far as MarkNeeded was told. It may be zero.
-func (a *Archive) Released() time.Time {
-	info, err := os.Stat(a.file(releasedName))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
-
-// MarkNeeded starts or stops the time that a trim's archive has left.
-func (a *Archive) MarkNeeded(needed bool) error {
-	switch {
-	case needed == a.Released().IsZero():
-		return nil
-	case needed:
-		return fileio.Remove(a.file(releasedName))
-	}
-	return os.WriteFile(a.file(releasedName), nil, 0o600)
-}
-
 // TrimmedWorktree returns the worktree whose note names the trim, wherever git has it now.
 func (a *Archive) TrimmedWorktree() (git.Worktree, bool) {
 	return a.trimmedWorktreeIn(string(a.GitDir))
@@ -245,16 +218,6 @@ func (a *Archive) trimmedWorktreeIn(gitDir string) (git.Worktree, bool) {
 	w := git.Worktree{Path: path, Admin: admin}
 	note, err := inventory.ReadTrimNote(admin)
 	return w, err != nil || note.Names(a.ID) // a note that cannot be read may name it
-}
-
-// IsNeeded reports whether a worktree lacks a folder that the trim has for it.
-func (a *Archive) IsNeeded() bool {
-	w, found := a.TrimmedWorktree()
-	if !found {
-		return false
-	}
-	note, err := inventory.ReadTrimNote(w.Admin)
-	return err != nil || a.Partial || note.Lacking(w.Path).Names(a.ID)
 }
 
 // AsTrimmed describes the folders of a trim for the worktree's note.

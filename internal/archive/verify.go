@@ -77,7 +77,7 @@ func (a *Archive) checkBundle() error {
 
 // Verify checks every part, and, given the repository, that it still has what a restore takes from it.
 func (a *Archive) Verify(ctx context.Context, repo *git.Repo) (problems []error) {
-	for _, err := range []error{a.CheckFiles(), a.checkBundle(), a.checkKept()} {
+	for _, err := range []error{a.CheckFiles(), a.checkBundle(), a.checkKept(), a.checkLinked()} {
 		if err != nil {
 			problems = append(problems, err)
 		}

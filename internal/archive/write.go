@@ -50,6 +50,7 @@ type Request struct {
 	RecordID  string
 	Record    []byte
 	Trims     []HeldFolder // what trims took, and the worktree still lacks
+	Moved     []int        // the indexes of the dependency folders that the caller then moves to their LinkedDir
 	Unlimited bool         // take more than maxArchiveSize if the disk has room
 }
 
@@ -83,7 +84,11 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := a.keepShared(ctx, c, &plan); err != nil {
+	x, err := c.findExtras(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.keepShared(ctx, c, x, &plan); err != nil {
 		return nil, err
 	}
 	a.IndexTree = c.tree
@@ -100,10 +105,10 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 		return nil, err
 	}
 	defer pieces.Close()
-	if err := a.storeFiles(ctx, pieces, c, plan, r.Trims); err != nil {
+	if err := a.storeFiles(ctx, pieces, c, plan, r); err != nil {
 		return nil, err
 	}
-	if err := wr.writeRefs(ctx, a, c, plan); err != nil {
+	if err := wr.writeRefs(ctx, a, c, x, plan); err != nil {
 		return nil, err
 	}
 	failpoint.Reached("verify")
@@ -134,17 +139,17 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 }
 
 func (a *Archive) storeFiles(
-	ctx context.Context, pieces *store.Writer, c *committer, plan storagePlan, trims []HeldFolder,
+	ctx context.Context, pieces *store.Writer, c *committer, plan storagePlan, r Request,
 ) error {
 	p := newPacker(pieces)
 	if err := p.packFiles(ctx, c, plan); err != nil {
 		return err
 	}
-	if err := p.packDependencies(ctx, a, c.Worktree); err != nil {
+	if err := p.packDependencies(ctx, a, c.Worktree, r.Moved); err != nil {
 		return err
 	}
-	for _, held := range trims {
-		if err := p.takeOver(a, held); err != nil {
+	for _, held := range r.Trims {
+		if err := p.takeOver(ctx, a, held); err != nil {
 			return err
 		}
 	}
@@ -167,12 +172,8 @@ func (r Request) checkSize(size int64) error {
 }
 
 // writeRefs keeps alive, in the repository and in the bundle, every object that a restore needs.
-func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, plan storagePlan) error {
+func (wr *Writer) writeRefs(ctx context.Context, a *Archive, c *committer, x extras, plan storagePlan) error {
 	edited, err := c.editedTree(ctx, plan.differing)
-	if err != nil {
-		return err
-	}
-	x, err := c.findExtras(ctx)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ type Archive struct {
 	// Dependencies are the folders that it holds whole.
 	Dependencies []text.Raw `json:"dependencies"`
 
-	Needed bool `json:"-"` // it is a trim, and stays while its worktree lacks those folders
+	Needed bool `json:"-"` // it stays while a worktree lacks one of those folders
 	Stray  bool `json:"-"` // it has no branch, head or ref
 }
 

@@ -34,10 +34,18 @@ func newDropResponse(dryRun bool) *DropResponse {
 	return &DropResponse{Dropped: []string{}, Skipped: []string{}, DryRun: dryRun, Bytes: map[string]int64{}}
 }
 
-func (r *DropResponse) add(a *archive.Archive) {
+// dropAndCount deletes an archive unless it is a dry run, and adds it to the response.
+func (s *Service) dropAndCount(ctx context.Context, a *archive.Archive, r *DropResponse) error {
+	own := a.OwnBytes()
+	if !r.DryRun {
+		if err := s.drop(ctx, a, state.Dropped); err != nil {
+			return err
+		}
+	}
 	r.Dropped = append(r.Dropped, a.ID)
-	r.Bytes[a.ID] = a.Bytes()
-	r.Freed += a.OwnBytes()
+	r.Bytes[a.ID] = own + a.PieceBytes
+	r.Freed += own
+	return nil
 }
 
 // DropArchives deletes archives for good. Any bad id fails before anything is done.
@@ -62,12 +70,9 @@ func (s *Service) DropArchives(ctx context.Context, request DropRequest) (*DropR
 	}
 	response := newDropResponse(request.DryRun)
 	for _, a := range doomed {
-		if !request.DryRun {
-			if err := s.drop(ctx, a, state.Dropped); err != nil {
-				return nil, err
-			}
+		if err := s.dropAndCount(ctx, a, response); err != nil {
+			return nil, err
 		}
-		response.add(a)
 	}
 	if !request.DryRun {
 		response.Freed += s.sweepStores(ctx, sc)

@@ -11,7 +11,6 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
-	"worktree-care/internal/state"
 )
 
 // DropOldRequest picks the archives to delete by their age.
@@ -49,13 +48,7 @@ func (s *Service) DropOldArchives(ctx context.Context, request DropOldRequest) (
 			response.Skipped = append(response.Skipped, d.ID)
 			continue
 		}
-		var err error
-		if !request.DryRun {
-			err = s.drop(ctx, d.Archive, state.Dropped)
-		}
-		if err == nil {
-			response.add(d.Archive)
-		} else if !errors.Is(err, reclaim.ErrGone) {
+		if err := s.dropAndCount(ctx, d.Archive, response); err != nil && !errors.Is(err, reclaim.ErrGone) {
 			problems = append(problems, fmt.Errorf("archive %s was not dropped: %w", d.ID, err))
 		}
 	}

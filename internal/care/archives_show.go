@@ -59,7 +59,7 @@ func onlyCopyOf(d datedArchive) *OnlyCopy {
 	files := append([]text.Raw{}, written.Files...)
 	files = append(files, d.LostTwins()...)
 	return &OnlyCopy{
-		Commits:   written.Commits || d.commitsUnreached,
+		Commits:   (written.Commits && !d.headLanded) || d.commitsUnreached,
 		Edits:     written.Edits,
 		Files:     files,
 		MoreFiles: written.MoreFiles,
@@ -93,7 +93,7 @@ func (s *Service) ShowArchive(ctx context.Context, request ShowArchiveRequest) (
 		ByInstaller: []ByInstaller{},
 	}
 	for _, folder := range d.Dependencies {
-		if !folder.IsWhole() {
+		if folder.Installer != "" && !folder.Shed {
 			response.ByInstaller = append(response.ByInstaller, ByInstaller{Path: folder.Path, Installer: folder.Installer})
 		}
 	}

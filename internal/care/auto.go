@@ -95,7 +95,8 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 		s.renameEarlierRefs(ctx, due)
 	}
 	everything := scope{groups: known, all: true}
-	archives := s.withExpiry(ctx, slices.Concat(s.overdueArchives(ctx, everything), s.trims(ctx, everything)))
+	old := s.archivesOlderBy(ctx, everything, time.Now(), policy.ShortestLife)
+	archives := s.withExpiry(ctx, slices.Concat(old, s.trims(ctx, everything)))
 	expired := s.expire(ctx, filtered(archives, datedArchive.passesOn), dryRun)
 	if !dryRun {
 		s.sweepStores(ctx, everything)

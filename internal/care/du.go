@@ -23,11 +23,14 @@ type UsageResponse struct {
 	Store        int64              `json:"store"` // with the pieces of every repository
 	ByPressure   map[Pressure]int64 `json:"reclaimable_by_pressure"`
 	Account
-	Shareable int64 `json:"shareable"` // about what `share` would free
-	Reserve   int64 `json:"reserve"`   // set aside for a trim on a full disk
-	Total     int64 `json:"total"`     // of the Account, the archives and the reserve
+	// OnlyCopies are the archives that stay until the user drops them, the largest first.
+	OnlyCopies []LastingArchive `json:"only_copies"`
+	Shareable  int64            `json:"shareable"` // about what `share` would free
+	Reserve    int64            `json:"reserve"`   // set aside for a trim on a full disk
+	Total      int64            `json:"total"`     // of the Account, the archives and the reserve
 	Outcome
 
+	Lasting int64 `json:"-"` // the part of Kinds.Archives that the OnlyCopies have
 	Unswept int64 `json:"-"` // the part of Kinds.Archives that is in stores with no archive
 	Scope   Scope `json:"-"`
 }
@@ -67,7 +70,13 @@ func (s *Service) Usage(ctx context.Context, all bool) (*UsageResponse, error) {
 		return nil, err
 	}
 	catalog := s.catalogOf(ctx, sc)
-	response := sumUp(assessed, sc.allIn(catalog), s.measureStores(ctx, sc, catalog))
+	stores := s.measureStores(ctx, sc, catalog)
+	response := sumUp(assessed, sc.allIn(catalog), stores)
+	lasting := s.lastingArchives(ctx, sc.allIn(catalog))
+	response.OnlyCopies = describeLasting(catalog, lasting)
+	for _, a := range lasting {
+		response.Lasting += stores.byArchive[a]
+	}
 	response.Account = s.account(ctx, sc, assessed)
 	response.Total = response.accounted() + response.Kinds.Archives + response.Reserve
 	response.Shareable = shareableIn(ctx, assessed)

@@ -22,10 +22,11 @@ import (
 type datedArchive struct {
 	*archive.Archive
 	expiry   policy.Expiry
-	needed   bool             // it is a trim, and its worktree lacks one of its folders
+	needed   bool             // a worktree lacks one of its folders
 	repo     *git.Repo        // nil if it cannot be opened
 	settings *config.Settings // that it goes by; nil if they cannot be read
 
+	headLanded       bool // a base has taken the commits of which it was the only copy
 	commitsUnreached bool // its commits have become an only copy since it was written
 }
 
@@ -48,10 +49,12 @@ func (s *Service) withExpiry(ctx context.Context, archives []*archive.Archive) [
 func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*datedArchive) {
 	repo, err := inventory.Open(ctx, gitDir)
 	gone := errors.Is(err, git.ErrNoRepository)
-	var unreached map[git.OID]bool
+	var unreached, landed map[git.OID]bool
 	if err == nil {
-		unreached = unreachedHeads(ctx, repo, group)
+		unreached, landed = fateOfHeads(ctx, repo, group)
 	}
+	users := archive.UsersIn(gitDir)
+	restored := s.restoreTimes(ctx, users, group)
 	for _, d := range group {
 		if err == nil {
 			d.repo = repo.Repo
@@ -59,19 +62,21 @@ func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*dat
 		} else if global := s.globalConfig(ctx); gone && global.err == nil {
 			d.settings = &global.settings
 		}
+		d.needed = users.Need(d.Archive)
+		d.headLanded = landed[d.Head] && d.OnlyCopy != nil && d.OnlyCopy.JustHead
 		facts := policy.ArchiveFacts{
 			Created:        d.Created,
-			SoleCopy:       d.SoleCopy || len(d.LostTwins()) > 0,
+			SoleCopy:       (d.SoleCopy && !(d.headLanded && d.IsOnlyCopyJustOfHead())) || len(d.LostTwins()) > 0,
 			HasBundle:      d.Bundle != nil,
 			Expiry:         d.Expiry,
 			SoleCopyExpiry: d.SoleCopyExpiry,
+			Needed:         d.needed,
+			IsTrim:         d.IsTrim(),
+			Restored:       restored[d],
 			RepositoryGone: gone,
-			HeadUnreached:  unreached[d.Head] && !d.IsTrim(),
+			HeadUnreached:  unreached[d.Head] && !landed[d.Head] && !d.IsTrim(),
 		}
 		if d.IsTrim() {
-			d.needed = d.IsNeeded()
-			facts.IsTrim = true
-			facts.Needed = d.needed
 			facts.Released = cmp.Or(d.Released(), time.Now())
 		}
 		d.commitsUnreached = facts.HeadUnreached || (gone && facts.HasBundle)
@@ -79,27 +84,64 @@ func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*dat
 	}
 }
 
-// unreachedHeads finds work that was pushed or merged when it was archived, and that no branch or tag
-// reaches any more. If git cannot say, that is all of it.
-func unreachedHeads(ctx context.Context, repo *inventory.Repository, group []*datedArchive) map[git.OID]bool {
-	var heads []git.OID
+// restoreTimes has the archives that came back whole, and whose worktree is still there or has a newer archive.
+func (s *Service) restoreTimes(
+	ctx context.Context, users archive.Users, group []*datedArchive,
+) map[*datedArchive]time.Time {
+	times := map[*datedArchive]time.Time{}
+	var goneAgain []*datedArchive
+	paths := map[string]bool{}
 	for _, d := range group {
-		if !d.SoleCopy && !d.IsTrim() {
-			heads = append(heads, d.Head)
+		switch restored := d.Restored(); {
+		case restored.IsZero():
+		case users.Have(d.Archive):
+			times[d] = restored
+		default:
+			goneAgain = append(goneAgain, d)
+			paths[string(d.Path)] = true
 		}
 	}
-	commits, err := repo.CommitIDs(ctx, git.Range{From: heads, NotNamed: true})
-	if err != nil {
-		commits = heads
+	if len(goneAgain) == 0 {
+		return times
 	}
-	unreached := map[git.OID]bool{}
+	sketches := s.sketches(ctx, ".", nil, func(o archive.Outline) bool { return paths[o.Path] })
+	others := s.readSketched(ctx, ".", nil, sketches.Archives...)
+	for _, d := range goneAgain {
+		if slices.ContainsFunc(others, func(other *archive.Archive) bool { return other.Succeeds(d.Archive) }) {
+			times[d] = d.Restored()
+		}
+	}
+	return times
+}
+
+// fateOfHeads finds the archived commits that no branch or tag reaches any more, which is all of them if git cannot
+// say. Of those and of the unpushed ones, it finds whose work a base has taken.
+func fateOfHeads(
+	ctx context.Context, repo *inventory.Repository, group []*datedArchive,
+) (unreached, landed map[git.OID]bool) {
+	var published, unpushed []git.OID
+	for _, d := range group {
+		switch {
+		case d.IsOnlyCopyJustOfHead():
+			unpushed = append(unpushed, d.Head)
+		case !d.SoleCopy && !d.IsTrim():
+			published = append(published, d.Head)
+		}
+	}
+	commits, err := repo.CommitIDs(ctx, git.Range{From: published, NotNamed: true})
+	if err != nil {
+		commits = published
+	}
+	unreached = map[git.OID]bool{}
 	for _, id := range commits {
 		unreached[id] = true
 	}
-	return unreached
+	dropped := filtered(published, func(head git.OID) bool { return unreached[head] })
+	return unreached, repo.Landed(ctx, slices.Concat(dropped, unpushed))
 }
 
-// expire deletes those of the archives whose time is up, and returns them. One that is being restored stays.
+// expire deletes those of the archives whose time is up, and returns them. Old only copies shed.
+// One that is being restored stays as it is.
 func (s *Service) expire(ctx context.Context, archives []datedArchive, dryRun bool) []datedArchive {
 	var expired []datedArchive
 	for _, d := range archives {
@@ -107,22 +149,29 @@ func (s *Service) expire(ctx context.Context, archives []datedArchive, dryRun bo
 			_ = d.MarkNeeded(d.needed) // without the mark, it only lives longer
 		}
 		if !d.expiry.IsOverAt(time.Now()) {
+			if d.expiry.ShedsBy(time.Now()) && len(d.Sheddable()) > 0 && !dryRun {
+				s.warnUnlessBusy(ctx, d, "shed its dependency folders", s.engine.Shed(ctx, d.Archive))
+			}
 			continue
 		}
+		shown := archiveOf(d) // while it has a size
 		var err error
 		if !dryRun {
 			err = s.drop(ctx, d.Archive, state.Expired)
 		}
-		switch {
-		case err == nil:
+		s.warnUnlessBusy(ctx, d, "expire", err)
+		if err == nil {
 			expired = append(expired, d)
-			s.observer.Expired(archiveOf(d))
-		case errors.Is(err, state.ErrBusy), errors.Is(err, reclaim.ErrGone), ctx.Err() != nil:
-		default:
-			s.warn(fmt.Errorf("archive %s did not expire: %w", d.ID, err))
+			s.observer.Expired(shown)
 		}
 	}
 	return expired
+}
+
+func (s *Service) warnUnlessBusy(ctx context.Context, d datedArchive, work string, err error) {
+	if err != nil && !errors.Is(err, state.ErrBusy) && !errors.Is(err, reclaim.ErrGone) && ctx.Err() == nil {
+		s.warn(fmt.Errorf("archive %s did not %s: %w", d.ID, work, err))
+	}
 }
 
 func (s *Service) drop(ctx context.Context, a *archive.Archive, kind state.EventKind) error {
@@ -136,11 +185,12 @@ func (s *Service) drop(ctx context.Context, a *archive.Archive, kind state.Event
 }
 
 // soleCopiesExpiringSoon lists the archives that hold the only copy of something and have less than
-// a week left, the soonest first. They come from sketches, and so have no folder, size or summary.
+// a week left, the soonest first.
 func (s *Service) soleCopiesExpiringSoon(ctx context.Context, sc scope) []Archive {
 	inAWeek := time.Now().Add(7 * 24 * time.Hour)
-	soon := filtered(s.withExpiry(ctx, s.sketchesEndingBy(ctx, sc, inAWeek)), func(d datedArchive) bool {
-		// One that was restored is no longer the only copy.
+	life := func(settings config.Settings) time.Duration { return settings.SoleCopyExpiry }
+	soon := filtered(s.withExpiry(ctx, s.archivesOlderBy(ctx, sc, inAWeek, life)), func(d datedArchive) bool {
+		// Nothing is lost while its worktree is there.
 		return d.expiry.SoleCopy && d.expiry.IsOverAt(inAWeek) && !git.IsCheckout(string(d.Path))
 	})
 	slices.SortFunc(soon, func(a, b datedArchive) int { return a.expiry.At.Compare(b.expiry.At) })

@@ -19,6 +19,8 @@ type Bytes struct {
 	Reclaimable int64 `json:"reclaimable"`
 	Stored      int64 `json:"stored"`
 	Shared      int64 `json:"shared"`
+	// InSnapshot is the part of Reclaimable that the disk gains only once its snapshots have gone.
+	InSnapshot int64 `json:"in_snapshot"`
 }
 
 // bytesOf is for worktrees that were weighed together.
@@ -32,9 +34,10 @@ func bytesOf(assessed ...reclaim.Assessment) Bytes {
 		Total:       size.Total,
 		BuildOutput: size.BuildOutput,
 		Data:        size.Data,
-		Reclaimable: expected.Freed(),
+		Reclaimable: expected.Gain(),
 		Stored:      expected.Stored,
 		Shared:      expected.Shared,
+		InSnapshot:  expected.Gain() - expected.Freed(),
 	}
 }
 
@@ -43,10 +46,15 @@ type Space struct {
 	Freed   int64 `json:"freed"` // Deleted less Stored, and never below 0
 	Deleted int64 `json:"deleted"`
 	Stored  int64 `json:"stored"`
+	// InSnapshot is about what the disk gains besides, once the snapshots that hold it have gone.
+	InSnapshot int64 `json:"in_snapshot"`
 }
 
+// Gain is Freed as it will be then, but may be below 0.
+func (s Space) Gain() int64 { return s.Deleted + s.InSnapshot - s.Stored }
+
 func spaceOf(s reclaim.Space) Space {
-	return Space{Freed: s.Freed(), Deleted: s.Deleted, Stored: s.Stored}
+	return Space{Freed: s.Freed(), Deleted: s.Deleted, Stored: s.Stored, InSnapshot: s.InSnapshot}
 }
 
 // TotalOf adds up a pass. What one worktree lost counts against what the others freed.
@@ -55,6 +63,7 @@ func TotalOf(results []Result) Space {
 	for _, result := range results {
 		total.Deleted += result.Deleted
 		total.Stored += result.Stored
+		total.InSnapshot += result.InSnapshot
 	}
 	return spaceOf(total)
 }
@@ -90,13 +99,14 @@ func expectInTurn(queue []reclaim.Assessment, enough int64) {
 	var before reclaim.Estimate
 	for _, action := range []Action{Trim, Remove} {
 		for i, plan := range queue {
-			if plan.Verdict.Action != action || before.Freed() >= enough {
+			if plan.Verdict.Action != action || before.Gain() >= enough {
 				continue
 			}
 			done[i] = plan
 			after := reclaim.Expect(done)
 			queue[i].Expected.Deleted = after.Deleted - before.Deleted
 			queue[i].Expected.Stored = after.Stored - before.Stored
+			queue[i].Expected.InSnapshot = after.InSnapshot - before.InSnapshot
 			before = after
 		}
 	}

@@ -2,6 +2,7 @@ package care
 
 import (
 	"context"
+	"slices"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
@@ -113,7 +114,7 @@ func isWorktreeOf(ctx context.Context, a *archive.Archive) bool {
 		return false
 	}
 	admin, _ := git.DirOf(path) // "" for a main worktree
-	restored := inventory.RestoredFrom(admin) == a.ID
+	restored := slices.Contains(inventory.RestoredFrom(admin), a.ID)
 	branch := repo.BranchAt(ctx, path)
 	if branch == "" { // as after a restore whose branch had moved
 		return restored

@@ -93,7 +93,7 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 			pool.Go(func() error {
 				defer entries.Release(weight)
 				result := s.apply(ctx, p, plan, gain.Load())
-				gain.Add(result.Deleted - result.Stored)
+				gain.Add(result.Gain())
 				lock.Lock()
 				defer lock.Unlock()
 				byWorktree[plan.Worktree.Worktree] = result

@@ -110,7 +110,10 @@ func leftBehind(ctx context.Context, g inventory.Group, sketches []*archive.Arch
 	}
 	heads := mapped(moved, func(a *archive.Archive) git.OID { return a.Head })
 	unreached, _ := g.Repo.CommitIDs(ctx, git.Range{From: heads, NotNamed: true})
-	restored := mapped(g.Worktrees, func(w git.Worktree) string { return inventory.RestoredFrom(w.Admin) })
+	var restored []string
+	for _, w := range g.Worktrees {
+		restored = append(restored, inventory.RestoredFrom(w.Admin)...)
+	}
 	return filtered(moved, func(a *archive.Archive) bool {
 		if !slices.Contains(unreached, a.Head) || slices.Contains(restored, a.ID) {
 			return false

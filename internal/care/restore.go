@@ -49,20 +49,14 @@ func restoredOf(r *reclaim.Restored) *Restored {
 	if r == nil {
 		return nil
 	}
-	whole := filtered(r.Archive.Dependencies, archive.Dependency.IsWhole)
 	restored := &Restored{
 		ID:           r.Archive.ID,
 		Path:         text.Raw(r.Path),
 		Detached:     r.Detached,
 		Notes:        text.Raws(r.Notes),
-		Dependencies: mapped(whole, func(d archive.Dependency) text.Raw { return d.Path }),
+		Dependencies: mapped(r.Dependencies, func(d archive.Dependency) text.Raw { return d.Path }),
 		Stray:        r.Archive.IsStray(),
 		Head:         r.Archive.Head,
-	}
-	for _, d := range whole {
-		if note := d.LockNote(r.Path); note != "" {
-			restored.addNotes(note)
-		}
 	}
 	if !r.Detached && !restored.Stray {
 		restored.Branch = &r.Archive.Branch
@@ -107,22 +101,24 @@ func (s *Service) restore(ctx context.Context, request RestoreRequest) (*Restore
 		return s.restoreTrim(ctx, a, request.To)
 	}
 	if a.IsStray() {
-		return s.restoreTo(ctx, a, nil, request.To)
+		return s.restoreTo(ctx, a, nil, request)
 	}
 	repo, err := repositoryFor(ctx, a, request.Repository, sc.current)
 	if err != nil {
 		return nil, err
 	}
 	a.FollowTo(ctx, repo)
-	if request.NoDependencies {
-		a = a.WithoutDependencies()
-	}
-	return s.restoreTo(ctx, a, repo, request.To)
+	return s.restoreTo(ctx, a, repo, request)
 }
 
-// restoreTo takes a nil repo for a stray, and "" for the path that the archive came from.
-func (s *Service) restoreTo(ctx context.Context, a *archive.Archive, repo *git.Repo, path string) (*Restored, error) {
-	to := reclaim.Destination{Repo: repo, Path: pathname.Real(cmp.Or(path, string(a.Path)))}
+// restoreTo takes a nil repo for a stray.
+func (s *Service) restoreTo(
+	ctx context.Context, a *archive.Archive, repo *git.Repo, request RestoreRequest,
+) (*Restored, error) {
+	to := reclaim.Destination{Repo: repo, Path: pathname.Real(cmp.Or(request.To, string(a.Path)))}
+	if request.NoDependencies {
+		to.Dependencies = archive.NoDependencies
+	}
 	defer s.observer.Busy("Restoring", to.Path)()
 	restored, err := s.engine.Restore(ctx, a, to)
 	if err != nil {
@@ -139,6 +135,7 @@ func (s *Service) completeRestore(ctx context.Context, r *reclaim.Restored) (*Re
 	}
 	untrimmed, err := s.untrimAround(ctx, r.Path)
 	if untrimmed != nil {
+		restored.Dependencies = append(restored.Dependencies, untrimmed.Dependencies...)
 		restored.addNotes(text.Strings(untrimmed.Notes)...)
 	}
 	return restored, err

@@ -2,9 +2,7 @@ package care
 
 import (
 	"fmt"
-	"slices"
 
-	"worktree-care/internal/archive"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -24,7 +22,6 @@ type Result struct {
 	Name          string `json:"-"`
 	DeletedBranch string `json:"-"`
 	OnlyRecord    string `json:"-"` // the id of a record that had no worktree
-	Restorable    bool   `json:"-"` // a trim stored a whole folder
 	Stopped       bool   `json:"-"` // it was to go, and a guard kept it at the last moment
 	Failure       error  `json:"-"` // the work was tried and went wrong
 
@@ -88,6 +85,9 @@ func newResult(path, name string, verdict policy.Verdict) Result {
 // resultOf joins a plan with what came of it.
 func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Result {
 	result := newResult(plan.Worktree.Path, names.of(plan.Worktree.Path), done.Verdict)
+	if done.Verdict.Action == plan.Verdict.Action && done.Failure == nil { // no deletion can measure this
+		done.Space.InSnapshot = plan.Expected.InSnapshot
+	}
 	result.Space = spaceOf(done.Space)
 	result.DeletedBranch = done.DeletedBranch
 	for _, holder := range done.Stopped {
@@ -98,7 +98,6 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Re
 	result.stopAsked = plan.Worktree.Facts.StopAsked
 	if done.Archive != nil {
 		result.Archive = &done.Archive.ID
-		result.Restorable = slices.ContainsFunc(done.Archive.Dependencies, archive.Dependency.IsWhole)
 	}
 	result.setFailure(done.Failure)
 	return result

@@ -39,7 +39,7 @@ func (s *Service) resume(ctx context.Context, session inuse.Lease) ([]inuse.Leas
 // `claude --worktree NAME --resume ID` makes one before any hook runs.
 func wasMadeAnewSince(a *archive.Archive) bool {
 	admin, _ := git.DirOf(string(a.Path)) // "" if no worktree is there
-	if admin == "" || a.Work != policy.Local || inventory.RestoredFrom(admin) != "" {
+	if admin == "" || a.Work != policy.Local || slices.Contains(inventory.RestoredFrom(admin), a.ID) {
 		return false
 	}
 	link, err := os.Stat(filepath.Join(admin, "commondir")) // git writes it once

@@ -128,10 +128,11 @@ func (s *Service) leaseAndReopen(ctx context.Context, lease inuse.Lease, from *a
 func (s *Service) reopen(ctx context.Context, dir string, from *archive.Archive) (*Restored, error) {
 	inHook := s.followUps != nil
 	if from != nil {
+		mode := archive.DependenciesNow
 		if inHook {
-			from = from.WithDependenciesLater()
+			mode = archive.DependenciesLater
 		}
-		restored, err := s.engine.Reopen(ctx, from, "")
+		restored, err := s.engine.Reopen(ctx, from, "", mode)
 		switch {
 		case err != nil || inHook:
 			return restoredOf(restored), err

@@ -81,12 +81,15 @@ func (s *Service) newestArchiveOfBranch(ctx context.Context, dir string) *archiv
 	return nil
 }
 
-// sketchesEndingBy lists the archives in the scope but for those that, as sole copies, would surely outlast then.
-func (s *Service) sketchesEndingBy(ctx context.Context, sc scope, then time.Time) []*archive.Archive {
+// archivesOlderBy reads the archives in the scope, but for those that by then are surely younger than the age that
+// their settings give.
+func (s *Service) archivesOlderBy(
+	ctx context.Context, sc scope, then time.Time, age func(config.Settings) time.Duration,
+) []*archive.Archive {
 	settings := s.settingsOf(ctx, sc)
 	shortest := config.Never
 	for _, each := range settings {
-		shortest = min(shortest, each.SoleCopyExpiry)
+		shortest = min(shortest, age(each))
 	}
 	hasSettings := map[string]bool{}
 	for _, g := range sc.groups {
@@ -100,20 +103,7 @@ func (s *Service) sketchesEndingBy(ctx context.Context, sc scope, then time.Time
 		}
 		return then.Sub(o.Created()) >= shortest
 	})
-	return sc.archivesIn(catalog)
-}
-
-// overdueArchives reads the archives whose time is up according to the index. It is their manifests that then decide.
-func (s *Service) overdueArchives(ctx context.Context, sc scope) []*archive.Archive {
-	settings := s.settingsOf(ctx, sc)
-	all := s.sketches(ctx, ".", settings, func(archive.Outline) bool { return true })
-	var overdue []*archive.Archive
-	for _, d := range s.withExpiry(ctx, sc.archivesIn(all)) {
-		if d.expiry.IsOverAt(time.Now()) {
-			overdue = append(overdue, d.Archive)
-		}
-	}
-	return s.readSketched(ctx, ".", settings, overdue...)
+	return s.readSketched(ctx, ".", settings, sc.archivesIn(catalog)...)
 }
 
 // trims reads the archives of trims, whose time depends on their worktrees.

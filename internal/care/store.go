@@ -77,6 +77,7 @@ func (s *Service) measureStores(ctx context.Context, sc scope, catalog archive.C
 		byStore[a.Store()] = append(byStore[a.Store()], a)
 	}
 	use := storeUse{byArchive: map[*archive.Archive]int64{}, unswept: map[string]int64{}}
+	own := archive.OwnBytesOf(catalog.All())
 	for pieces, archives := range byStore {
 		size, err := pieces.Size(ctx)
 		s.warn(err)
@@ -91,7 +92,7 @@ func (s *Service) measureStores(ctx context.Context, sc scope, catalog archive.C
 		}
 		for _, a := range archives {
 			part := float64(a.PieceBytes) / float64(max(unshared, 1))
-			use.byArchive[a] = a.OwnBytes() + int64(part*float64(size))
+			use.byArchive[a] = own[a] + int64(part*float64(size))
 		}
 	}
 	return use

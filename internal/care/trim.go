@@ -46,7 +46,7 @@ func (s *Service) Trim(ctx context.Context, request TrimRequest) (*PassResponse,
 	}
 	var refusals []error
 	if named {
-		refusals = refusalsOf("trim", Trim, filtered(results, func(r Result) bool { return !r.HadNoOutput() }))
+		refusals = refusalsOf("trim", Trim, filtered(results, func(r Result) bool { return !r.HadNothingToTrim() }))
 	}
 	response := newPassResponse(results, nil, request.DryRun)
 	response.Outcome = OutcomeOf(slices.Concat(sc.problems, refusals, failuresOf(results), []error{err})...)
@@ -54,5 +54,8 @@ func (s *Service) Trim(ctx context.Context, request TrimRequest) (*PassResponse,
 	return response, nil
 }
 
-// HadNoOutput reports whether a trim found nothing to take.
+// HadNothingToTrim reports whether a trim found nothing to take, or nothing whose taking would free space.
+func (r Result) HadNothingToTrim() bool { return r.HadNoOutput() || r.Reason == policy.NoGain }
+
+// HadNoOutput reports whether a trim found no build output.
 func (r Result) HadNoOutput() bool { return r.Reason == policy.NoOutput }

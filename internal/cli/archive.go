@@ -29,8 +29,11 @@ func (a *app) runArchive(c *cli.Context) error {
 		return err
 	}
 	return a.report(made, func() {
-		a.out.Say(ui.Green, "Archived %s as %s (%s); it expires %s.",
-			tilde(made.Path), made.ID, text.Size(made.Bytes), describeExpiry(*made))
+		life := "expires " + describeExpiry(*made)
+		if made.Expires.IsZero() {
+			life = "stays until you drop it"
+		}
+		a.out.Say(ui.Green, "Archived %s as %s (%s); it %s.", tilde(made.Path), made.ID, text.Size(made.Bytes), life)
 		a.out.Line(ui.Plain, "  to get a copy: %s --to PATH", text.Command("restore", made.ID))
 	})
 }

@@ -73,7 +73,7 @@ func (a *app) runClean(c *cli.Context) error {
 		default:
 			printer.summary(response.Results)
 			a.sayOverruns(response.Overruns)
-			if short := request.Free - response.Freed; short > 0 {
+			if short := request.Free - max(response.Gain(), 0); short > 0 {
 				a.out.Say(ui.Yellow, "That is %s short of %s. `%s` shows what a higher --pressure would free.",
 					text.Size(short), text.Size(request.Free), text.Command("du"))
 			}

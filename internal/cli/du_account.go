@@ -68,18 +68,32 @@ func (t *accountTable) archives(usage *care.UsageResponse) {
 		return
 	}
 	t.heading("Archives", 1)
-	if archived := usage.Kinds.Archives - usage.Unswept; archived > 0 {
+	if archived := usage.Kinds.Archives - usage.Unswept - usage.Lasting; archived > 0 {
 		drop := []string{"archives", "drop", "--older-than", "7d"}
 		if usage.Scope.All && usage.Scope.InRepository {
 			drop = append(drop, "--all")
 		}
 		t.row("until they expire", archived, "a drop cannot be undone", text.Raw(text.Command(drop...)))
 	}
+	t.onlyCopies(usage)
 	if usage.Unswept > 0 {
 		t.row("left in the store", usage.Unswept, "no archive needs it", text.Raw(text.Command("clean")))
 	}
 	if usage.Reserve > 0 {
 		t.row("set aside", usage.Reserve, "for a trim on a full disk")
+	}
+}
+
+// onlyCopies names the largest beneath the row of them all.
+func (t *accountTable) onlyCopies(usage *care.UsageResponse) {
+	const most = 3
+	all := usage.OnlyCopies
+	if len(all) == 0 {
+		return
+	}
+	t.row("only copies", usage.Lasting, text.Count(len(all), "archive")+", kept until you drop them for good")
+	for _, one := range all[:min(len(all), most)] {
+		t.row("  "+one.Name, one.Bytes, one.Summary, "  "+one.Command)
 	}
 }
 

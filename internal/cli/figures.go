@@ -27,6 +27,9 @@ func (a *app) sayWhyLessIsFreed(b care.Bytes) {
 	if why := whyLessIsFreed(b); why != "" {
 		a.out.Say(ui.Plain, "Not all that goes is freed: %s.", why)
 	}
+	if matters(b.InSnapshot, b.Reclaimable) {
+		a.out.Say(ui.Plain, "Snapshots hold %s of what can be freed; the disk gains that when they go.", text.Size(b.InSnapshot))
+	}
 }
 
 // afterArchive is to follow a figure of freed bytes. It is "" if the archive took little.

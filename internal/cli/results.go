@@ -30,6 +30,7 @@ func (p resultPrinter) result(r care.Result) {
 	case r.Action == care.Remove:
 		p.out.Item(ui.Green, "%s %s (%s%s): %s",
 			p.verb("Removed", "Would remove"), r.Name, text.Size(r.Freed), afterArchive(r.Space), r.Detail)
+		p.inSnapshot(r)
 		if r.DeletedBranch != "" {
 			p.out.Line(ui.Plain, "  deleted its branch %s", r.DeletedBranch)
 		}
@@ -39,18 +40,23 @@ func (p resultPrinter) result(r care.Result) {
 	case r.Action == care.Trim:
 		p.out.Item(ui.Yellow, "%s %s (%s of build output%s): %s",
 			p.verb("Trimmed", "Would trim"), r.Name, text.Size(r.Freed), afterArchive(r.Space), r.Detail)
+		p.inSnapshot(r)
 		p.howToUndoTrim(r)
 	case r.Failure == nil && (p.showKept || r.Stopped):
 		p.out.Item(ui.Plain, "%s %s: %s", p.verb("Kept", "Would keep"), r.Name, r.Detail)
 	}
 }
 
+func (p resultPrinter) inSnapshot(r care.Result) {
+	if matters(r.InSnapshot, r.Freed) {
+		p.out.Line(ui.Plain, "  the disk gains %s more when the snapshot that holds it goes", text.Size(r.InSnapshot))
+	}
+}
+
 func (p resultPrinter) howToUndoTrim(r care.Result) {
 	switch {
-	case r.Restorable:
-		p.out.Line(ui.Plain, "  undo: %s", text.Command("restore", *r.Archive))
 	case r.Archive != nil:
-		p.out.Line(ui.Plain, "  undo: install its packages again; %s", text.Command("archives", "show", *r.Archive))
+		p.out.Line(ui.Plain, "  undo: %s", text.Command("restore", *r.Archive))
 	case !p.dryRun:
 		p.out.Line(ui.Plain, "  undo: build it again; only compiler output went")
 	}
@@ -82,6 +88,9 @@ func (p resultPrinter) total(results []care.Result) {
 	}
 	p.out.Say(ui.Bold, "%s %s%s: %d removed, %d trimmed, %d kept.", p.verb("Freed", "Would free"),
 		text.Size(total.Freed), afterArchive(total), count[care.Remove], count[care.Trim], count[care.Keep])
+	if matters(total.InSnapshot, total.Freed) {
+		p.out.Say(ui.Plain, "Snapshots still hold %s, which the disk gains when they go.", text.Size(total.InSnapshot))
+	}
 	if !p.dryRun && count[care.Remove]+count[care.Trim] > 1 {
 		p.out.Line(ui.Plain, "To undo it all: %s", text.Command("restore", "--last"))
 	}

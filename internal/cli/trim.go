@@ -40,7 +40,7 @@ func (a *app) runTrim(c *cli.Context) error {
 	a.observer.onResult = func(r care.Result) {
 		switch {
 		case r.Action == care.Trim:
-		case named && !r.HadNoOutput(): // the command ends with its refusal
+		case named && !r.HadNothingToTrim(): // the command ends with its refusal
 			return
 		case !named && r.HadNoOutput():
 			return

@@ -67,7 +67,7 @@ func Defaults() Settings {
 		CriticalPressure: Threshold{UsedPercent: 90},
 		MaxArchiveSize:   512 << 20,
 		ArchiveExpiry:    14 * day,
-		SoleCopyExpiry:   90 * day,
+		SoleCopyExpiry:   Never,
 		ProbeTimeout:     git.DefaultTimeout,
 	}
 }
@@ -189,10 +189,6 @@ func Parse(c git.Config) (Settings, error) {
 		}
 	}
 	s.Misspelt = Misspelt(c)
-	// Whoever keeps archives longer does not mean to keep the valuable ones less long.
-	if len(c.All(Section+"soleCopyExpiry")) == 0 {
-		s.SoleCopyExpiry = max(s.SoleCopyExpiry, s.ArchiveExpiry)
-	}
 	return s, nil
 }
 

@@ -99,3 +99,12 @@ func (c *Cursor) Readlink(rel string) (target string, err error) {
 	})
 	return target, err
 }
+
+// Stat describes an entry, without what is in it.
+func (c *Cursor) Stat(rel string) (*Node, error) {
+	n := new(Node)
+	return n, c.at("stat", rel, func(parent int, name string) error {
+		_, err := stat(parent, name, n)
+		return err
+	})
+}

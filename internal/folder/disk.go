@@ -16,10 +16,7 @@ type Disk struct {
 
 // DiskOf measures the file system that holds path, or would hold it.
 func DiskOf(path string) (Disk, error) {
-	var here unix.Stat_t
-	for unix.Stat(path, &here) != nil && path != filepath.Dir(path) {
-		path = filepath.Dir(path)
-	}
+	path, here := nearestExisting(path)
 	var fs unix.Statfs_t
 	if err := unix.Statfs(path, &fs); err != nil {
 		return Disk{}, pathError("statfs", path, err)
@@ -47,6 +44,22 @@ func DiskOf(path string) (Disk, error) {
 		disk.FreeInodes = int64(fs.Ffree)
 	}
 	return disk, nil
+}
+
+// nearestExisting returns path or, if that is not there, the first folder above it that is.
+func nearestExisting(path string) (string, unix.Stat_t) {
+	var info unix.Stat_t
+	for unix.Stat(path, &info) != nil && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+	}
+	return path, info
+}
+
+// OnOneDevice reports whether a rename is likely to lead from one path to the other. Neither need be there yet.
+func OnOneDevice(a, b string) bool {
+	_, infoOfA := nearestExisting(a)
+	_, infoOfB := nearestExisting(b)
+	return infoOfA.Dev == infoOfB.Dev
 }
 
 // HasRoom reports whether the disk can take that many bytes, and the few files that come with them.

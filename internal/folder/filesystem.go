@@ -7,6 +7,8 @@ const unknownType = "of an unknown kind"
 type FileSystem struct {
 	// Clones is set if two files can use the same blocks.
 	Clones bool
+	// HidesSnapshots is set if it calls a block shared for a snapshot as it does for a clone.
+	HidesSnapshots bool
 
 	inodeCost int64 // of each inode, where they are not set aside in advance
 	nameCost  int64 // of each name, where a folder's st_blocks leaves them out
@@ -37,10 +39,12 @@ func (fs FileSystem) Cost(n *Node) int64 {
 // NameCost returns the bytes that each name of an entry takes.
 func (fs FileSystem) NameCost() int64 { return fs.nameCost }
 
-// Extent is a run of blocks that a file shares with another.
+// Extent is a run of blocks that a file shares with another, or with a snapshot.
 type Extent struct {
 	Place uint64 // the same for all that share it
 	Bytes int64
+	// InSnapshot is set if the file system says that no clone has it.
+	InSnapshot bool
 }
 
 func bytesOf(extents []Extent) int64 {

@@ -26,6 +26,8 @@ func TypeOf(path string) string {
 const (
 	attrPrivateSize = 0x008 // ATTR_CMNEXT_PRIVATESIZE
 	attrCloneID     = 0x100 // ATTR_CMNEXT_CLONEID
+	attrFlags       = 0x200 // ATTR_CMNEXT_EXT_FLAGS
+	sharesAllBlocks = 0x40  // EF_SHARES_ALL_BLOCKS, which a clone sets and a snapshot does not
 )
 
 // sharedExtents gives all that the file does not hold alone as one extent, since APFS tells no more.
@@ -34,8 +36,8 @@ func sharedExtents(f *os.File) ([]Extent, error) {
 	if err := unix.Fstat(int(f.Fd()), &info); err != nil {
 		return nil, err
 	}
-	wanted := unix.Attrlist{Bitmapcount: unix.ATTR_BIT_MAP_COUNT, Forkattr: attrPrivateSize | attrCloneID}
-	var answer [4 + 8 + 8]byte // its length, then the two attributes
+	wanted := unix.Attrlist{Bitmapcount: unix.ATTR_BIT_MAP_COUNT, Forkattr: attrPrivateSize | attrCloneID | attrFlags}
+	var answer [4 + 8 + 8 + 8]byte // its length, then the three attributes
 	//nolint:staticcheck // x/sys has no wrapper for this call
 	_, _, errno := unix.Syscall6(unix.SYS_FGETATTRLIST, f.Fd(), uintptr(unsafe.Pointer(&wanted)),
 		uintptr(unsafe.Pointer(&answer)), uintptr(len(answer)), unix.FSOPT_ATTR_CMN_EXTENDED, 0)
@@ -49,5 +51,6 @@ func sharedExtents(f *os.File) ([]Extent, error) {
 	if shared <= 0 {
 		return nil, nil
 	}
-	return []Extent{{Place: binary.NativeEndian.Uint64(answer[12:]), Bytes: shared}}, nil
+	isClone := binary.NativeEndian.Uint64(answer[20:])&sharesAllBlocks != 0
+	return []Extent{{Place: binary.NativeEndian.Uint64(answer[12:]), Bytes: shared, InSnapshot: !isClone}}, nil
 }

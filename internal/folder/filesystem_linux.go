@@ -22,9 +22,9 @@ func FileSystemOf(path string) FileSystem {
 		return FileSystem{Clones: true, inodeCost: 512, freesLater: true}
 	case unix.BTRFS_SUPER_MAGIC:
 		// As measured with the defaults of mkfs.btrfs, which keeps two copies of all metadata.
-		return FileSystem{Clones: true, inodeCost: 850, nameCost: 300, inlineLimit: 2048, inlineCost: 2}
+		return FileSystem{Clones: true, HidesSnapshots: true, inodeCost: 850, nameCost: 300, inlineLimit: 2048, inlineCost: 2}
 	case unix.BCACHEFS_SUPER_MAGIC:
-		return FileSystem{Clones: true}
+		return FileSystem{Clones: true, HidesSnapshots: true}
 	}
 	return FileSystem{}
 }

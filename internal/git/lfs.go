@@ -2,9 +2,12 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 )
 
 // maxPointer is the largest blob that git-lfs takes for a pointer.
@@ -39,4 +42,19 @@ func (c Client) LFSPointers(ctx context.Context, entries []Entry) (map[string]st
 		return err
 	})
 	return sums, err
+}
+
+// LFSSumsIn returns the SHA-256 that each LFS pointer among a range's new blobs names.
+func (c Client) LFSSumsIn(ctx context.Context, r Range) ([]string, error) {
+	ids, err := c.bulk().revList(ctx, r, "--objects", "--no-object-names", "--missing=allow-any",
+		"--filter=object:type=blob", "--filter-provided-objects", fmt.Sprint("--filter=blob:limit=", maxPointer))
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(ids))
+	for i, id := range ids {
+		entries[i] = Entry{Path: id, ID: OID(id)}
+	}
+	sums, err := c.LFSPointers(ctx, entries)
+	return slices.Collect(maps.Values(sums)), err
 }

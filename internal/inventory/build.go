@@ -71,8 +71,10 @@ func (s *classifier) classifyBuild(rel string, parent, dir *folder.Node, r *rule
 }
 
 func (s *classifier) addDependency(rel string, dir *folder.Node, r *rule) {
-	s.dependencies = append(s.dependencies, s.describeDependency(rel, dir, r))
-	build := BuildFolder{Path: rel, Bytes: s.countBuild(dir), Class: Dependencies}
+	d := s.describeDependency(rel, dir, r)
+	d.Bytes = s.countBuild(dir)
+	s.dependencies = append(s.dependencies, d)
+	build := BuildFolder{Path: rel, Bytes: d.Bytes, Class: Dependencies}
 	build.Command, build.CommandDir = s.commandFor(r, rel)
 	s.BuildFolders = append(s.BuildFolders, build)
 }

@@ -54,24 +54,26 @@ func TestClasses(t *testing.T) {
 	}{
 		"a package's key": {script: "put node_modules/tls/server.key node_modules/a.db", stored: "node_modules"},
 		"databases": {
-			script:  "put Cargo.toml target/debug/{app,a.DB,a.DB-wal,state,state-journal,pg/PG_VERSION,pg/1,com.db/a.o}",
-			dropped: "target/debug/app target/debug/com.db",
+			script:  "put Cargo.toml target/debug/deps/{app,a.DB,a.DB-wal,state,state-journal,pg/PG_VERSION,pg/1,com.db/a.o}",
+			dropped: "target/debug/deps/app target/debug/deps/com.db",
 		},
 		"symbols": {
-			script:  "put Cargo.toml target/{debug,release}/{app,app.pdb,app.dSYM/Contents/a}",
-			dropped: "target/debug target/release/app",
+			script:  "put Cargo.toml target/{debug,release}/{app.d,app.pdb,app.dSYM/Contents/a}",
+			dropped: "target/debug target/release/app.d",
 		},
 		"cargo's other profiles": {
-			script:  "put Cargo.toml target/fast/{.cargo-lock,app} target/runs/debug/log",
+			script:  "put Cargo.toml target/fast/{.cargo-lock,app.d,deps/a} target/runs/debug/log",
 			dropped: "target/fast",
 		},
-		"a rule outranks a tag": {
-			script:  "put Cargo.toml target/debug/app target/notes; " + tag + "target/CACHEDIR.TAG",
+		"a rule's own tag": {
+			script:  "put Cargo.toml target/debug/app.d target/notes; " + tag + "target/CACHEDIR.TAG",
 			dropped: "target/CACHEDIR.TAG target/debug",
 		},
-		"a tag alone": {
-			script:  "put cache/{any/thing,deep/a.sqlite}; " + tag + "cache/CACHEDIR.TAG",
-			dropped: "cache/CACHEDIR.TAG cache/any",
+		"a tag alone":  {script: "put cache/any/thing; " + tag + "cache/CACHEDIR.TAG"},
+		"a name alone": {script: "put ignored/DerivedData/subject/Logs/a.csv ignored/DerivedData/Build/a"},
+		"beside a program": {
+			script:  "put Cargo.toml target/release/{run.sh,saves/1,examples/notes}; for f in game examples/a saves/b; do cp /bin/sh target/release/$f; done",
+			dropped: "target/release/examples/a target/release/game",
 		},
 		"a tag on dependencies with no marker": {script: "put ignored/.tox/a; " + tag + "ignored/.tox/CACHEDIR.TAG"},
 		"buildOutput inside a rule's folder": {
@@ -96,14 +98,14 @@ func TestClasses(t *testing.T) {
 			dropped: "build/CMakeCache.txt build/CMakeFiles",
 		},
 		"FetchContent": {
-			script:  cmake + "put build/_deps/a-{src,build}/a.c; git clone -q ~/origin.git build/_deps/b-src",
-			dropped: "build/CMakeFiles build/_deps/a-build",
+			script:  cmake + "put build/_deps/a-{src,build}/a.{c,o}; git clone -q ~/origin.git build/_deps/b-src",
+			dropped: "build/CMakeFiles build/_deps/a-build/a.o",
 			stored:  "build/_deps/a-src build/_deps/b-src",
 		},
 		"FetchContent's clone alone": {script: "git clone -q ~/origin.git build/_deps/b-src", stored: "build/_deps/b-src"},
 		"a clone among objects": {
-			script:  "put Cargo.toml target/debug/app; git clone -q ~/origin.git target/debug/lib",
-			dropped: "target/debug/app",
+			script:  "put Cargo.toml target/debug/app.d; git clone -q ~/origin.git target/debug/lib",
+			dropped: "target/debug/app.d",
 			stored:  "target/debug/lib",
 		},
 		"a clone's submodule": {
@@ -136,22 +138,37 @@ func TestClasses(t *testing.T) {
 func TestOnlyCopy(t *testing.T) {
 	const (
 		npm    = "put node_modules/.package-lock.json node_modules/a/a.js; installed node_modules; "
+		edited = `edited() { touch -d 2020-02-01T00:00:00 "$@"; }; `
+		later  = edited + npm + "cd node_modules; put a/package.json; installed .; touch .package-lock.json; "
+		venv   = edited + `put uv.lock .venv/pyvenv.cfg .venv/lib/python3/site-packages/{a.py,ns/{a,b}.py,{a,b}-1.dist-info/INSTALLER}
+			cd .venv/lib/python3/site-packages; printf '%s,,\n' a.py ns/a.py >a-1.dist-info/RECORD
+			echo ns/b.py,, >b-1.dist-info/RECORD; installed ~/wt/.venv; `
 		clone  = "git clone -q ~/origin.git node_modules/a; cd node_modules/a; "
 		mirror = "git clone -q --mirror ~/origin.git node_modules/a; git clone -q ~/origin.git ~/b; cd ~/b; commit x; "
 	)
 	for name, c := range map[string]struct{ script, want string }{
-		"as installed":      {npm + "put node_modules/.cache/a node_modules/a/__pycache__/a.pyc", ""},
-		"a hand edit":       {npm + "put node_modules/a/a.js", "an edit to node_modules/a/a.js"},
-		"a plain clone":     {clone + "put .fetch", ""},
-		"an edited clone":   {clone + "put file", "an edit in node_modules/a"},
-		"a new file":        {clone + "put new", "an edit in node_modules/a"},
-		"a stash":           {clone + "put file; git stash -q", "a commit in node_modules/a"},
-		"a tagged commit":   {clone + "commit x; git tag mine", "a commit in node_modules/a"},
-		"a pushed commit":   {clone + "commit x; git push -q", ""},
-		"one fetched by id": {"git init -q node_modules/a; cd node_modules/a; git fetch -q ~/origin.git HEAD; git checkout -q FETCH_HEAD", ""},
-		"a fetched mirror":  {mirror + "git push -q; git -C ~/wt/node_modules/a fetch -q", ""},
-		"a push to mirror":  {mirror + "git push -q ~/wt/node_modules/a HEAD", "a commit in node_modules/a"},
-		"a damaged clone":   {clone + "echo bad >.git/HEAD", "a clone that git cannot read, node_modules/a"},
+		"as installed":                    {npm + "put node_modules/.cache/a node_modules/a/__pycache__/a.pyc", ""},
+		"a hand edit":                     {npm + "put node_modules/a/a.js", "an edit to node_modules/a/a.js"},
+		"an edit before a later install":  {later + "edited a/a.js", "an edit to node_modules/a/a.js"},
+		"the same by a rename":            {later + "edited a/a.js a", "an edit to node_modules/a/a.js"},
+		"a package that came later":       {later + "edited a a/*", ""},
+		"an install script":               {later + `echo '{"scripts": {"postinstall": "x"}}' >a/package.json; installed a; edited a/a.js`, ""},
+		"a patch of the project's":        {later + "put ../patches/a+1.0.0.patch; edited a/a.js", ""},
+		"another package's patch":         {later + "put ../patches/data+1.0.0.patch; edited a/a.js", "an edit to node_modules/a/a.js"},
+		"older files of a store":          {later + "mv .package-lock.json .modules.yaml; installed .; edited a a/a.js .modules.yaml .", ""},
+		"an edit through a link":          {later + "ln a/a.js ~/store; edited a/a.js", "an edit to node_modules/a/a.js"},
+		"a namespace of Python":           {venv + "edited ns/b.py b-1.dist-info/*", ""},
+		"a module before a later install": {venv + "edited a.py b-1.dist-info/*", "an edit to .venv/lib/python3/site-packages/a.py"},
+		"a plain clone":                   {clone + "put .fetch", ""},
+		"an edited clone":                 {clone + "put file", "an edit in node_modules/a"},
+		"a new file":                      {clone + "put new", "an edit in node_modules/a"},
+		"a stash":                         {clone + "put file; git stash -q", "a commit in node_modules/a"},
+		"a tagged commit":                 {clone + "commit x; git tag mine", "a commit in node_modules/a"},
+		"a pushed commit":                 {clone + "commit x; git push -q", ""},
+		"one fetched by id":               {"git init -q node_modules/a; cd node_modules/a; git fetch -q ~/origin.git HEAD; git checkout -q FETCH_HEAD", ""},
+		"a fetched mirror":                {mirror + "git push -q; git -C ~/wt/node_modules/a fetch -q", ""},
+		"a push to mirror":                {mirror + "git push -q ~/wt/node_modules/a HEAD", "a commit in node_modules/a"},
+		"a damaged clone":                 {clone + "echo bad >.git/HEAD", "a clone that git cannot read, node_modules/a"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, wt := inspect(t, c.script)
@@ -185,7 +202,6 @@ func TestInstallerAndCommand(t *testing.T) {
 			_, wt := inspect(t, c.script+"; installed .")
 			d := wt.Files.Dependencies[0]
 			sandbox.Equal(t, "installer", d.Installer, c.installer)
-			sandbox.Equal(t, "the time of the install is known", d.InstalledAt.Year() == 2020, c.installer != "")
 			sandbox.Equal(t, "command", wt.BuildFolders[0].Command, c.command)
 		})
 	}

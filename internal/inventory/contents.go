@@ -3,7 +3,6 @@ package inventory
 import (
 	"context"
 	"strings"
-	"time"
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
@@ -33,6 +32,7 @@ type Class string
 const (
 	Dependencies   Class = "dependencies" // stored, and goes whole
 	CompilerOutput Class = "output"       // what its rule lists is dropped
+	products       Class = "products"     // are no build output: they stay on a trim, and are stored on a removal
 )
 
 // BuildFolder is a folder of proven build output.
@@ -48,19 +48,16 @@ type BuildFolder struct {
 
 // DependencyFolder is a folder that is stored whole before it goes.
 type DependencyFolder struct {
-	Path string
-	Node *folder.Node
+	Path  string
+	Node  *folder.Node
+	Bytes int64 // on disk
 	// OnlyCopy names a sign that it holds work of its own, such as a hand edit or a clone's commit, or is "".
 	OnlyCopy string
 	// Installer is the tool that links or clones its files from a store of its own, or "".
-	Installer   string
-	InstalledAt time.Time
-	// LeftOut are the files that are not stored, because the installer has them. Such a folder comes back
-	// by its installer.
-	LeftOut map[*folder.Node]bool
+	Installer string
 	InstalledFor
 
-	stampedAt time.Time // when its installer last wrote to it, if that is known
+	rule *rule
 }
 
 // Files is every entry of a worktree, for those who act on it.
@@ -72,8 +69,11 @@ type Files struct {
 	Droppable map[string]*folder.Node
 	// Dependencies are in the order of their paths. None lies in another, or in anything droppable.
 	Dependencies []DependencyFolder
+	// Products are the stored files that a build makes again. Only Inspect finds them.
+	Products map[*folder.Node]bool
 
 	tracked map[*folder.Node]bool
+	ignored map[string]bool
 }
 
 // readContents joins a walk with git's answers.
@@ -114,6 +114,7 @@ func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (
 	files := &Files{Root: root, Admin: admin, Index: top.index, Changes: top.status.Changes, Droppable: s.droppable}
 	files.Dependencies = sortedByPath(s.dependencies)
 	files.tracked = s.tracked
+	files.ignored = s.ignored
 	s.WholeFolders = wholeFoldersOf(files)
 	root.Each(func(*folder.Node) { s.Entries++ })
 	return s.Contents, files, nil

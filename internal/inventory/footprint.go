@@ -13,15 +13,25 @@ type Bytes struct {
 // and only Scan fills it in.
 type Footprint struct {
 	Output       Part
-	Dependencies Part
-	Installed    Part // the dependency folders that have an Installer
+	Dependencies []DependencyPart
 	Data         Part
 	Checkout     Part // the rest, with the admin folder
 }
 
 // Parts lists them all, the build output first.
 func (f *Footprint) Parts() []*Part {
-	return []*Part{&f.Output, &f.Dependencies, &f.Installed, &f.Data, &f.Checkout}
+	parts := []*Part{&f.Output}
+	for i := range f.Dependencies {
+		parts = append(parts, &f.Dependencies[i].Part)
+	}
+	return append(parts, &f.Data, &f.Checkout)
+}
+
+// DependencyPart is a dependency folder, with the small ones of its workspace, which are of no use without it.
+type DependencyPart struct {
+	Part
+	Folders      []string
+	HasInstaller bool // which links or clones its files from a store of its own
 }
 
 // Part is some of a worktree's entries.
@@ -42,6 +52,8 @@ type Block struct {
 	Bytes  int64
 	Held   uint32 // how many of its owners are in the part
 	Owners uint32 // how many it has in all, or OwnersUnknown, or OwnedElsewhere
+	// InSnapshot is set if a snapshot has it, or if a snapshot cannot be told from a clone there.
+	InSnapshot bool
 }
 
 // What may be known of the owners of a clone's blocks.
@@ -78,8 +90,9 @@ func BytesOf(worktrees ...*Worktree) Bytes {
 	for _, w := range worktrees {
 		f := &w.Footprint
 		sum.BuildOutput += counted.Add(&f.Output)
-		sum.BuildOutput += counted.Add(&f.Dependencies)
-		sum.BuildOutput += counted.Add(&f.Installed)
+		for i := range f.Dependencies {
+			sum.BuildOutput += counted.Add(&f.Dependencies[i].Part)
+		}
 		sum.Data += counted.Add(&f.Data)
 		sum.Total += counted.Add(&f.Checkout)
 	}

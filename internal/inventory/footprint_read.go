@@ -1,9 +1,11 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/text"
 )
 
 // footprintReader sorts the entries of a worktree into the parts of its Footprint.
@@ -14,7 +16,7 @@ type footprintReader struct {
 	submodules map[string]bool               // those whose tracked files are stored too
 	tops       map[*folder.Node]*partBuilder // the entries that go to one part with all beneath them
 
-	output, dependencies, installed, data, checkout *partBuilder
+	output, data, checkout *partBuilder
 }
 
 // readFootprint finds all of the Footprint that depends on the worktree alone.
@@ -29,14 +31,26 @@ func (w *Worktree) readFootprint(files *Files, submodules []Submodule) (Footprin
 	for _, m := range modules {
 		delete(r.submodules, m.Checkout)
 	}
+	groups := groupDependencies(files.Dependencies)
+	for _, group := range groups {
+		builder := newPartBuilder(r.output.fs)
+		for _, d := range group {
+			r.tops[d.Node] = builder
+		}
+	}
 	r.checkout.add("", files.Root, false)
 	r.addChildren("", files.Root, false)
 	footprint := Footprint{
-		Output:       r.output.finish(cursor),
-		Dependencies: r.dependencies.finish(cursor),
-		Installed:    r.installed.finish(cursor),
-		Data:         r.data.finish(cursor),
-		Checkout:     r.checkout.finish(cursor),
+		Output:   r.output.finish(cursor),
+		Data:     r.data.finish(cursor),
+		Checkout: r.checkout.finish(cursor),
+	}
+	for _, group := range groups {
+		part := DependencyPart{Part: r.tops[group[0].Node].finish(cursor), HasInstaller: group[0].Installer != ""}
+		for _, d := range group {
+			part.Folders = append(part.Folders, d.Path)
+		}
+		footprint.Dependencies = append(footprint.Dependencies, part)
 	}
 	footprint.Output.Listing = 0
 
@@ -50,16 +64,14 @@ func (w *Worktree) readFootprint(files *Files, submodules []Submodule) (Footprin
 func newFootprintReader(w *Worktree, files *Files, submodules []Submodule) *footprintReader {
 	fs := folder.FileSystemOf(w.Path)
 	r := &footprintReader{
-		w:            w,
-		tracked:      files.tracked,
-		edited:       map[*folder.Node]bool{},
-		submodules:   map[string]bool{},
-		tops:         map[*folder.Node]*partBuilder{},
-		output:       newPartBuilder(fs),
-		dependencies: newPartBuilder(fs),
-		installed:    newPartBuilder(fs),
-		data:         newPartBuilder(fs),
-		checkout:     newPartBuilder(fs),
+		w:          w,
+		tracked:    files.tracked,
+		edited:     map[*folder.Node]bool{},
+		submodules: map[string]bool{},
+		tops:       map[*folder.Node]*partBuilder{},
+		output:     newPartBuilder(fs),
+		data:       newPartBuilder(fs),
+		checkout:   newPartBuilder(fs),
 	}
 	for _, change := range files.Changes {
 		r.edited[files.Root.Find(change.Path)] = true
@@ -69,12 +81,6 @@ func newFootprintReader(w *Worktree, files *Files, submodules []Submodule) *foot
 	}
 	for _, n := range files.Droppable {
 		r.tops[n] = r.output
-	}
-	for _, d := range files.Dependencies {
-		r.tops[d.Node] = r.dependencies
-		if d.Installer != "" {
-			r.tops[d.Node] = r.installed
-		}
 	}
 	return r
 }
@@ -124,13 +130,28 @@ func (w *Worktree) readAdminPart(admin *folder.Node, modules []Module) (Part, er
 	return b.finish(cursor), nil
 }
 
-// WithoutDependencies returns a copy of an inspected worktree in which a trim finds only compiler output.
-func (w *Worktree) WithoutDependencies() *Worktree {
-	files := *w.Files
-	files.Dependencies = nil
-	narrowed := *w
-	narrowed.Files = &files
-	isDependencies := func(b BuildFolder) bool { return b.Class == Dependencies }
-	narrowed.BuildFolders = slices.DeleteFunc(slices.Clone(w.BuildFolders), isDependencies)
-	return &narrowed
+// groupDependencies gives each folder a group of its own, but puts a small one with the largest of its install.
+// Each group starts with its largest folder.
+func groupDependencies(folders []DependencyFolder) [][]DependencyFolder {
+	const small = 1 << 20
+	type install struct {
+		rule     *rule
+		lockFile text.Raw
+	}
+	largestFirst := func(a, b DependencyFolder) int { return cmp.Compare(b.Bytes, a.Bytes) }
+	var groups [][]DependencyFolder
+	firstGroup := map[install]int{}
+	for _, d := range slices.SortedStableFunc(slices.Values(folders), largestFirst) {
+		key := install{d.rule, d.LockFile}
+		first, found := firstGroup[key]
+		if found && d.Bytes < small {
+			groups[first] = append(groups[first], d)
+			continue
+		}
+		if !found {
+			firstGroup[key] = len(groups)
+		}
+		groups = append(groups, []DependencyFolder{d})
+	}
+	return groups
 }

@@ -135,21 +135,19 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache, t
 	if root == nil {
 		return w.readMissing(ctx, admin)
 	}
-	w.archiveDir = s.Dirs.Archives(w.Settings.ArchiveDir)
+	archiveDir := s.Dirs.Archives(w.Settings.ArchiveDir)
+	w.ArchiveDisk, _ = folder.DiskOf(archiveDir) // writing the archive reports what is wrong
+	w.RenameReachesArchive = w.ArchiveDisk.Mount == w.Disk.Mount && folder.OnOneDevice(w.Path, archiveDir)
 	if !tookShortcut {
 		if err := w.fillContents(ctx, walked, repoCache); err != nil {
 			return err
 		}
 	}
 	if repoCache != nil {
-		err = w.completeFootprint()
-	} else {
-		err = w.findLeftOut()
-	}
-	if err != nil {
-		return err
-	}
-	if repoCache == nil { // only an action needs this, and a report would be slowed
+		if err := w.completeFootprint(); err != nil {
+			return err
+		}
+	} else { // only an action needs this, and a report would be slowed
 		w.findOnlyCopies(ctx)
 		w.findInstalledFor()
 	}

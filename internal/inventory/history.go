@@ -192,3 +192,19 @@ func setOf[T comparable](items []T) map[T]bool {
 	}
 	return set
 }
+
+// Landed returns those of the heads whose work a base has, by a merge, a rebase or a squash. In doubt, it has not.
+func (r *Repository) Landed(ctx context.Context, heads []git.OID) map[git.OID]bool {
+	landed := map[git.OID]bool{}
+	if len(heads) == 0 {
+		return landed
+	}
+	branches, err := r.Branches(ctx)
+	if err != nil {
+		return landed
+	}
+	for head, status := range r.mergeStatuses(ctx, branches, slices.Compact(slices.Sorted(slices.Values(heads)))).statuses {
+		landed[head] = status.Landed != ""
+	}
+	return landed
+}

@@ -51,15 +51,29 @@ func (p *Project) checkInstall(folders map[string]*folder.Node) error {
 		if folders[rel] == nil {
 			continue
 		}
-		d := DependencyFolder{Path: rel, Node: folders[rel], stampedAt: stamp.ModTime()}
-		if edit := d.handEdit(editSlack); edit != "" {
-			return errors.New("it has " + edit)
+		installEnd := stamp.ModTime().Add(editSlack)
+		if edit := firstFileAfter(rel, folders[rel], installEnd); edit != "" {
+			return errors.New("it has an edit to " + edit)
 		}
-		if err := p.checkEntries(d, stamp.ModTime().Add(editSlack)); err != nil {
+		if err := p.checkEntries(rel, folders[rel], installEnd); err != nil {
 			return err
 		}
 	}
 	return p.checkStamp(stamp.Name, folders)
+}
+
+// firstFileAfter returns the path of the first file that is newer than then and is no tool's cache, or "".
+func firstFileAfter(top string, dir *folder.Node, then time.Time) (found string) {
+	dir.Visit(top, func(rel string, n *folder.Node) bool {
+		if found != "" || n.Name == ".git" || IsToolCache(n.Name) || IsDesktopLitter(n.Name) {
+			return false
+		}
+		if n.IsFile() && n.ModTime().After(then) {
+			found = rel
+		}
+		return true
+	})
+	return found
 }
 
 func newestStamp(top *folder.Node) *folder.Node {
@@ -77,8 +91,8 @@ func newestStamp(top *folder.Node) *folder.Node {
 func IsToolCache(name string) bool { return toolCaches.matchName(name) }
 
 // checkEntries looks for what a copy cannot have, and for the hand edits that leave no newer file.
-func (p *Project) checkEntries(d DependencyFolder, installEnd time.Time) (problem error) {
-	d.Node.Visit(d.Path, func(rel string, n *folder.Node) bool {
+func (p *Project) checkEntries(top string, dir *folder.Node, installEnd time.Time) (problem error) {
+	dir.Visit(top, func(rel string, n *folder.Node) bool {
 		if problem != nil || IsToolCache(n.Name) {
 			return false
 		}
@@ -89,7 +103,7 @@ func (p *Project) checkEntries(d DependencyFolder, installEnd time.Time) (proble
 			problem = p.checkLink(rel, n, installEnd)
 		case n.IsDir() && n.Name == ".git":
 			problem = fmt.Errorf("it has a clone, %s", path.Dir(rel))
-		case n.IsDir() && n != d.Node && n.ModTime().After(installEnd) && !holdsByProduct(n):
+		case n.IsDir() && n != dir && n.ModTime().After(installEnd) && !holdsByProduct(n):
 			problem = fmt.Errorf("it has a change in the folder %s", rel)
 		}
 		return problem == nil

@@ -69,7 +69,7 @@ func (w *Worktree) findInstalledFor() {
 		d.LockSHA256 = digests[d.LockFile]
 	}
 	for rel, d := range byPath {
-		if d.Node.Name == nodeModules && !d.stampedAt.IsZero() {
+		if d.Node.Name == nodeModules && newestStamp(d.Node) != nil {
 			w.findRecipe(path.Dir(rel), byPath)
 		}
 	}

@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"slices"
-	"strings"
 
 	"worktree-care/internal/folder"
 )
@@ -40,11 +39,18 @@ func (p prover) planOutput(in scope, dir *folder.Node) outputPlan {
 		return plan
 	}
 	plan.fates[dir] = divided
-	// What stays must stay ignored, and a clone that comes back must not look like somebody's own repository.
+	// What stays must stay ignored. And with no proof left, a clone that comes back would look like somebody's own
+	// repository, and a product like data.
 	plan.keepFile(dir.Child(".gitignore"))
+	var proofs []string
 	if len(plan.stored) > 0 {
-		plan.keepFile(dir.Child(in.rule.Inside))
-		plan.keepFile(dir.Child(cacheTagName))
+		proofs = []string{in.rule.Inside}
+	}
+	if !in.rule.Folders.matchName(dir.Name) {
+		proofs = slices.Concat(proofs, in.rule.KnownBy)
+	}
+	for _, proof := range proofs {
+		plan.keepFile(dir.Child(proof))
 	}
 	return plan
 }
@@ -59,9 +65,12 @@ func (plan outputPlan) keepFile(n *folder.Node) {
 func (plan outputPlan) decideFolder(in scope, rel string, dir *folder.Node, listed bool) fate {
 	someGo := listed
 	someStay := false
+	holdsBinaries := !listed && in.holdsBinaries(rel, dir)
 	for i := range dir.Children {
 		child := &dir.Children[i]
-		childFate := plan.decideEntry(in, rel+"/"+child.Name, dir, child, listed)
+		childRel := rel + "/" + child.Name
+		isMade := listed || in.lists(childRel, dir, child) || (holdsBinaries && plan.goesWithBinaries(in, childRel, child))
+		childFate := plan.decideEntry(in, childRel, dir, child, isMade)
 		if childFate == dropped {
 			someGo = true
 			continue
@@ -82,7 +91,6 @@ func (plan outputPlan) decideFolder(in scope, rel string, dir *folder.Node, list
 }
 
 func (plan outputPlan) decideEntry(in scope, rel string, parent, n *folder.Node, listed bool) fate {
-	listed = listed || plan.lists(in, rel, parent, n)
 	if n.IsDir() {
 		return plan.decideSubfolder(in, rel, parent, n, listed)
 	}
@@ -99,7 +107,7 @@ func (plan outputPlan) decideEntry(in scope, rel string, parent, n *folder.Node,
 func (plan outputPlan) decideSubfolder(in scope, rel string, parent, dir *folder.Node, listed bool) fate {
 	var own *rule
 	if !listed {
-		own = plan.namedRule(rel, dir)
+		own = plan.ruleFor(rel, dir)
 	}
 	switch {
 	case own != nil && own.Class == Dependencies:
@@ -124,18 +132,25 @@ func (plan outputPlan) store(dir *folder.Node, r *rule) fate {
 }
 
 // lists reports whether the scope's rule names the entry as one that its tool makes.
-func (p prover) lists(in scope, rel string, parent, n *folder.Node) bool {
-	if in.rule.Makes.matchEntry(in.inner(rel)) {
-		return true
-	}
+func (in scope) lists(rel string, parent, n *folder.Node) bool {
+	inner := in.inner(rel)
 	for marker, names := range in.rule.MakesBeside {
-		if parent.Child(marker) != nil && names.matchName(n.Name) {
+		if parent.Child(marker) != nil && names.matchEntry(inner, n) {
 			return true
 		}
 	}
-	first, _, _ := strings.Cut(in.inner(rel)[1:], "/")
-	holdsBinaries := slices.Contains(in.rule.Binaries, first) || parent.Child(in.rule.BinariesBeside) != nil
-	return holdsBinaries && p.isBinary(rel, n)
+	return in.rule.Makes.matchEntry(inner, n)
+}
+
+// holdsBinaries reports whether the tool writes its programs and libraries to the folder at rel.
+func (in scope) holdsBinaries(rel string, dir *folder.Node) bool {
+	isMarker := func(n folder.Node) bool { return in.rule.BinariesBeside.matchEntry("", &n) }
+	return in.rule.Binaries.matchEntry(in.inner(rel), dir) || slices.ContainsFunc(dir.Children, isMarker)
+}
+
+// goesWithBinaries is lists for an entry of such a folder.
+func (p prover) goesWithBinaries(in scope, rel string, n *folder.Node) bool {
+	return in.rule.WithBinaries.matchEntry(in.inner(rel), n) || p.isBinary(rel, n)
 }
 
 var libraryNames = patterns{"*.a", "*.so", "*.so.[0-9]*", "*.dylib"}

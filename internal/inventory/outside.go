@@ -192,7 +192,8 @@ func (k *outsideKind) dataIn(p prover, top string, root *folder.Node) []string {
 	var data []string
 	for i := range root.Children {
 		entry := &root.Children[i]
-		if !k.rule.Makes.matchEntry("/"+entry.Name) && !IsDesktopLitter(entry.Name) {
+		isToolsOwn := k.rule.Makes.matchEntry("/"+entry.Name, entry) || k.divided.matchName(entry.Name)
+		if !isToolsOwn && !IsDesktopLitter(entry.Name) {
 			data = append(data, entry.Name)
 			continue
 		}

@@ -27,6 +27,8 @@ type outsideKind struct {
 	pidFile string
 	// rule lists what the tool makes at the top of a folder. The rest is data.
 	rule *rule
+	// divided are the folders there in which the rule lists only some entries.
+	divided patterns
 }
 
 var outsideKinds = []*outsideKind{
@@ -37,11 +39,16 @@ var outsideKinds = []*outsideKind{
 		owner:  xcodeWorkspace,
 		rule: &rule{
 			Makes: patterns{
-				"/info.plist", "/scm.plist", "/Build", "/*.noindex", "/Index", "/Logs", "/TextIndex", "/SymbolCache",
+				"/info.plist", "/scm.plist", "*.noindex/", "/Index", "/Logs", "/TextIndex", "/SymbolCache",
 				"/ModuleCache", "/TestResults", "/OpenQuickly-*", "/SourcePackages",
+			},
+			Binaries: patterns{"/Build/Products/*"},
+			WithBinaries: patterns{
+				"*.{app,appex,framework,xctest,bundle,dSYM}/", "PackageFrameworks/", "*.swiftmodule", "*.o",
 			},
 			Own: patterns{"build.db*", "/TestResults/metadata.db*", "/Logs/*/*.xcresult/database.sqlite3*"},
 		},
+		divided: patterns{"Build"},
 	},
 	{
 		tool:    "Bazel",

@@ -1,13 +1,14 @@
 package inventory
 
 import (
-	"path"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"worktree-care/internal/folder"
 )
 
-// patterns are globs of the rules table, in the syntax of path.Match.
+// patterns are globs of the rules table, in which {a,b} is either of two, and ** any number of folders.
 type patterns []string
 
 // matchName reports whether any of the patterns fits a name.
@@ -21,52 +22,51 @@ func (ps patterns) matchName(name string) bool {
 }
 
 // matchEntry is for an entry of a build folder, whose path from there, such as "/debug/app", is inner.
-// A pattern that starts with a slash must fit that path, and any other the entry's name.
-func (ps patterns) matchEntry(inner string) bool {
-	name := inner[strings.LastIndexByte(inner, '/')+1:]
+// A pattern that starts with a slash must fit that path, and any other the entry's name. One that ends in a slash
+// fits only a folder.
+func (ps patterns) matchEntry(inner string, n *folder.Node) bool {
 	for _, pattern := range ps {
-		subject := name
+		subject := n.Name
 		if pattern[0] == '/' {
 			subject = inner
 		}
-		if matches(pattern, subject) {
+		pattern, onlyFolder := strings.CutSuffix(pattern, "/")
+		if (n.IsDir() || !onlyFolder) && matches(pattern, subject) {
 			return true
 		}
 	}
 	return false
 }
 
-// files returns the files that the patterns name, as paths from dir.
-func (ps patterns) files(dir *folder.Node) []*folder.Node {
-	var found []*folder.Node
+// files returns the files that the patterns name, by their paths from dir.
+func (ps patterns) files(dir *folder.Node) map[string]*folder.Node {
+	found := map[string]*folder.Node{}
 	for _, pattern := range ps {
-		found = appendFiles(found, dir, pattern)
+		addFiles(found, "", dir, pattern)
 	}
 	return found
 }
 
-func appendFiles(found []*folder.Node, dir *folder.Node, pattern string) []*folder.Node {
+func addFiles(found map[string]*folder.Node, rel string, dir *folder.Node, pattern string) {
 	first, rest, goesDeeper := strings.Cut(pattern, "/")
 	for i := range dir.Children {
 		child := &dir.Children[i]
 		switch {
 		case !matches(first, child.Name):
 		case goesDeeper:
-			found = appendFiles(found, child, rest)
+			addFiles(found, folder.Join(rel, child.Name), child, rest)
 		case !child.IsDir():
-			found = append(found, child)
+			found[folder.Join(rel, child.Name)] = child
 		}
 	}
-	return found
 }
 
 func matches(pattern, name string) bool {
-	// Every file of every build folder comes here, and path.Match is slow. Nearly all fail at the last byte.
+	// Every file of every build folder comes here, and matching is slow. Nearly all fail at the last byte.
 	last := pattern[len(pattern)-1]
-	endsInWildcard := last == '*' || last == '?' || last == ']'
+	endsInWildcard := last == '*' || last == '?' || last == ']' || last == '}'
 	if !endsInWildcard && (name == "" || name[len(name)-1] != last) {
 		return false
 	}
-	matched, _ := path.Match(pattern, name)
-	return matched
+	return doublestar.MatchUnvalidated(pattern, name)
 }

@@ -19,9 +19,9 @@ func (p prover) isPrecious(in scope, rel string, parent, n *folder.Node) bool {
 	case n.IsFile() && p.isKey(in, rel, name, n):
 		return true
 	case isDatabase(name, parent, n):
-		return !in.rule.Own.matchEntry(in.inner(rel))
+		return !in.rule.Own.matchEntry(in.inner(rel), n)
 	default:
-		return in.rule != wholeFolder && isReleaseSymbols(in, rel, name)
+		return in.rule != wholeFolder && in.rule.Class != products && isReleaseSymbols(in, rel, name)
 	}
 }
 
@@ -36,7 +36,7 @@ func (p prover) isKey(in scope, rel, lowerName string, n *folder.Node) bool {
 	if keys.Names.matchName(lowerName) && !keys.Except.matchName(lowerName) {
 		return true
 	}
-	return keys.Paths.matchEntry(in.inner(rel))
+	return in.rule.Class != products && keys.Paths.matchEntry(in.inner(rel), n)
 }
 
 // isDatabase also covers the side files, without which a database lacks its last writes.

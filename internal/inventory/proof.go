@@ -1,17 +1,15 @@
 package inventory
 
 import (
-	"bytes"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/text"
 )
-
-const cacheTagName = "CACHEDIR.TAG"
 
 // prover decides which folders of one worktree have proof of being build output.
 type prover struct {
@@ -22,18 +20,6 @@ type prover struct {
 
 // ruleFor returns the rule that the folder at rel falls under, or nil.
 func (p prover) ruleFor(rel string, dir *folder.Node) *rule {
-	if r := p.namedRule(rel, dir); r != nil {
-		return r
-	}
-	// A tool may tag a folder that it was only pointed at, so the tag does not stand in for a rule's proof.
-	if p.hasCacheTag(rel, dir) && !isKnownToARule(dir) {
-		return wholeFolder
-	}
-	return nil
-}
-
-// namedRule is ruleFor with no regard to a cache tag.
-func (p prover) namedRule(rel string, dir *folder.Node) *rule {
 	var best *rule
 	for _, candidates := range [][]folderPattern{builtIn().byName[dir.Name], builtIn().wildcards} {
 		for _, candidate := range candidates {
@@ -43,25 +29,22 @@ func (p prover) namedRule(rel string, dir *folder.Node) *rule {
 			}
 		}
 	}
+	if best != nil && (best.Inside != "" || best.Class == Dependencies) {
+		return best
+	}
+	for _, r := range builtIn().known {
+		if hasAny(dir, r.KnownBy) && dir.Child(r.Without) == nil {
+			return r
+		}
+	}
 	if best == nil && p.extra.Match(dir.Name, rel) {
 		return wholeFolder
 	}
 	return best
 }
 
-// isKnownToARule reports whether dir looks like a rule's folder, though the proof may be lacking.
-func isKnownToARule(dir *folder.Node) bool {
-	for _, candidate := range builtIn().wildcards {
-		if candidate.rule.Inside != "" && dir.Child(candidate.rule.Inside) != nil {
-			return true
-		}
-	}
-	for _, candidate := range builtIn().byName[dir.Name] {
-		if candidate.rule.Class == Dependencies && candidate.pattern == dir.Name {
-			return true
-		}
-	}
-	return false
+func hasAny(dir *folder.Node, paths []string) bool {
+	return slices.ContainsFunc(paths, func(rel string) bool { return dir.Find(rel) != nil })
 }
 
 func (p prover) fits(candidate folderPattern, rel string, dir *folder.Node) bool {
@@ -76,7 +59,19 @@ func (p prover) fits(candidate folderPattern, rel string, dir *folder.Node) bool
 	if !matches(candidate.pattern, strings.TrimPrefix(rel, above+"/")) {
 		return false
 	}
-	return len(r.Beside) == 0 || len(r.Beside.files(p.folderAt(above))) > 0
+	project := p.folderAt(above)
+	if r.AlsoBeside != "" && project.Child(r.AlsoBeside) == nil {
+		return false
+	}
+	return (len(r.Beside) == 0 || len(r.Beside.files(project)) > 0) && !holdsAny(dir, r.HoldsNo)
+}
+
+// holdsAny looks at any depth for a file with one of the names.
+func holdsAny(dir *folder.Node, names patterns) (found bool) {
+	if len(names) > 0 {
+		dir.Each(func(n *folder.Node) { found = found || (n.IsFile() && names.matchName(n.Name)) })
+	}
+	return found
 }
 
 // fitsEntries checks what the rule says of the folder's own entries.
@@ -105,7 +100,7 @@ func (p prover) commandFor(r *rule, rel string) (command string, dir text.Raw) {
 	for rel != "." {
 		rel = path.Dir(rel)
 		for _, special := range r.Commands {
-			if len(appendFiles(nil, p.folderAt(rel), special.File)) > 0 {
+			if len(patterns{special.File}.files(p.folderAt(rel))) > 0 {
 				return special.Run, text.Raw(rel)
 			}
 		}
@@ -122,13 +117,6 @@ func (p prover) folderAt(rel string) *folder.Node {
 		return p.root
 	}
 	return p.root.Find(rel)
-}
-
-// hasCacheTag follows the Cache Directory Tagging Specification, by which the name alone is not enough.
-func (p prover) hasCacheTag(rel string, dir *folder.Node) bool {
-	const signature = "Signature: 8a477f597d28d172789f06886806bc55"
-	tag := dir.Child(cacheTagName)
-	return tag != nil && tag.IsFile() && bytes.HasPrefix(p.read(rel+"/"+cacheTagName, 256), []byte(signature))
 }
 
 // read returns the start of a file, or nothing if it cannot be read.

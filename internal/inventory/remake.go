@@ -69,7 +69,7 @@ func DescribeGone(ctx context.Context, dir string, paths []text.Raw) ([]TrimmedF
 	for _, rel := range text.Strings(paths) {
 		f := TrimmedFolder{Path: text.Raw(rel)}
 		if filepath.IsLocal(rel) && p.folderAt(path.Dir(rel)) != nil {
-			if r := p.namedRule(rel, &folder.Node{Name: path.Base(rel)}); r != nil {
+			if r := p.ruleFor(rel, &folder.Node{Name: path.Base(rel)}); r != nil {
 				f.Command, f.CommandDir = p.commandFor(r, rel)
 				f.Dependencies = r.Class == Dependencies
 			}

@@ -11,31 +11,35 @@ import (
 //go:embed rules.toml
 var rulesTOML string
 
-// rule is one kind of build output. The head of rules.toml explains the fields.
+// rule is one kind of build output, or of product. The head of rules.toml explains the fields.
 type rule struct {
-	Folders, Beside, Only patterns
-	Inside, Without       string
-	Clone                 bool
+	Folders, Beside, Only, HoldsNo patterns
+	KnownBy                        []string
+	AlsoBeside, Inside, Without    string
+	Clone                          bool
 
 	Class    Class
 	Command  string
 	Commands []struct{ File, Run string }
 	Locks    []string
-	Stamps   patterns
 
-	Makes, Own     patterns
-	MakesBeside    map[string]patterns
-	Binaries       []string
-	BinariesBeside string
+	Stamps, Lists, Packages, NotPackages, Caches patterns
+	OnePackage                                   bool
+
+	Makes, Own, Products, Copies, Logs     patterns
+	MakesBeside                            map[string]patterns
+	Binaries, BinariesBeside, WithBinaries patterns
+
+	Piecemeal bool
 }
 
-// wholeFolder is the rule of a folder that is known only by its cache tag, or by worktreeCare.buildOutput.
+// wholeFolder is the rule of a folder that is known only by worktreeCare.buildOutput.
 var wholeFolder = &rule{Class: CompilerOutput, Makes: patterns{"/*"}}
 
 type ruleTable struct {
-	Rule      []*rule
-	Keys      struct{ Names, Except, Paths patterns }
-	Databases struct {
+	Rule, Product []*rule
+	Keys          struct{ Names, Except, Paths patterns }
+	Databases     struct {
 		Names          patterns
 		Sides, Markers []string
 	}
@@ -47,6 +51,8 @@ type ruleTable struct {
 	// Every folder of a worktree is looked up, so the rules are indexed.
 	byName    map[string][]folderPattern
 	wildcards []folderPattern // those whose last part is no plain name
+	known     []*rule         // those with a KnownBy
+	products  []folderPattern
 }
 
 // folderPattern is one of a rule's Folders.
@@ -54,6 +60,14 @@ type folderPattern struct {
 	rule    *rule
 	pattern string
 	name    string // the pattern's last part
+}
+
+func (r *rule) folderPatterns() []folderPattern {
+	var all []folderPattern
+	for _, pattern := range r.Folders {
+		all = append(all, folderPattern{rule: r, pattern: pattern, name: path.Base(pattern)})
+	}
+	return all
 }
 
 var builtIn = sync.OnceValue(func() *ruleTable {
@@ -66,14 +80,20 @@ var builtIn = sync.OnceValue(func() *ruleTable {
 		panic("rules.toml has the unknown key " + unknown[0].String())
 	}
 	for _, r := range table.Rule {
-		for _, pattern := range r.Folders {
-			entry := folderPattern{rule: r, pattern: pattern, name: path.Base(pattern)}
+		if len(r.KnownBy) > 0 {
+			table.known = append(table.known, r)
+		}
+		for _, entry := range r.folderPatterns() {
 			if entry.name[0] == '*' {
 				table.wildcards = append(table.wildcards, entry)
 			} else {
 				table.byName[entry.name] = append(table.byName[entry.name], entry)
 			}
 		}
+	}
+	for _, r := range table.Product {
+		r.Class = products
+		table.products = append(table.products, r.folderPatterns()...)
 	}
 	return table
 })

@@ -11,22 +11,18 @@ import (
 
 // WalkShareable reads those files of a checkout that may share blocks with others. Checkouts are all of its
 // repository's, of which some may lie in it. After an error, the tree has what could be read, or is nil.
-//
-// It leaves out the folders of an installer that has a store of its own. A trim takes a shared file there for one
-// that this store has, and keeps no copy.
 func WalkShareable(ctx context.Context, checkout string, checkouts []string) (*folder.Node, error) {
 	root, err := folder.Walk(ctx, checkout)
 	if root == nil {
 		return nil, err
 	}
-	p := prover{dir: checkout, root: root}
 	root.Visit("", func(rel string, n *folder.Node) bool {
 		if rel == "" || !n.IsDir() {
 			return rel == ""
 		}
 		isOursOrGits := n.Name == ".git" || strings.HasPrefix(n.Name, folder.TempPrefix)
 		isAnother := n.Child(".git") != nil && slices.Contains(checkouts, filepath.Join(checkout, rel))
-		if isOursOrGits || isAnother || p.installerOf(DependencyFolder{Path: rel, Node: n}) != "" {
+		if isOursOrGits || isAnother {
 			n.Children = nil
 		}
 		return true
@@ -44,8 +40,11 @@ func ShareableBytes(ctx context.Context, worktrees []*Worktree) int64 {
 			continue
 		}
 		withMain := !w.Repo.Bare() && folder.CanClone(w.Repo.Path, w.Path)
-		f := &w.Footprint
-		for _, probe := range slices.Concat(f.Output.Probes, f.Dependencies.Probes, f.Data.Probes, f.Checkout.Probes) {
+		var probes []Probe
+		for _, part := range w.Footprint.Parts() {
+			probes = append(probes, part.Probes...)
+		}
+		for _, probe := range probes {
 			inMain := filepath.Join(w.Repo.Path, probe.Path)
 			if withMain && !seen.askedMain[inMain] {
 				seen.askedMain[inMain] = true

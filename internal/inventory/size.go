@@ -45,11 +45,7 @@ func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed
 // canLinkIntoArchive reports whether the repository and its archives are on one mount, as a hard link needs.
 func (w *Worktree) canLinkIntoArchive() bool {
 	repository, err := folder.DiskOf(w.Repo.GitDir)
-	if err != nil {
-		return false
-	}
-	archives, err := folder.DiskOf(w.archiveDir)
-	return err == nil && archives.Mount == repository.Mount
+	return err == nil && w.ArchiveDisk.Mount == repository.Mount
 }
 
 // addFiltered adds the paths of the filtered files, but for those of LFS that need no copy.

@@ -1,31 +1,13 @@
 package inventory
 
 import (
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
-	"time"
-
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
-	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/policy"
 )
-
-// RestoredFile is the file in an admin folder whose mtime tells when the worktree was restored.
-const RestoredFile = "worktree-care-restored"
-
-// RestoredFrom returns the id of the archive that a worktree was restored from, or "".
-func RestoredFrom(admin string) string {
-	const limit = 1 << 20
-	id, _ := fileio.ReadFile(filepath.Join(admin, RestoredFile), limit)
-	return strings.TrimSpace(string(id))
-}
 
 // Worktree is all that is known of a linked worktree.
 type Worktree struct {
@@ -36,7 +18,10 @@ type Worktree struct {
 	Branches Branches
 	Head     git.Head
 	Disk     folder.Disk
-	Bytes    Bytes // set only by Scan
+	// ArchiveDisk is where its archive would go. RenameReachesArchive says that a folder can be moved there.
+	ArchiveDisk          folder.Disk
+	RenameReachesArchive bool
+	Bytes                Bytes // set only by Scan
 	Contents
 	MergeStatus
 	Outside        []OutsideFolder
@@ -46,8 +31,7 @@ type Worktree struct {
 	ActivitySource string          // what Facts.LastActivity is the time of
 	Sessions       []inuse.Session // of agents, which may be resumed here
 	activity       *activity
-	holdsOurs      bool // it holds something that a restore needs, and so is not even trimmed
-	archiveDir     string
+	holdsOurs      bool            // it holds something that a restore needs, and so is not even trimmed
 	unscanned      func() []string // the paths of the repository's checkouts that are not scanned with it
 	Facts          policy.Facts
 	Files          *Files // set only by Inspect
@@ -94,14 +78,4 @@ func (w *Worktree) WithFacts(facts policy.Facts) *Worktree {
 	extended := *w
 	extended.Facts = facts
 	return &extended
-}
-
-// MarkRestored notes that something came back into a worktree just now, which is a sign of life.
-func MarkRestored(admin string) error {
-	file := filepath.Join(admin, RestoredFile)
-	err := os.Chtimes(file, time.Time{}, time.Now())
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.WriteFile(file, nil, 0o644)
-	}
-	return err
 }

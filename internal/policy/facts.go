@@ -50,6 +50,7 @@ type Facts struct {
 	PruneBefore time.Time
 	Task        TaskFacts
 	Loss        Loss    // known only once the worktrees of a pass have been weighed together
+	Linked      Linked  // likewise
 	Overrun     Overrun // likewise; set for those that must give way to the repository's budget
 }
 

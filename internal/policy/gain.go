@@ -13,15 +13,13 @@ type Loss struct {
 	HasCompilerOutput bool
 }
 
-// withoutLoss takes out of a pass's verdict what would fill the disk.
+// withoutLoss takes out of a verdict what would free nothing and, in a pass, what would fill the disk.
 func (r Rules) withoutLoss(f Facts, verdict Verdict) Verdict {
-	if r.Mode.AskedFor() {
-		return verdict
-	}
-	if verdict.Action == Remove && f.Loss.ByRemoval > MaxLoss {
+	if verdict.Action == Remove && f.Loss.ByRemoval > MaxLoss && !r.Mode.AskedFor() {
 		verdict = r.trimOrKeep(f, keepAsNoGain("removing it", f.Loss.ByRemoval))
 	}
-	if verdict.Action != Trim || f.Loss.ByDependencies <= MaxLoss {
+	verdict = withoutLinked(f, verdict)
+	if verdict.Action != Trim || r.Mode.AskedFor() || f.Loss.ByDependencies <= MaxLoss {
 		return verdict
 	}
 	if f.Loss.HasCompilerOutput {

@@ -34,7 +34,7 @@ func (e *Engine) Archive(
 	if verdict, blocked := policy.Blocker(policy.Archiving, a.Mode, a.Worktree.Facts); blocked {
 		return nil, a, Refusal("archive", w.Path, verdict)
 	}
-	written, entry, err := e.beginArchive(ctx, a, policy.Requested, anySize)
+	written, entry, err := e.beginArchive(ctx, a, policy.Requested, anySize, nil)
 	if err != nil {
 		return nil, a, explainFailedArchive(w.Path, err)
 	}
@@ -58,8 +58,9 @@ func explainFailedArchive(path string, err error) error {
 }
 
 // beginArchive opens a journal entry and writes a verified archive. After an error, nothing of either is left.
+// The archive is whole only once the moved folders are in it.
 func (e *Engine) beginArchive(
-	ctx context.Context, a Assessment, reason policy.Reason, anySize bool,
+	ctx context.Context, a Assessment, reason policy.Reason, anySize bool, moved []movedFolder,
 ) (*archive.Archive, journalEntry, error) {
 	w := a.Worktree
 	entry := newEntry(archiving, w.Repo.GitDir, w.Worktree)
@@ -70,6 +71,11 @@ func (e *Engine) beginArchive(
 	}
 	entry.Archive = text.Raw(filepath.Join(root, archive.NewID()))
 	request := archive.Request{Worktree: w, Dir: string(entry.Archive), Reason: reason, Unlimited: anySize}
+	entry.Moved = moved
+	for _, one := range moved {
+		request.Moved = append(request.Moved, one.Index)
+		entry.saveTime(filepath.Split(filepath.Join(w.Path, string(one.Path))))
+	}
 	if a.Record != nil {
 		entry.RecordID = a.Record.ID
 		request.RecordID = a.Record.ID

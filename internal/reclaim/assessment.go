@@ -32,9 +32,6 @@ func Assess(w *inventory.Worktree, record *task.Managed, mode policy.Mode, press
 	a := Assessment{Worktree: w, Record: record, Mode: mode, Pressure: pressure}
 	a.Verdict = a.Rules().Decide(w.Facts)
 	a.Expected = Expect([]Assessment{a})
-	if a.Verdict.KeepsDependencies && w.Files != nil {
-		a.Worktree = w.WithoutDependencies()
-	}
 	return a
 }
 
@@ -49,7 +46,7 @@ func (a Assessment) Under(mode policy.Mode, pressure config.Pressure) Assessment
 }
 
 // Reclaimable is what acting on the verdict would free.
-func (a Assessment) Reclaimable() int64 { return a.Expected.Freed() }
+func (a Assessment) Reclaimable() int64 { return a.Expected.Gain() }
 
 // Event starts a line of the log about the worktree.
 func (a Assessment) Event(kind state.EventKind, detail string) state.Event {
@@ -70,8 +67,9 @@ func (e *Engine) reassess(ctx context.Context, plan Assessment) (Assessment, err
 		return plan, err
 	}
 	// The plan's pressure holds for the whole pass, which lowers the measured one as it goes.
-	// Its loss and its overrun hold too, since they were weighed with the other worktrees.
+	// Its loss, its linked folders and its overrun hold too, since they were weighed with the other worktrees.
 	now = now.Under(plan.Mode, plan.Pressure).withLoss(plan.Worktree.Facts.Loss)
+	now = now.withLinked(plan.Worktree.Facts.Linked.Folders)
 	now = now.withOverrun(plan.Worktree.Facts.Overrun)
 	now = now.WithStop(plan.Worktree.Facts.StopAsked)
 	if plan.Picked {
@@ -92,7 +90,7 @@ func (e *Engine) reassessAfterOwnChange(ctx context.Context, before Assessment) 
 		return before, err
 	}
 	after.Pressure = before.Pressure
-	after = after.WithStop(before.Worktree.Facts.StopAsked)
+	after = after.WithStop(before.Worktree.Facts.StopAsked).withLinked(before.Worktree.Facts.Linked.Folders)
 	verdict := after.Rules().DecideAfterOwnChange(before.Worktree.Facts, after.Worktree.Facts)
 	if verdict.Action != policy.Remove {
 		return after, guardError{policy.KeepBecause(verdict.Reason, verdict.Finding)}

@@ -34,7 +34,7 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 	if err := e.writeEntry(entry); err != nil {
 		return archive.Outcome{}, err
 	}
-	outcome, err := stageAndMoveIn(ctx, a, to.Repo, entry)
+	outcome, err := stageAndMoveIn(ctx, a, to, entry)
 	if err != nil {
 		return outcome, e.abort(ctx, entry, err)
 	}
@@ -44,19 +44,20 @@ func (e *Engine) build(ctx context.Context, a *archive.Archive, to Destination) 
 func stageAndMoveIn(
 	ctx context.Context,
 	a *archive.Archive,
-	repo *git.Repo,
+	to Destination,
 	entry journalEntry,
 ) (archive.Outcome, error) {
 	site := archive.Site{
-		Worktree:    entry.worktree(),
-		StagedPath:  entry.stagingDir(),
-		StagedAdmin: entry.adminStagingDir(),
-		LockReason:  entry.lockReason(),
+		Worktree:     entry.worktree(),
+		StagedPath:   entry.stagingDir(),
+		StagedAdmin:  entry.adminStagingDir(),
+		LockReason:   entry.lockReason(),
+		Dependencies: to.Dependencies,
 	}
 	if err := os.MkdirAll(filepath.Dir(site.Path), 0o777); err != nil {
 		return archive.Outcome{}, err
 	}
-	notes, err := a.Stage(ctx, repo, site)
+	staged, err := a.Stage(ctx, to.Repo, site)
 	if err != nil {
 		return archive.Outcome{}, err
 	}
@@ -68,11 +69,12 @@ func stageAndMoveIn(
 		return archive.Outcome{}, err
 	}
 	failpoint.Reached("attach")
-	outcome, err := a.Attach(ctx, repo, site)
+	outcome, err := a.Attach(ctx, to.Repo, site)
 	if err != nil {
 		return outcome, err
 	}
-	outcome.Notes = append(notes, outcome.Notes...)
+	outcome.Notes = append(staged.Notes, outcome.Notes...)
+	outcome.Dependencies = staged.Dependencies
 	if err := prepareToMoveIn(site.StagedPath, site.Path); err != nil {
 		return outcome, err
 	}

@@ -23,7 +23,7 @@ func (e *Engine) storeDependencies(ctx context.Context, a Assessment, held *hold
 		return Space{}, nil, trimFailed(e.dirs.Archives(w.Settings.ArchiveDir), err)
 	}
 	var paths []string
-	for _, d := range w.Files.Dependencies {
+	for _, d := range a.dependenciesToTrim() {
 		paths = append(paths, d.Path)
 	}
 	if _, err := inventory.ReadTrimNote(w.Admin); err != nil {
@@ -60,7 +60,7 @@ func (e *Engine) storeDependencies(ctx context.Context, a Assessment, held *hold
 func (e *Engine) storeAndPark(ctx context.Context, a Assessment, entry journalEntry) (d *drain, err error) {
 	w := a.Worktree
 	root := filepath.Dir(string(entry.Archive))
-	writer, err := archive.BeginTrim(ctx, w, string(entry.Archive), a.Verdict.Reason)
+	writer, err := archive.BeginTrim(ctx, w, a.dependenciesToTrim(), string(entry.Archive), a.Verdict.Reason)
 	if err != nil {
 		return nil, trimFailed(root, err)
 	}
@@ -70,7 +70,7 @@ func (e *Engine) storeAndPark(ctx context.Context, a Assessment, entry journalEn
 		}
 	}()
 	d = &drain{engine: e, entry: entry, writer: writer}
-	for i, dependency := range w.Files.Dependencies {
+	for i, dependency := range a.dependenciesToTrim() {
 		d.parts = append(d.parts, parked{at: entry.part(i), seen: dependency.Node})
 	}
 	if err := d.storeBatch(ctx); err != nil {

@@ -28,6 +28,7 @@ const (
 	restoring  phase = "restore" // finish if the worktree is in place, else roll back
 	creating   phase = "create"  // keep a new worktree if it is whole, else roll back
 	erasing    phase = "erase"   // finish deleting an archive
+	shedding   phase = "shed"    // finish deleting the dependency folders that an archive's manifest gives up
 )
 
 // journalEntry describes one transaction. It is written before the first change and deleted after
@@ -47,6 +48,8 @@ type journalEntry struct {
 	InPlace bool `toml:"in_place,omitempty"`
 	// Outside is the compiler output outside the worktree that goes with a trim or a removal.
 	Outside []outsidePart `toml:"outside,omitempty"`
+	// Moved are the linked folders that a removal moves into its archive.
+	Moved []movedFolder `toml:"moved,omitempty"`
 	// Times are those of the folders in a worktree whose entries the transaction changes.
 	Times []folder.SavedTime `toml:"time,omitempty"`
 

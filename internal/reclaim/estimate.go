@@ -18,33 +18,47 @@ func (e Estimate) Plus(other Estimate) Estimate {
 	return Estimate{Space: e.Space.Plus(other.Space), Shared: e.Shared + other.Shared}
 }
 
-// Weigh estimates a pass over all the worktrees, and takes out of their verdicts what would fill the disk.
-// What stays can make another's blocks stay too, so it goes on until nothing changes.
+// Weigh estimates a pass over all the worktrees, finds their linked folders, and takes out of their verdicts what would
+// fill the disk. What stays can make another's blocks stay too, so it goes on until nothing changes.
 func Weigh(plans []Assessment) {
-	for i, a := range plans {
-		plans[i] = a.withLoss(policy.Loss{})
-	}
-	for changed := true; changed; {
-		changed = false
-		book := newLedger(plans)
-		for i, a := range plans {
-			plans[i].Expected = book.estimate(a)
-			if loss := book.lossOf(a); loss != a.Worktree.Facts.Loss {
-				plans[i] = a.withLoss(loss)
-				changed = true
-			}
-		}
+	WeighAsNamed(plans)
+	for markLosses(plans) {
+		markLinked(plans)
 	}
 }
 
 // WeighAsNamed is Weigh for worktrees that the user named, whose work is done whatever it frees.
 func WeighAsNamed(plans []Assessment) {
 	for i, a := range plans {
-		plans[i] = a.withLoss(policy.Loss{})
+		plans[i] = a.withLoss(policy.Loss{}).withLinked(nil)
 	}
+	markLinked(plans)
+}
+
+// markLosses reports whether it changed a plan.
+func markLosses(plans []Assessment) (changed bool) {
 	book := newLedger(plans)
 	for i, a := range plans {
-		plans[i].Expected = book.estimate(a)
+		if loss := book.lossOf(a); loss != a.Worktree.Facts.Loss {
+			plans[i] = a.withLoss(loss)
+			changed = true
+		}
+	}
+	return changed
+}
+
+// markLinked finds the linked folders, and then gives each plan its share of the pass.
+func markLinked(plans []Assessment) {
+	for changed := true; changed; {
+		changed = false
+		book := newLedger(plans)
+		for i, a := range plans {
+			plans[i].Expected = book.estimate(a)
+			if linked := book.linkedFoldersOf(a); len(linked) > len(a.Worktree.Facts.Linked.Folders) {
+				plans[i] = a.withLinked(linked)
+				changed = true
+			}
+		}
 	}
 }
 
@@ -68,7 +82,7 @@ func (a Assessment) withLoss(loss policy.Loss) Assessment {
 	return a.Under(a.Mode, a.Pressure)
 }
 
-// PartsTaken returns what the verdict takes off the disk.
+// PartsTaken returns what the verdict takes from the worktree's place.
 func (a Assessment) PartsTaken() []*inventory.Part {
 	f := &a.Worktree.Footprint
 	switch {
@@ -77,9 +91,25 @@ func (a Assessment) PartsTaken() []*inventory.Part {
 	case a.Verdict.Action == policy.Trim && a.Verdict.KeepsDependencies:
 		return []*inventory.Part{&f.Output}
 	case a.Verdict.Action == policy.Trim:
-		return []*inventory.Part{&f.Output, &f.Dependencies, &f.Installed}
+		_, unlinked := a.dependencyParts()
+		return append(unlinked, &f.Output)
 	}
 	return nil
+}
+
+// partsMoved returns those of PartsTaken that go into the archive as they are.
+func (a Assessment) partsMoved() []*inventory.Part {
+	if a.Verdict.Action != policy.Remove || !a.Worktree.RenameReachesArchive {
+		return nil
+	}
+	linked, _ := a.dependencyParts()
+	return linked
+}
+
+// partsDeleted returns the others.
+func (a Assessment) partsDeleted() []*inventory.Part {
+	moved := a.partsMoved()
+	return slices.DeleteFunc(a.PartsTaken(), func(part *inventory.Part) bool { return slices.Contains(moved, part) })
 }
 
 // PartsLeft returns what the verdict leaves on the disk.
@@ -87,114 +117,4 @@ func (a Assessment) PartsLeft() []*inventory.Part {
 	taken := a.PartsTaken()
 	isTaken := func(part *inventory.Part) bool { return slices.Contains(taken, part) }
 	return slices.DeleteFunc(a.Worktree.Footprint.Parts(), isTaken)
-}
-
-// A ledger knows who holds each shared block and who stores each piece, in one pass. What a block frees
-// and what a piece costs is split equally among them, so the worktrees' estimates add up to that of the pass.
-type ledger struct {
-	blocks  map[uint64]blockAccount
-	storers map[uint64]int64 // by piece
-}
-
-type blockAccount struct {
-	bytes       int64
-	owners      uint32
-	seen, taken uint32 // of the owners, those in the worktrees, and those that go
-}
-
-// isFreed takes it that a clone with several owners among the worktrees has no other, unless one is known.
-func (b blockAccount) isFreed() bool {
-	if b.owners == inventory.OwnersUnknown {
-		return b.seen > 1 && b.taken == b.seen
-	}
-	return b.taken >= b.owners
-}
-
-func newLedger(plans []Assessment) ledger {
-	book := ledger{blocks: map[uint64]blockAccount{}, storers: map[uint64]int64{}}
-	for _, a := range plans {
-		for _, part := range a.Worktree.Footprint.Parts() {
-			for _, block := range part.Shared {
-				account := book.blocks[block.ID]
-				account.bytes = max(account.bytes, block.Bytes)
-				account.owners = max(account.owners, block.Owners)
-				account.seen += block.Held
-				book.blocks[block.ID] = account
-			}
-		}
-		for _, part := range a.PartsTaken() {
-			for _, block := range part.Shared {
-				account := book.blocks[block.ID]
-				account.taken += block.Held
-				book.blocks[block.ID] = account
-			}
-			for _, piece := range part.Pieces {
-				book.storers[piece.ID]++
-			}
-		}
-	}
-	return book
-}
-
-func (l ledger) estimate(a Assessment) Estimate {
-	estimate := l.shareOf(a.PartsTaken())
-	if a.Verdict.Action == policy.Remove {
-		estimate.Stored += a.Worktree.BundleSize
-	}
-	return estimate
-}
-
-func (l ledger) shareOf(parts []*inventory.Part) Estimate {
-	var share Estimate
-	for _, part := range parts {
-		share.Deleted += part.Own
-		share.Stored += part.Listing
-		for _, block := range part.Shared {
-			account := l.blocks[block.ID]
-			bytes := account.bytes * int64(block.Held) / int64(account.taken)
-			if account.isFreed() {
-				share.Deleted += bytes
-			} else {
-				share.Shared += bytes
-			}
-		}
-		for _, piece := range part.Pieces {
-			share.Stored += piece.Bytes / l.storers[piece.ID]
-		}
-	}
-	return share
-}
-
-// lossOf returns the worktree's loss with that of its verdict added, if the policy would mind it.
-func (l ledger) lossOf(a Assessment) policy.Loss {
-	loss := a.Worktree.Facts.Loss
-	f := &a.Worktree.Footprint
-	switch {
-	case a.Mode.AskedFor():
-	case a.Verdict.Action == policy.Remove:
-		if bytes := l.lossBy(f.Parts(), a.Worktree.BundleSize); bytes > policy.MaxLoss {
-			loss.ByRemoval = bytes
-		}
-	case a.Verdict.Action == policy.Trim && !a.Verdict.KeepsDependencies:
-		if bytes := l.lossBy([]*inventory.Part{&f.Dependencies, &f.Installed}, 0); bytes > policy.MaxLoss {
-			loss.ByDependencies = bytes
-			loss.HasCompilerOutput = f.Output.Own > 0 || len(f.Output.Shared) > 0
-		}
-	}
-	return loss
-}
-
-// lossBy is the loss of all who store the same pieces, if they fare like this one. Its own share alone
-// could be small only because they are many.
-func (l ledger) lossBy(parts []*inventory.Part, bundle int64) int64 {
-	share := l.shareOf(parts)
-	share.Stored += bundle
-	if share.Stored <= share.Deleted {
-		return 0
-	}
-	alone := bundle
-	for _, part := range parts {
-		alone += part.Stored()
-	}
-	return int64(float64(share.Stored-share.Deleted) * float64(alone) / float64(share.Stored))
 }

@@ -12,7 +12,7 @@ import (
 	"worktree-care/internal/state"
 )
 
-var journalFormat = state.Format[journalEntry]{Name: "journal entry", Version: 1}
+var journalFormat = state.Format[journalEntry]{Name: "journal entry", Version: 2}
 
 func (e *Engine) journalDir() string { return filepath.Join(e.dirs.State, "journal") }
 
@@ -93,6 +93,8 @@ func (e *Engine) finishOrRollBack(ctx context.Context, entry journalEntry) error
 		err = finishOrRollBackCreation(ctx, entry)
 	case erasing:
 		err = eraseArchive(ctx, entry)
+	case shedding:
+		err = archive.FinishShedding(ctx, string(entry.Archive))
 	default:
 		err = fmt.Errorf("the journal entry %s has the unknown phase %q", e.journalFile(string(entry.Path)), entry.Phase)
 	}

@@ -28,7 +28,7 @@ func (e *Engine) remove(ctx context.Context, a Assessment, held *hold) Result {
 }
 
 func (e *Engine) removeUnused(ctx context.Context, a Assessment, held *hold) Result {
-	if held.err == nil && e.mustTrimFirst(a.Worktree) {
+	if held.err == nil && e.mustTrimFirst(a) {
 		return e.trimThenRemove(ctx, a, held)
 	}
 	err := held.err
@@ -104,11 +104,22 @@ func takesAnySize(a Assessment) bool { return a.Mode == policy.Forced || a.Verdi
 
 // archiveAndDelete is the removal itself. After an error, the worktree is as it was.
 func (e *Engine) archiveAndDelete(ctx context.Context, a Assessment) (Result, error) {
-	written, entry, err := e.beginArchive(ctx, a, a.Verdict.Reason, takesAnySize(a))
+	result, err := e.archiveMoveAndDelete(ctx, a, a.foldersToMove())
+	if errors.Is(err, errCannotMove) { // so they are stored like any other
+		return e.archiveMoveAndDelete(ctx, a, nil)
+	}
+	return result, err
+}
+
+func (e *Engine) archiveMoveAndDelete(ctx context.Context, a Assessment, moved []movedFolder) (Result, error) {
+	written, entry, err := e.beginArchive(ctx, a, a.Verdict.Reason, takesAnySize(a), moved)
 	if err != nil {
 		return Result{}, err
 	}
 	inPlace, err := e.stageForDeletion(ctx, a, entry)
+	if err == nil {
+		err = entry.moveIntoArchive() // which fails for a worktree that had to stay in place
+	}
 	if err != nil {
 		return Result{}, e.abort(ctx, entry, err)
 	}

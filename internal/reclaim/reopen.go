@@ -17,7 +17,9 @@ import (
 
 // Reopen sees to it that an archive's worktree is at its old path, and returns nil if it was there
 // already. Current is the git folder to try if the repository has moved.
-func (e *Engine) Reopen(ctx context.Context, a *archive.Archive, current string) (*Restored, error) {
+func (e *Engine) Reopen(
+	ctx context.Context, a *archive.Archive, current string, mode archive.DependencyMode,
+) (*Restored, error) {
 	path := string(a.Path)
 	lock, err := e.lockAndRecover(ctx, path, wait)
 	if err != nil {
@@ -39,7 +41,7 @@ func (e *Engine) Reopen(ctx context.Context, a *archive.Archive, current string)
 	if rebuilt != nil || err != nil {
 		return rebuilt, err
 	}
-	return e.restoreLocked(ctx, a, Destination{Repo: repo, Path: path})
+	return e.restoreLocked(ctx, a, Destination{Repo: repo, Path: path, Dependencies: mode})
 }
 
 // clearEmptyFolders empties a folder that holds only folders: a tool may have made the one that it was about to enter.
@@ -94,7 +96,6 @@ func (e *Engine) rebuildIfNewer(ctx context.Context, a *archive.Archive, repo *g
 	now := *a
 	now.Branch = text.Raw(head.Branch)
 	now.Head = head.Commit
-	now.Dependencies = nil
 	note := "git's record of it is newer than its archive, so the files are those of its index; for the archive's: " +
 		RestoreBeside(a, w.Path)
 	e.logArchive(ctx, state.Restored, &now, "from git's record of it, which is newer than the archive", Space{})

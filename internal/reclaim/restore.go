@@ -3,9 +3,11 @@ package reclaim
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"worktree-care/internal/archive"
@@ -19,8 +21,9 @@ import (
 
 // Destination is where an archive is restored to.
 type Destination struct {
-	Repo *git.Repo // nil for a stray
-	Path string
+	Repo         *git.Repo // nil for a stray
+	Path         string
+	Dependencies archive.DependencyMode
 }
 
 // Restored is a worktree that is back.
@@ -67,21 +70,7 @@ func (e *Engine) restoreLocked(ctx context.Context, a *archive.Archive, to Desti
 		return nil, Occupied(a, to.Path)
 	}
 	outer := e.restoreOuter(ctx, a, to)
-	reading, err := e.lockAndRecover(ctx, a.Dir, wait) // against its expiry
-	if err != nil {
-		return nil, err
-	}
-	defer reading.Release()
-	if !fileio.Exists(a.Dir) {
-		return nil, fault.Failed(archive.NotFound, "archive %s was deleted meanwhile", a.ID).
-			Next("see what happened: %s", text.Command("log"))
-	}
-	restored := &Restored{Archive: a, Path: to.Path}
-	if a.IsStray() {
-		restored.Outcome, err = e.buildStray(ctx, a, to.Path)
-	} else {
-		restored, err = e.buildWorktree(ctx, a, to)
-	}
+	restored, err := e.buildFromArchive(ctx, a, to)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +83,70 @@ func (e *Engine) restoreLocked(ctx context.Context, a *archive.Archive, to Desti
 		here.Repository = text.Raw(to.Repo.Path)
 	}
 	e.logArchive(ctx, state.Restored, &here, string(here.Summary), Space{})
-	return restored, nil
+	return restored, e.finishRestore(ctx, restored, to)
+}
+
+// finishRestore brings the linked folders, which go only into a worktree that is in its place.
+func (e *Engine) finishRestore(ctx context.Context, restored *Restored, to Destination) error {
+	a := restored.Archive
+	w := git.Worktree{Path: to.Path}
+	if !a.IsStray() {
+		w.Admin, _ = git.DirOf(to.Path) // the restore has just written it
+	}
+	for _, d := range restored.Dependencies {
+		restored.Notes = append(restored.Notes, d.Notes(ctx, to.Path)...)
+	}
+	if to.Dependencies != archive.DependenciesNow && len(a.Dependencies) > 0 {
+		return nil
+	}
+	linked := slices.DeleteFunc(a.Folders(), func(held archive.HeldFolder) bool { return !held.About().Linked })
+	done, err := e.putFoldersBack(ctx, w, linked)
+	restored.Notes = append(restored.Notes, done.Notes...)
+	for _, held := range done.Folders {
+		restored.Dependencies = append(restored.Dependencies, held.About())
+	}
+	if err == nil && to.Path == string(a.Path) && !a.IsStandIn() {
+		e.markRestored(a, w)
+	}
+	return err
+}
+
+// markRestored only warns, since an archive with no mark lives longer.
+func (e *Engine) markRestored(a *archive.Archive, w git.Worktree) {
+	if err := a.MarkRestored(w.Admin); err != nil {
+		e.warn(fmt.Errorf("archive %s still counts as not restored: %w", a.ID, err))
+	}
+}
+
+// lockForReading keeps an archive from expiring and from shedding, and takes in what it has shed so far.
+func (e *Engine) lockForReading(ctx context.Context, a *archive.Archive) (*state.Lock, error) {
+	lock, err := e.lockAndRecover(ctx, a.Dir, wait)
+	if err != nil {
+		return nil, err
+	}
+	err = a.Reload()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fault.Failed(archive.NotFound, "archive %s was deleted meanwhile", a.ID).
+			Next("see what happened: %s", text.Command("log"))
+	}
+	if err != nil {
+		lock.Release()
+		return nil, err
+	}
+	return lock, nil
+}
+
+func (e *Engine) buildFromArchive(ctx context.Context, a *archive.Archive, to Destination) (*Restored, error) {
+	reading, err := e.lockForReading(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	defer reading.Release()
+	if !a.IsStray() {
+		return e.buildWorktree(ctx, a, to)
+	}
+	outcome, err := e.buildStray(ctx, a, to.Path)
+	return &Restored{Archive: a, Path: to.Path, Outcome: outcome}, err
 }
 
 func (e *Engine) buildWorktree(ctx context.Context, a *archive.Archive, to Destination) (*Restored, error) {
@@ -142,7 +194,7 @@ func (e *Engine) restoreOuter(ctx context.Context, a *archive.Archive, to Destin
 	if to.Repo != nil {
 		current = to.Repo.GitDir
 	}
-	if _, err := e.Reopen(ctx, outer, current); err != nil {
+	if _, err := e.Reopen(ctx, outer, current, to.Dependencies); err != nil {
 		e.warn(err)
 		return ""
 	}

@@ -3,7 +3,6 @@ package reclaim
 import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/store"
 )
 
@@ -21,11 +20,11 @@ func (e *Engine) storeOf(settings config.Settings) store.Store {
 }
 
 // mustTrimFirst reports whether the store's disk may lack the room to take a worktree's dependency folders at once.
-func (e *Engine) mustTrimFirst(w *inventory.Worktree) bool {
+func (e *Engine) mustTrimFirst(a Assessment) bool {
 	var size int64
-	for _, d := range w.Files.Dependencies {
-		d.Node.Each(func(n *folder.Node) { size += n.Disk })
+	for _, d := range a.dependenciesToTrim() {
+		size += d.Bytes
 	}
-	disk, err := folder.DiskOf(e.storeOf(w.Settings).Dir)
+	disk, err := folder.DiskOf(e.storeOf(a.Worktree.Settings).Dir)
 	return err == nil && size > 0 && size > disk.Free/2
 }

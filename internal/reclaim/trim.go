@@ -21,7 +21,7 @@ func (e *Engine) trim(ctx context.Context, a Assessment, held *hold) (space Spac
 	if len(files.Droppable) > 0 || len(a.Worktree.GoingOutside()) > 0 {
 		space.Deleted, err = e.dropOutput(ctx, a)
 	}
-	if err == nil && len(files.Dependencies) > 0 {
+	if err == nil && len(a.dependenciesToTrim()) > 0 {
 		var more Space
 		more, stored, err = e.storeDependencies(ctx, a, held)
 		space = space.Plus(more)
@@ -35,7 +35,7 @@ func (e *Engine) trim(ctx context.Context, a Assessment, held *hold) (space Spac
 func (e *Engine) logTrim(ctx context.Context, a Assessment, space Space, stored *archive.Archive) {
 	var names []string
 	for _, build := range a.Worktree.AllBuildFolders() {
-		if stored != nil || build.Class != inventory.Dependencies {
+		if build.Class != inventory.Dependencies || (stored != nil && !a.isLinked(build.Path)) {
 			names = append(names, build.Path)
 		}
 	}

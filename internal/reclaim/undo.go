@@ -22,6 +22,9 @@ func (e *Engine) putBack(entry journalEntry) error {
 	if entry.InPlace || !fileio.Exists(entry.stagingDir()) {
 		return entry.unlockAdmin()
 	}
+	if err := entry.takeBackFromArchive(); err != nil {
+		return err
+	}
 	path := string(entry.Path)
 	suffix := olderSuffix()
 	switch {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -30,7 +31,11 @@ func (e *Engine) findTrim(id string, settings config.Settings) (*archive.Archive
 	roots = append(roots, e.dirs.Archives(settings.ArchiveDir), e.dirs.Archives(""))
 	for _, root := range roots {
 		if dir := filepath.Join(root, id); archive.IsID(id) && fileio.Exists(dir) {
-			return archive.Load(dir)
+			trim, err := archive.Load(dir)
+			if err != nil {
+				return nil, err
+			}
+			return trim, trim.CheckList()
 		}
 	}
 	return nil, fault.Failed(archive.NotFound, "its archive %s is gone", id).
@@ -44,17 +49,19 @@ func (e *Engine) trimmedFolders(
 ) (held []archive.HeldFolder, lost map[string]error, err error) {
 	note, err := inventory.ReadTrimNote(w.Admin)
 	lost = map[string]error{}
+	trims := map[string]*archive.Archive{}
+	problems := map[string]error{}
 	for _, trimmed := range note.Lacking(w.Path).Folders {
-		if trimmed.Archive == "" {
+		id := trimmed.Archive
+		if id == "" {
 			continue
 		}
-		trim, err := e.findTrim(trimmed.Archive, settings)
-		if err == nil {
-			err = trim.CheckList()
+		if _, tried := trims[id]; !tried {
+			trims[id], problems[id] = e.findTrim(id, settings)
 		}
-		if err != nil {
-			lost[string(trimmed.Path)] = err
-		} else if one, found := trim.Folder(string(trimmed.Path)); found {
+		if problems[id] != nil {
+			lost[string(trimmed.Path)] = problems[id]
+		} else if one, found := trims[id].Folder(string(trimmed.Path)); found {
 			held = append(held, one)
 		}
 	}
@@ -78,6 +85,17 @@ type Untrimmed struct {
 	Notes   []string
 }
 
+// archives returns those that the folders came from, each once.
+func (u Untrimmed) archives() []*archive.Archive {
+	var archives []*archive.Archive
+	for _, held := range u.Folders {
+		if !slices.Contains(archives, held.Archive) {
+			archives = append(archives, held.Archive)
+		}
+	}
+	return archives
+}
+
 // Untrim puts back the dependency folders that trims took from a worktree. It overwrites nothing.
 func (e *Engine) Untrim(ctx context.Context, repo *inventory.Repository, w git.Worktree) (Untrimmed, error) {
 	lock, err := e.lockAndRecover(ctx, w.Path, wait)
@@ -96,6 +114,11 @@ func (e *Engine) Untrim(ctx context.Context, repo *inventory.Repository, w git.W
 	done, err := e.putFoldersBack(ctx, w, held)
 	if err != nil {
 		return done, err
+	}
+	for _, a := range done.archives() {
+		if a.IsTrim() || w.Path == string(a.Path) {
+			e.markRestored(a, w)
+		}
 	}
 	for _, rel := range slices.Sorted(maps.Keys(lost)) {
 		if !fault.Is(lost[rel], archive.NotFound) {
@@ -163,7 +186,12 @@ func (e *Engine) RestoreTrim(ctx context.Context, trim *archive.Archive, w git.W
 	if err != nil {
 		return Untrimmed{}, err
 	}
-	return e.putFoldersBack(ctx, w, trim.Folders())
+	isOwn := w.Admin == git.AdminDirPath(string(trim.GitDir), string(trim.AdminName))
+	done, err := e.putFoldersBack(ctx, w, trim.Folders())
+	if err == nil && isOwn && len(done.Folders) == len(trim.Dependencies) {
+		e.markRestored(trim, w)
+	}
+	return done, err
 }
 
 // putFoldersBack needs the lock of the worktree's path.
@@ -187,9 +215,9 @@ func (e *Engine) putFoldersBack(
 		here := *held.Archive
 		here.Path = text.Raw(w.Path)
 		detail := held.Path()
-		if note := held.About().LockNote(w.Path); note != "" && git.IsCheckout(w.Path) {
-			done.Notes = append(done.Notes, note)
-			detail = note // a hook has no other way to say so
+		if notes := held.About().Notes(ctx, w.Path); len(notes) > 0 && git.IsCheckout(w.Path) {
+			done.Notes = append(done.Notes, notes...)
+			detail = strings.Join(notes, "; ") // a hook has no other way to say so
 		}
 		e.logArchive(ctx, state.Restored, &here, detail, Space{})
 	}
@@ -200,13 +228,16 @@ var errPlaceTaken = errors.New("something else is in its place")
 
 // putFolderBack builds a folder beside the worktree, where no tool meets half of it, and moves it in.
 func (e *Engine) putFolderBack(ctx context.Context, w git.Worktree, held archive.HeldFolder) error {
-	reading, err := e.lockAndRecover(ctx, held.Archive.Dir, wait) // against its expiry
+	reading, err := e.lockForReading(ctx, held.Archive)
 	if err != nil {
 		return err
 	}
 	defer reading.Release()
 	if err := held.Archive.CheckList(); err != nil {
 		return err
+	}
+	if !held.About().IsWhole() {
+		return fmt.Errorf("archive %s no longer has it", held.Archive.ID)
 	}
 	if !inventory.LacksInstall(filepath.Join(w.Path, held.Path())) {
 		return errPlaceTaken
@@ -217,18 +248,35 @@ func (e *Engine) putFolderBack(ctx context.Context, w git.Worktree, held archive
 	if err := e.writeEntry(entry); err != nil {
 		return err
 	}
-	if err := held.Build(ctx, entry.stagingDir()); err != nil {
-		return e.abort(ctx, entry, err)
-	}
-	failpoint.Reached("unpacked")
-	if err := entry.moveFolderIn(ctx); err != nil {
+	if err := entry.moveOrBuild(ctx, held); err != nil {
 		return e.abort(ctx, entry, err)
 	}
 	return e.finishOrRollBack(ctx, entry)
 }
 
-// moveFolderIn puts the staged folder at the entry's one part.
-func (j journalEntry) moveFolderIn(ctx context.Context) error {
+// moveOrBuild moves a linked folder back to its own path, if a rename gets it there. Any other it builds.
+func (j journalEntry) moveOrBuild(ctx context.Context, held archive.HeldFolder) error {
+	if held.About().Linked && j.Path == held.Archive.Path {
+		if err := held.CheckLinked(); err != nil {
+			return err
+		}
+		if err := held.NoteReturned(); err != nil {
+			return err
+		}
+		failpoint.Reached("move back")
+		if err := j.moveFolderIn(ctx, held.LinkedDir()); !errors.Is(err, unix.EXDEV) {
+			return err
+		}
+	}
+	if err := held.Build(ctx, j.stagingDir()); err != nil {
+		return err
+	}
+	failpoint.Reached("unpacked")
+	return j.moveFolderIn(ctx, j.stagingDir())
+}
+
+// moveFolderIn puts the folder from at the entry's one part.
+func (j journalEntry) moveFolderIn(ctx context.Context, from string) error {
 	rel := string(j.Parts[0])
 	if j.Admin != "" { // first, so that no pass takes the folder again at once
 		if err := inventory.MarkRestored(string(j.Admin)); err != nil {
@@ -239,10 +287,10 @@ func (j journalEntry) moveFolderIn(ctx context.Context) error {
 		return errPlaceTaken
 	}
 	_ = unix.Rmdir(j.part(0)) // if it is empty
-	if err := j.moveCachesAside(ctx, 0, j.stagingDir()); err != nil {
+	if err := j.moveCachesAside(ctx, 0, from); err != nil {
 		return err
 	}
-	err := folder.RenameReadOnly(j.stagingDir(), j.part(0))
+	err := folder.RenameReadOnly(from, j.part(0))
 	if errors.Is(err, fs.ErrExist) {
 		return errPlaceTaken
 	}

@@ -90,7 +90,7 @@ func (e *Engine) WarmFromStore(ctx context.Context, to Warming, from []archive.H
 		return nil, err
 	}
 	defer lock.Release()
-	reading, err := e.lockAndRecover(ctx, stored.Dir, wait) // against its expiry
+	reading, err := e.lockForReading(ctx, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +100,9 @@ func (e *Engine) WarmFromStore(ctx context.Context, to Warming, from []archive.H
 	}
 	var gifts []Given
 	for _, held := range from {
+		if !held.About().IsWhole() {
+			return nil, fmt.Errorf("it no longer has %s", held.Path())
+		}
 		gifts = append(gifts, Given{Path: held.Path(), Method: Unpacked, Bytes: held.About().Bytes})
 	}
 	if err := to.checkRoom(gifts); err != nil {

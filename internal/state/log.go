@@ -31,6 +31,7 @@ const (
 	Archived EventKind = "archive"
 	Restored EventKind = "restore"
 	Expired  EventKind = "expire"
+	Shed     EventKind = "shed"
 	Dropped  EventKind = "drop"
 	Undone   EventKind = "undo"
 	Shared   EventKind = "share"

@@ -48,6 +48,15 @@ func In(root string) Store { return Store{Dir: filepath.Join(root, Name)} }
 // Path is the file of a piece.
 func (s Store) Path(id ID) string { return filepath.Join(s.Dir, string(id)) }
 
+// SizeOf returns the size of a piece's file, or 0 for one that is missing.
+func (s Store) SizeOf(id ID) int64 {
+	info, err := os.Stat(s.Path(id))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 // Size adds up the disk space of all that is in the store.
 func (s Store) Size(ctx context.Context) (int64, error) {
 	root, err := folder.Walk(ctx, s.Dir)

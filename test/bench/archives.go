@@ -12,8 +12,7 @@ import (
 
 const day = 24 * time.Hour
 
-// manyArchives compares a home that has 5,000 archives with one that has one. All are sole copies, which
-// last for 90 days, so `list` has to warn of those that are older than 83.
+// manyArchives compares a home that has 5,000 archives with one that has one. All are sole copies.
 func manyArchives(home string) {
 	for _, oldest := range []int{14, 89} {
 		one := homeWithArchives(home+"/one-archive", 1, time.Duration(oldest)*day)

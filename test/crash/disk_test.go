@@ -18,7 +18,7 @@ func onSmallDisk(t *testing.T) *sandbox.World {
 }
 
 // bigBuild is compiler output that is enough, in bytes and in inodes, to make room for an archive.
-const bigBuild = cache + `; cd ignored/cache; head -c 3000000 /dev/zero >big; seq 200 | xargs touch`
+const bigBuild = cache + `; cd ignored/cache/debug/deps; head -c 3000000 /dev/zero >big; seq 200 | xargs touch`
 
 // fillers use up a disk until so many pages or inodes are left.
 var fillers = map[string]string{

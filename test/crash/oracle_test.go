@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,8 +24,7 @@ const work = `commit src/code; commit dropped; git reset -q --hard HEAD~
 	echo '{}' >src/package.json; build; build src/node_modules`
 
 // cache adds a folder of compiler output to work.
-const cache = `; mkdir -p ignored/cache; seq 9 >ignored/cache/object
-	echo 'Signature: 8a477f597d28d172789f06886806bc55' >ignored/cache/CACHEDIR.TAG`
+const cache = `; compile 18`
 
 const (
 	archivesDir = ".local/share/git-worktree-care/archives"
@@ -176,9 +176,13 @@ func namedPieces(w *sandbox.World, stream string) []string {
 	for _, list := range lists {
 		data, err := os.ReadFile(list)
 		sandbox.Must(w.T, err)
+		manifest, _ := os.ReadFile(filepath.Dir(list) + "/manifest.toml") // a test may have deleted it
+		folders := strings.Split(string(manifest), "[[dependency]]")
 		for line := range strings.Lines(string(data)) {
 			name, id, _ := strings.Cut(strings.TrimSpace(line), " ")
-			if stream == "" || name == stream {
+			number, _ := strconv.Atoi(strings.TrimSuffix(name, ".times")) // 0 for the stream of files
+			isShed := number > 0 && number < len(folders) && strings.Contains(folders[number], "\nshed = true")
+			if !isShed && (stream == "" || name == stream) {
 				ids = append(ids, id)
 			}
 		}

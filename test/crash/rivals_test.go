@@ -47,7 +47,7 @@ func TestNewWorktreeTakesTheNameDuringARestore(t *testing.T) {
 
 func TestArchiveThatIsNeededDoesNotExpire(t *testing.T) {
 	w, wt := withWork(t)
-	const pass = `git -C repo -c worktreeCare.soleCopyExpiry=0 worktree-care clean`
+	const pass = `git -C repo -c worktreeCare.archiveExpiry=0 -c worktreeCare.soleCopyExpiry=0 worktree-care clean`
 	at(w, "delete", pass).Care("remove", "--force", "wt").OK()
 	at(w, "create", pass).Care("restore", "wt").OK()
 	wt.standsExactly(w)
@@ -188,5 +188,42 @@ func TestRaceDetectorIsClean(t *testing.T) {
 	}
 	sandbox.Equal(t, "archives", len(w.Archives()), 2*len(all))
 	all[0].standsExactly(w)
+	tidy(w)
+}
+
+func TestAWriteIntoALinkedFolderDuringItsMoveIsKept(t *testing.T) {
+	t.Parallel()
+	for step, script := range map[string]string{
+		"aside": writeLate(".worktree-care-*/node_modules/pkg/"),
+		"move":  writeLate(".worktree-care-*/node_modules/pkg/"),
+	} {
+		t.Run(step, func(t *testing.T) {
+			w := sandbox.New(t)
+			wt := remember(w, w.Add("wt", work+linked))
+			at(w, step, script).Care("remove", "--force", "wt") // at the first step, that makes it turn back
+			wt.bringBack(w)
+			sandbox.Equal(t, "the late write", w.In("wt").Sh("cat node_modules/pkg/late; test ~/store -ef node_modules/pkg/blob"), "late")
+			tidy(w)
+		})
+	}
+}
+
+func TestSheddingAgainstARestore(t *testing.T) {
+	w := sandbox.New(t)
+	wt := remember(w, w.Add("wt", work+linked))
+	removeLongAgo(w)
+	at(w, "create", "git -C repo worktree-care clean").Care("restore", "wt").OK()
+	linkedAgain(w, wt)
+
+	w.Sh("care archives drop --force --older-than 0")
+	removeLongAgo(w)
+	// This restore has read the manifest from before the shedding.
+	w.Sh("mkfifo ~/go")
+	shedding := at(w, "write journal", "touch paused; read -r _ <go").Start(sandbox.Program, "clean")
+	w.Await("test -e ~/paused")
+	restore := at(w, "wait", "echo >go").Start(sandbox.Program, "restore", "wt")
+	shedding.Wait().OK()
+	restore.Wait().OK().Says("Still missing")
+	wt.stands(w)
 	tidy(w)
 }

@@ -3,6 +3,7 @@ package crash_test
 import (
 	"os"
 	"strings"
+	"time"
 
 	"worktree-care/test/sandbox"
 )
@@ -72,6 +73,20 @@ var scenarios = []scenario{
 			wt.stands(w)
 		},
 	},
+	{name: "removal that moves a linked folder", more: linked, command: "remove --force wt", check: linkedAgain},
+	{name: "restore of a linked folder", more: linked, prepare: remove, command: "restore wt", check: linkedAgain},
+	{
+		name: "removal of a linked folder that turns back", more: linked, env: lateWrite, command: "remove --force wt",
+		check: func(w *sandbox.World, wt likeness) {
+			keepsLateWrite(w, wt)
+			wt.hasItsBuild(w)
+		},
+	},
+	{
+		name: "recovery of a move", more: linked, prepare: crash("move", nil, "remove --force wt"), long: true,
+		command: "clean", check: linkedAgain,
+	},
+	{name: "shedding", more: linked + editedDependency, prepare: removeLongAgo, command: "clean", check: hasShed},
 	{name: "expire", prepare: remove, config: expiresNow, command: "clean", check: goneOrRestorable},
 	{name: "removal that turns back", env: lateWrite, command: "remove --force wt", check: keepsLateWrite},
 	{name: "open", long: true, prepare: remove, command: "open wt -- true", check: opens},
@@ -132,6 +147,31 @@ var scenarios = []scenario{
 }
 
 func remove(w *sandbox.World) { w.Care("remove", "--force", "wt").OK() }
+
+// linked makes the first dependency folder of work a linked one.
+const linked = `; touch src/package-lock.json; ln node_modules/pkg/blob ~/store`
+
+// editedDependency adds a third, which shows a hand edit.
+const editedDependency = `; mkdir edited; touch edited/package.json edited/package-lock.json; build edited/node_modules
+	touch -t 200101010000 edited/node_modules/.package-lock.json`
+
+// linkedAgain is wholeOrRestorable, with the folder moved and not copied. The copy of a world keeps its links.
+func linkedAgain(w *sandbox.World, wt likeness) {
+	wholeOrRestorable(w, wt)
+	w.Sh(`test ~/store -ef ~/wt/node_modules/pkg/blob; care archives verify`)
+}
+
+func removeLongAgo(w *sandbox.World) {
+	remove(w)
+	w.AgeArchives(100 * 24 * time.Hour)
+}
+
+func hasShed(w *sandbox.World, wt likeness) {
+	w.Sh(`test -z "$(find ~/store -links 2)"; care archives verify; care restore wt`)
+	wt.stands(w)
+	wt.hasNoHalfBuild(w)
+	w.In("wt").Sh(`test -e edited/node_modules; test ! -e node_modules; test ! -e src/node_modules`)
+}
 
 func trim(w *sandbox.World) {
 	w.T.Helper()

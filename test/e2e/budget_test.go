@@ -45,9 +45,9 @@ func TestABudgetNeverGoesBelowTheCriticalWaits(t *testing.T) {
 func TestASizeBudgetTrimsAndCountsSharedBytesOnce(t *testing.T) {
 	w := sandbox.New(t)
 	const compile = "touch Cargo.toml; mkdir -p target/debug; "
-	w.Add("old", compile+"head -c 4194304 /dev/zero >target/debug/app")
-	w.Add("young", compile+"head -c 4194304 /dev/zero >target/debug/app")
-	w.Add("twin", compile+"ln ~/young/target/debug/app target/debug/app")
+	w.Add("old", compile+"head -c 4194304 /dev/zero >target/debug/app.rlib")
+	w.Add("young", compile+"head -c 4194304 /dev/zero >target/debug/app.rlib")
+	w.Add("twin", compile+"ln ~/young/target/debug/app.rlib target/debug/app.rlib")
 	age(w, "old", 9*time.Hour)
 	age(w, "young", 8*time.Hour)
 	age(w, "twin", 8*time.Hour)

@@ -97,7 +97,7 @@ func TestRestoreLastUndoesOneWholePass(t *testing.T) {
 	w.Care("remove", "earlier").OK()
 	w.Add("goes", "echo work >notes; build")
 	w.Add("stays", "build; git init -q ignored")
-	w.Add("compiled", "touch Cargo.toml; build target/debug; git init -q ignored")
+	w.Add("compiled", "touch Cargo.toml; build target/debug/deps; git init -q ignored")
 	fails(w.In(w.Sh("git init -q ~/another; echo ~/another")), 2, "not-found", "restore", "--last")
 	stays := w.Snapshot(w.Path("stays"))
 	goes := pictureOf(w, "goes")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -15,7 +16,7 @@ import (
 // ecosystem is one kind of build output. Its lists are separated by spaces.
 type ecosystem struct {
 	folders, beside string
-	inside          string // a file that must be in the folder
+	inside          string // a file that must be there, by its path from the folder
 	made            string // a file that the tool makes there
 	left            string // a file that a person leaves there, where the rule tells the two apart
 }
@@ -41,7 +42,7 @@ var dependencyFolders = []ecosystem{
 	{folders: "SourcePackages", inside: "workspace-state.json"},
 	{folders: "Pods", beside: "Podfile"},
 	{folders: "Carthage/Build Carthage/Checkouts", beside: "Cartfile Cartfile.resolved"},
-	{folders: ".venv py312", beside: pythonMarkers, inside: "pyvenv.cfg"},
+	{folders: ".venv .direnv/py312", beside: pythonMarkers, inside: "pyvenv.cfg"},
 	{folders: "env", beside: "environment.yml environment.yaml conda-lock.yml", inside: "conda-meta/history"},
 	{folders: ".pixi/envs", beside: "pixi.toml pixi.lock"},
 	{folders: ".tox", beside: "tox.ini tox.toml pyproject.toml setup.cfg"},
@@ -68,33 +69,36 @@ var compilerFolders = []ecosystem{
 	{".astro", "package.json", "", "types.d.ts", "settings.json"},
 	{".expo", "package.json", "", "web/cache/icon.png", "settings.json"},
 	{".turbo", "package.json turbo.json", "", "cache/1.tar.zst", "config.json"},
-	{"target", "Cargo.toml", "", "x86_64-unknown-linux-musl/debug/app", "criterion/base/sample.json"},
-	{"target", "pom.xml", "", "app-1.0.jar", "logs/app.log"},
-	{"target core/target modules/core/target", "build.sbt", "", "scala-2.13/classes/A.class", "results.csv"},
+	{"target", "Cargo.toml", "", "x86_64-unknown-linux-musl/debug/libapp.rlib", "x86_64-unknown-linux-musl/debug/saves/1.dat"},
+	{"target", "pom.xml", "", "classes/A.class", "classes/uploads/photo.jpg"},
+	{"target core/target modules/core/target", "build.sbt", "", "scala-2.13/classes/A.class", "scala-2.13/classes/results.csv"},
 	{"build", gradleMarkers, "", "intermediates/dex/classes.dex", "outputs/mapping/release/mapping.txt"},
 	{".gradle", gradleMarkers, "", "8.5/fileHashes/fileHashes.bin", "gradle.properties"},
 	{".cxx .externalNativeBuild", "build.gradle build.gradle.kts", "", "Debug/1a/x86/a.o", ""},
-	{".build", "Package.swift", "", "arm64-apple-macosx/debug/a.o", "notes.md"},
-	{"build", "App.xcodeproj/project.pbxproj", "", "XCBuildData/build.db", "App.xcarchive/Info.plist"},
-	{"DerivedData", "", "", "App-abc/Build/Products/Debug/App", "App.ipa"},
+	{".build", "Package.swift", "", "out/Products/Debug/a.o", "out/Products/Debug/notes.md"},
+	{
+		"build DerivedData", "App.xcodeproj/project.pbxproj App.xcworkspace/contents.xcworkspacedata", "",
+		"App-abc/Build/Products/Debug/App.app/App", "App-abc/Build/Products/Debug/saved.json",
+	},
 	{"__pycache__", "", "", "a.cpython-312.pyc", "notes.md"},
-	{".pytest_cache .mypy_cache .ruff_cache", "", "", "3.12/cache.db", ""},
+	{".pytest_cache .mypy_cache .ruff_cache", "", "", "3.12/cache.db", "d/results.csv"},
 	{"cmake-build-debug build/release out/build/x64", "CMakeLists.txt", "CMakeCache.txt", "lib/a.a", "run1/Makefile"},
+	{}, // Meson is known only by what is inside
 	{".zig-cache zig-cache", "build.zig", "", "o/1a/app.o", "notes.md"},
 	{"zig-out", "build.zig", "", "lib/libapp.a", "bin/save.dat"},
 	{".dart_tool", "pubspec.yaml", "", "flutter_build/1a/app.dill", "chrome-device/Default/Cookies"},
-	{"build", "pubspec.yaml", "", "app/intermediates/a.dex", "symbols/app.android-arm64.symbols"},
-	{"_build", "mix.exs", "", "dev/lib/app/ebin/app.app", "prod/rel/app/releases/COOKIE"},
+	{"build", "pubspec.yaml", "", "web/main.dart.js", "web/CNAME"},
+	{"_build", "mix.exs", "", "dev/lib/app/ebin/app.app", "dev/lib/app/priv/uploads/a.png"},
 	{"_build", "rebar.config", "", "default/rebar3_26_plt", "default/rel/app/data/schema.DAT"},
-	{"bin", dotnetMarkers, "", "Debug/net8.0/App.dll", "Debug/net8.0/uploads/photo.jpg"},
-	{"obj", dotnetMarkers, "", "Debug/net8.0/App.pdb", "teapot.obj"},
+	{"bin", dotnetMarkers, "", "Debug/net8.0/App.dll", "Debug/net8.0/plugins/Theirs.dll"},
+	{"obj", dotnetMarkers, "", "Debug/net8.0/App.pdb", "Debug/teapot.obj"},
 	{".stack-work", "stack.yaml package.yaml app.cabal", "", "stack.sqlite3", "notes.md"},
-	{"dist-newstyle", "cabal.project app.cabal", "", "build/x86_64-linux/A.o", "src/lib/A.hs"},
+	{"dist-newstyle", "cabal.project app.cabal", "", "build/x86_64-linux/A.o", "build/x86_64-linux/results.csv"},
 	{"_build", "dune-project dune-workspace", "", "default/a.cmx", "notes.md"},
 	{".lake", "lakefile.lean lakefile.toml", "", "build/lib/A.olean", "package-overrides.json"},
 	{"Library", unityMarker, "", "Artifacts/00/1a", "EditorUserBuildSettings.asset"},
-	{"Intermediate DerivedDataCache", "Game.uproject Tool.uplugin", "", "Build/Linux/a.o", ""},
-	{"Binaries", "Game.uproject Tool.uplugin", "", "Linux/libUnrealEditor-Game.so", "ThirdParty/libsdk.so"},
+	{"Binaries Intermediate", "Game.uproject Tool.uplugin", "../Source/a.cpp", "Linux/libUnrealEditor-Game.so", "ThirdParty/libsdk.so"},
+	{"DerivedDataCache", "Game.uproject", "", "1/2/a.udd", "Shared.ddp"},
 	{".godot", "project.godot", "", "imported/icon.ctex", "export_credentials.cfg"},
 }
 
@@ -182,11 +186,84 @@ func TestWhatPeopleLeaveInCompilerOutputStays(t *testing.T) {
 			made = path.Dir(made)
 		}
 		gone = append(gone, dir+"/"+made)
-		if e.inside != "" {
+		if e.inside != "" && !strings.HasPrefix(e.inside, "../") {
 			gone = append(gone, dir+"/"+e.inside)
 		}
 	}
 	trimmed(p.w, gone...)
+}
+
+func TestSomeFoldersAreKnownByWhatIsInside(t *testing.T) {
+	p := newProjects(t)
+	var gone []string
+	for _, c := range []struct{ made, left string }{
+		{".rustc_info.json debug/deps/a.rlib", ""},
+		{"release/.cargo-lock release/deps release/liba.so", "release/settings.toml release/plugins/libtheirs.so"},
+		{"meson-private build.ninja src/app.p src/liba.so", "src/results.p run1/libtheirs.so"},
+		{"Intermediates.noindex Products/Debug/a.o", "Products/Debug/saved.json"},
+	} {
+		dir := p.add("anywhere", "", strings.Fields(c.left)...)
+		for _, made := range strings.Fields(c.made) {
+			gone = append(gone, dir+"/"+made)
+			if slices.Contains([]string{"deps", "meson-private", "app.p", "Intermediates.noindex"}, path.Base(made)) {
+				made += "/coredata.dat"
+			}
+			appendFile(p.w, "wt/"+dir+"/"+made, "content")
+		}
+		if c.left == "" {
+			gone = append(gone, dir)
+		}
+	}
+	trimmed(p.w, gone...)
+}
+
+// An edit must show although a later install has renewed every stamp, and added a package.
+func TestAHandEditShowsInEveryKindOfDependencyFolder(t *testing.T) {
+	type install struct{ pkg, stamp string }
+	const dist = "lib/python3.12/site-packages/"
+	installs := map[string]install{
+		"node_modules":         {"@scope/a", ".package-lock.json"},
+		".yarn/unplugged":      {"a-npm-1/node_modules/a", ""},
+		"SourcePackages":       {"checkouts/a", ""},
+		"Pods":                 {"A", "Manifest.lock"},
+		".venv":                {dist + "a", dist + "b-1.dist-info/INSTALLER"},
+		"env":                  {"lib", "conda-meta/b.json"},
+		".pixi/envs":           {"default/lib", "default/conda-meta/b.json"},
+		".tox":                 {"py/" + dist + "a", "py/pyvenv.cfg"},
+		".nox":                 {"py/" + dist + "a", "py/pyvenv.cfg"},
+		"vcpkg_installed":      {"x64-linux/include", "vcpkg/updates/2"},
+		"vendor":               {"owner/a", "autoload.php"},
+		"vendor/bundle":        {"ruby/3.3.0/gems/a-1", "ruby/3.3.0/specifications/b-1.gemspec"},
+		".terraform/providers": {"registry.example/owner/a/1.0", ""},
+	}
+	p := newProjects(t)
+	var edited []string
+	for _, e := range dependencyFolders {
+		for _, folder := range strings.Fields(e.folders) {
+			in := cmp.Or(installs[folder], install{pkg: "a"})
+			if e.inside == "modules.txt" { // each install writes all of it anew
+				in.stamp = ""
+			}
+			if folder == ".direnv/py312" {
+				in = installs[".venv"]
+			}
+			marker, _, _ := strings.Cut(e.beside, " ")
+			earlierStamp := strings.Replace(in.stamp, "/b", "/a", 1)
+			for _, edit := range []bool{true, false} {
+				dir := p.add(folder, marker, e.inside, earlierStamp, in.stamp, in.pkg+"/one", in.pkg+"/two")
+				p.w.In("wt/"+dir).Sh(`find . -exec touch -t 202001010000 {} +; [ -z "$1" ] || touch -t 202003010000 "$1"`, in.stamp)
+				if edit {
+					p.w.In("wt/"+dir).Sh(`touch -t 202002010000 "$1"`, in.pkg+"/two")
+					edited = append(edited, dir)
+				}
+			}
+		}
+	}
+	p.w.Sh("cd ~/wt; git add -A; git add -f $(find projects -mindepth 2 -maxdepth 3 -type f | xargs -n1 sh -c 'test -s $0 || echo $0')")
+	p.w.Care("archive", "wt").OK()
+	found := onlyFilesOf(p.w, "wt")
+	slices.Sort(edited)
+	sandbox.Equal(t, "only copies", found, edited)
 }
 
 func TestEveryRuleHasAnEcosystem(t *testing.T) {
@@ -226,7 +303,7 @@ func requireExamples(t *testing.T, patterns []string, examples string) {
 func TestTooLargeNamesTheIgnoredFolders(t *testing.T) {
 	w := idle(t)
 	w.Config("maxArchiveSize", "100k")
-	w.Add("wt", `touch Cargo.toml; build; build node_modules/more; build target/debug
+	w.Add("wt", `touch Cargo.toml; build; build node_modules/more; build target/debug/deps
 		build ignored/a; build ignored/b; build target/runs`)
 	w.Care("why", "wt").OK().StdoutSays(
 		"192 KiB of data",

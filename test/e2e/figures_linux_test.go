@@ -194,14 +194,41 @@ func TestDependenciesThatFreeNothingStay(t *testing.T) {
 	sandbox.Equal(t, "what is left", strings.Fields(left), []string{"bare/node_modules/p/blob", "built/node_modules/p/blob"})
 }
 
-func TestOnlyUneditedFilesOfAnInstallersStoreAreLeftOut(t *testing.T) {
+func TestASnapshotIsNoOwnerThatStays(t *testing.T) {
+	w := onDisk(t, "btrfs")
+	w.Sh(figureTools + `seq 80 | xargs touch; git add .; git commit -qm more; git push -q
+		for w in x y; do git worktree add -q ../$w; mkdir ../$w/node_modules; seq 900000 >../$w/node_modules/big; done
+		ln ../y/node_modules/big ../stays; sync -f .; btrfs -q subvolume snapshot -r .. ../snap
+		touch ../x/1; git -C ../x status >/dev/null; sync -f .`)
+	w.Care("list").OK().StdoutSays("Snapshots hold")
+	before := used(w)
+	pass := sandbox.Ask[struct {
+		Deleted    int64
+		InSnapshot int64 `json:"in_snapshot"`
+	}](w, "clean", "--trim-only")
+	w.Sh("test ! -e ../x/node_modules; test -e ../y/node_modules")
+	near(t, "given back now", pass.Deleted, 0, mebibyte/4)
+	w.Sh("btrfs -q subvolume delete ../snap; btrfs -q filesystem sync .; btrfs -q subvolume sync -s 1 .")
+	near(t, "given back with the snapshot", pass.InSnapshot, before-used(w)+storeBytes(w), mebibyte)
+}
+
+func TestACostOnAnotherDiskIsNoLoss(t *testing.T) {
 	w := cargoProject(t)
-	w.Add("x", figureTools+`noise ~/pnpm/big 3M; noise ~/pnpm/edited 100K; touch -d '2 hours ago' ~/pnpm/*
-		mkdir -p node_modules/p; ln ~/pnpm/* node_modules/p; noise node_modules/p/own 100K
-		touch -d '2 hours ago' node_modules/p/own; touch -d '1 hour ago' node_modules/.modules.yaml
-		echo patch >>node_modules/p/edited`)
-	near(t, "the estimate of the archive", w.Status("x").Bytes.Stored, 200<<10, 150<<10)
-	result := w.Clean()[0]
-	sandbox.Equal(t, "the action", result.Action, "remove")
-	near(t, "the archive", result.Stored, 200<<10, 50<<10)
+	w.Mount(w.Path("other"), "-t", "tmpfs", "tmpfs")
+	w.Config("archiveDir", w.Path("other/archives"))
+	w.Add("wt", figureTools+"noise node_modules/p/blob 3M; ln node_modules/p/blob ~/stays")
+	before := pictureOf(w, "wt")
+	cleaned(w, verdicts{"wt": "remove empty"})
+	w.Sh("rm ~/stays; care restore wt")
+	sandbox.Equal(t, "the worktree", pictureOf(w, "wt"), before)
+}
+
+func TestALinkedFolderIsStoredWhereNoRenameReachesTheArchive(t *testing.T) {
+	w := cargoProject(t)
+	w.Sh("mkdir ~/real")
+	w.Mount(w.Path("bound"), "--bind", w.Path("real")) // which has the same device
+	w.Config("archiveDir", w.Path("bound/archives"))
+	w.Add("wt", linkedInstall)
+	roundTrip(w, "wt", "rm -r ~/store")
+	sandbox.Equal(t, "archives", len(w.Archives()), 1)
 }

@@ -46,10 +46,9 @@ func TestFrequentCommandsReadNoArchiveThatTheyDoNotNeed(t *testing.T) {
 	const care = sandbox.Program + " "
 	sandbox.Equal(t, "read by the first list", len(touchedArchives(w, care+"list")), 3)
 
-	w.Config("soleCopyExpiry", "3d")
 	w.Care("clean").OK() // the first pass after an archive has come or gone sweeps the store
 	for _, script := range []string{
-		care + "list 2>&1 | grep -q 'holds the only copy'",
+		care + "list",
 		care + "list --all",
 		"cd ~/new; " + care + "hook worktree-added",
 		"cd ~/new; " + care + "session start --id one",

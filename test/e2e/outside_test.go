@@ -11,7 +11,8 @@ import (
 const outsideTools = `
 old() { find "$1" -exec touch -h -t 202001010000 {} +; }
 xcode() {
-	out=~/Library/Developer/Xcode/DerivedData/$1; build "$out/Build"; build "$out/Index.noindex"; : >"$out/Build/build.db"
+	out=~/Library/Developer/Xcode/DerivedData/$1; build "$out/Build/Intermediates.noindex"; build "$out/Index.noindex"
+	: >"$out/Build/Intermediates.noindex/build.db"
 	printf '<?xml version="1.0"?><plist version="1.0"><dict><key>WorkspacePath</key><string>%s</string></dict></plist>' \
 		"$(echo "$2" | sed 's/&/\&amp;/g')" >"$out/info.plist"
 	old "$out"

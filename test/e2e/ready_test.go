@@ -10,7 +10,7 @@ import (
 
 const (
 	// crate has compiler output, and local work that keeps its worktree.
-	crate = "touch Cargo.toml; build target/debug\n"
+	crate = "touch Cargo.toml; build target/debug/deps\n"
 	// locked is an install, with the lock file that it is for.
 	locked = "echo 1 >package-lock.json; build; mkdir node_modules/.cache; echo old | tee node_modules/.cache/both >node_modules/.cache/old\n"
 	// caches are what tools leave where node_modules was.
@@ -72,7 +72,7 @@ func TestAChangedLockFileIsTold(t *testing.T) {
 func TestTheOutputNamesWhatToRun(t *testing.T) {
 	w := trimming(t)
 	w.Add("wt", locked+`printf '.next\n__pycache__\n' >>.gitignore; build .next; mkdir __pycache__; touch __pycache__/a.pyc
-		mkdir 'my crate'; cd 'my crate';`+crate+"build target/release; echo data >target/dev.db")
+		mkdir 'my crate'; cd 'my crate';`+crate+"build target/release/deps; echo data >target/dev.db")
 	type missing struct {
 		Missing  []struct{ Path string }
 		Commands []string
@@ -92,7 +92,7 @@ func TestTheOutputNamesWhatToRun(t *testing.T) {
 	w.Sh("care remove -f wt")
 	got := sandbox.Ask[missing](w, "restore", "wt", "--no-dependencies")
 	sandbox.Equal(t, "the installer comes first", got.Commands, append([]string{npm + "ci"}, want.Commands...))
-	w.In("wt").Sh("build; build .next; build 'my crate/target/debug'")
+	w.In("wt").Sh("build; build .next; build 'my crate/target/debug/deps'")
 	w.Care("open", "wt").OK().StderrIs("")
 }
 
@@ -108,7 +108,7 @@ func TestPostRestore(t *testing.T) {
 	w.Sh("care open wt")
 	sandbox.Equal(t, "after a removal", runs(), "wt")
 
-	w.Sh("rm -r ~/wt/node_modules; build ~/wt/target/debug; care trim wt; touch ~/fail")
+	w.Sh("rm -r ~/wt/node_modules; build ~/wt/target/debug/deps; care trim wt; touch ~/fail")
 	w.Care("open", "wt", "--", "true").OK().StderrSays("postRestore exited with 1", "cargo build")
 	fails(w, 1, "post-restore", "restore", "wt")
 	w.Sh("rm ~/fail; care session start --id s --cwd ~/wt; care open wt")

@@ -123,9 +123,9 @@ func TestArchivesExpire(t *testing.T) {
 		}
 		return days
 	}
-	sandbox.Equal(t, "days to live", lives(w), map[string]int{"spare": 14, "edit": 90, "data": 90, "pushed": 14})
+	sandbox.Equal(t, "days to live", lives(w), map[string]int{"spare": 14, "edit": -1, "data": -1, "pushed": 14})
 	w.Sh("git push -q origin :pushed; git branch -qD pushed") // from now on the archive is its only copy
-	w.Config("archiveExpiry", "0", "soleCopyExpiry", "never")
+	w.Config("archiveExpiry", "0")
 	w.Care("clean", "-n").OK().Says("Would expire")
 	w.Clean("--trim-only")
 	sandbox.Equal(t, "days to live", lives(w), map[string]int{"spare": 0, "edit": -1, "data": -1, "pushed": -1})
@@ -180,8 +180,7 @@ func TestAnOnlyCopyOutlastsOtherArchivesUnlessToldOtherwise(t *testing.T) {
 	w := sandbox.New(t)
 	w.Add("topic", "echo work >notes")
 	w.Care("remove", "--force", "topic").OK()
-	w.Config("archiveExpiry", "1y")
-	w.Care("archives").OK().Says("in 365d")
+	w.Care("archives").OK().Says("never")
 	w.Config("soleCopyExpiry", "30d")
 	w.Care("archives").OK().Says("in 30d")
 }
@@ -205,7 +204,7 @@ func TestWorkThatADeletedBranchAloneHadIsAnOnlyCopy(t *testing.T) {
 			w.Config("deleteBranch", "true")
 			w.Add("topic", c.before+"\ncommit work; git -C ~/repo merge -q topic")
 			w.Sh("care clean;" + c.after)
-			w.Care("archives").OK().Says("in 90d")
+			w.Care("archives").OK().Says("only copy")
 		})
 	}
 }

@@ -177,12 +177,14 @@ func TestAfterShareFiguresAreTrueAndTrimsComeBack(t *testing.T) {
 	})
 }
 
-func TestShareLeavesTheFoldersOfAnInstallerWithAStore(t *testing.T) {
+func TestATrimLeavesWhatWasShared(t *testing.T) {
 	w := onDisk(t, "xfs")
-	w.Sh(twins + `for w in x y z; do touch $w/node_modules/.modules.yaml; done`)
-	near(t, "the estimate", shareable(w), 0, mebibyte/4)
-	near(t, "freed", sandbox.Ask[sharing](w, "share").Freed, 0, mebibyte/4)
-	w.Sh("care trim x; test ! -e ../x/node_modules; care restore x; diff -r ../x/node_modules ../y/node_modules")
+	w.Sh(twins)
+	w.Care("share").OK()
+	w.Care("trim", "x").OK().StdoutSays("a trim leaves node_modules")
+	before := used(w)
+	w.Sh("care remove --force x; care restore x; diff -r ../x/node_modules ../y/node_modules")
+	near(t, "more in use after a removal and its undo", used(w)-before, 0, mebibyte)
 }
 
 func TestPassesShareIfTheConfigSaysSo(t *testing.T) {

@@ -181,7 +181,7 @@ func TestArchiveOfAStray(t *testing.T) {
 	w.Config("archiveExpiry", "0")
 	w.Care("clean").OK()
 	archives := w.Archives()
-	sandbox.Equal(t, "only copies that outlive archiveExpiry", len(archives), 2)
+	sandbox.Equal(t, "archives that outlive archiveExpiry, which one that was restored does not", len(archives), 1)
 	pieces := strings.Fields(w.Sh(`cat "$1/pieces"`, archives[0].Dir))
 	store := filepath.Dir(archives[0].Dir) + "/store"
 	w.Sh(`rm "$1/new"; echo damage >"$2"`, path, store+"/"+pieces[1])

@@ -52,10 +52,9 @@ func TestOnlyProvenBuildOutputIsTrimmed(t *testing.T) {
 		"a file of that name":         {"echo x >node_modules", ""},
 		"unknown name":                {"build dist; echo dist >>.gitignore", ""},
 		"Terraform's state":           {"touch main.tf; echo .terraform >>.gitignore; build .terraform/providers; touch .terraform/environment", ".terraform/providers"},
-		"cache tag":                   {"build ignored; " + tag + " >ignored/CACHEDIR.TAG", "ignored"},
-		"cache tag, wrong content":    {"build ignored; echo cache >ignored/CACHEDIR.TAG", ""},
-		"cache tag after a BOM":       {`build ignored; (printf "\357\273\277"; ` + tag + ") >ignored/CACHEDIR.TAG", ""},
-		"cache tag, not ignored":      {"build cache; " + tag + " >cache/CACHEDIR.TAG", ""},
+		"cache tag":                   {"build ignored; " + tag + " >ignored/CACHEDIR.TAG", ""},
+		"terragrunt's state":          {"touch terragrunt.hcl; echo .terragrunt-cache >>.gitignore; mkdir -p .terragrunt-cache/a/b; cd .terragrunt-cache/a/b; touch main.tf terraform.tfstate; build .terraform/providers", ".terragrunt-cache/a/b/.terraform/providers"},
+		"a venv under direnv":         {"touch uv.lock; echo .direnv >>.gitignore; build .direnv/py/lib; touch .direnv/py/pyvenv.cfg .direnv/flake.rc; " + tag + " >.direnv/CACHEDIR.TAG", ".direnv/py"},
 		"CMake among its sources":     {"touch CMakeLists.txt; build ignored; touch ignored/CMakeCache.txt ignored/CMakeLists.txt", ""},
 		"a project that is a venv":    {"touch uv.lock; build ignored/lib; touch ignored/pyvenv.cfg ignored/notes", ""},
 		"the same, tagged by uv":      {"touch uv.lock; build ignored/lib; touch ignored/pyvenv.cfg ignored/notes; " + tag + " >ignored/CACHEDIR.TAG", ""},
@@ -76,12 +75,12 @@ func TestOnlyProvenBuildOutputIsTrimmed(t *testing.T) {
 
 func TestKeyFilesAreData(t *testing.T) {
 	w := idle(t)
-	w.Add("wt", `touch Cargo.toml; build target/debug; mkdir target/deploy; cd target
-		for key in deploy/app-keypair.json deploy/any.json debug/Server.KEY id_ed25519 .env .env.production; do echo secret >$key; done
-		echo '-----BEGIN CERTIFICATE-----' | tee debug/cacert.pem >debug/tls.pem; echo '-----BEGIN PRIVATE KEY-----' >>debug/tls.pem; echo x >debug/.env.example`)
+	w.Add("wt", `touch Cargo.toml; build target/debug/deps; mkdir target/deploy; cd target
+		for key in deploy/app-keypair.json deploy/any.json debug/deps/Server.KEY id_ed25519 .env .env.production; do echo secret >$key; done
+		echo '-----BEGIN CERTIFICATE-----' | tee debug/deps/cacert.pem >debug/deps/tls.pem; echo '-----BEGIN PRIVATE KEY-----' >>debug/deps/tls.pem; echo x >debug/deps/.env.example`)
 	w.Care("archive", "wt").OK()
-	const keys = "target/.env target/.env.production target/debug/Server.KEY target/debug/tls.pem target/deploy/any.json target/deploy/app-keypair.json target/id_ed25519"
-	trimmed(w, "target/debug/pkg", "target/debug/cacert.pem", "target/debug/.env.example")
+	const keys = "target/.env target/.env.production target/debug/deps/Server.KEY target/debug/deps/tls.pem target/deploy/any.json target/deploy/app-keypair.json target/id_ed25519"
+	trimmed(w, "target/debug/deps/pkg", "target/debug/deps/cacert.pem", "target/debug/deps/.env.example")
 	w.Verdict("wt", "remove local")
 	w.Care("restore", "wt", "--to", "../copy").OK()
 	sandbox.Equal(t, "what the archive holds", w.In("copy").Sh("echo $(find target -type f | LC_ALL=C sort)"), keys)
@@ -90,8 +89,8 @@ func TestKeyFilesAreData(t *testing.T) {
 
 func TestHardLinkedBytesAreNotPromised(t *testing.T) {
 	w := idle(t)
-	w.Add("shared", "build; ln node_modules/pkg/blob ~/store")
-	w.Add("own", "build; ln node_modules/pkg/blob node_modules/twin")
+	w.Add("shared", "build; build node_modules/more; ln node_modules/pkg/blob ~/store")
+	w.Add("own", "build; build node_modules/more; ln node_modules/pkg/blob node_modules/twin")
 	freed := map[string]int64{}
 	for _, r := range w.Clean("--trim-only") {
 		freed[path.Base(r.Path)] = r.Deleted

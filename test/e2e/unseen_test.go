@@ -136,7 +136,7 @@ func TestARemovalThatFailsStillTrims(t *testing.T) {
 	for key, value := range map[string]string{"archiveDir": "~/repo/file/archives", "preRemove": "false"} {
 		t.Run(key, func(t *testing.T) {
 			w := idle(t)
-			w.Add("wt", "touch Cargo.toml; build target/debug")
+			w.Add("wt", "touch Cargo.toml; build target/debug/deps")
 			age(w, "wt", 2*day)
 			w.Config(key, value)
 			results := sandbox.JSON[struct{ Results []sandbox.Outcome }](w.Care("clean", "--json")).Results

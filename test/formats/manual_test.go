@@ -73,6 +73,7 @@ func TestTheManualsStepsGetEverythingBack(t *testing.T) {
 		"clean":           ``,
 		"staged and more": `commit own; echo staged >>file; git add file; echo edited >>file; echo secret >.env`,
 		"dependencies":    someDependencies,
+		"linked":          `build; ln node_modules/pkg/blob ~/store`,
 		"all kinds": `git submodule -q update --init; (cd 'my lib'; commit inner; echo edited >>a)
 			git sparse-checkout set --no-cone '/*' '!/many/1*'; commit "$(printf 'odd \377\n name')"; commit dropped; git reset -q --hard HEAD^
 			echo intent >later; git add -N later; git update-index --assume-unchanged package.json; echo hidden >>package.json

@@ -3,6 +3,7 @@ package formats_test
 import (
 	"path/filepath"
 	"testing"
+	"time"
 
 	"worktree-care/test/sandbox"
 )
@@ -29,6 +30,19 @@ func TestARemovalOfVersion2IsRestored(t *testing.T) {
 	w.Care("restore", removalOfVersion2, "--repo", w.Repo, "--to", w.Path("back")).OK()
 	sandbox.Equal(t, "files", w.Snapshot(w.Path("back"), ".git"), w.Snapshot(w.Path("before/removed"), ".git"))
 	sandbox.Equal(t, "status", w.In("back").Sh("git status --porcelain; git log --format=%s"), "MM file\n?? notes\nWork\nFirst")
+}
+
+func TestAnOnlyCopyOfVersion2StaysHomeAndStays(t *testing.T) {
+	w, _ := withVersion2(t)
+	w.Sh(`git fetch -q `+archives+`/$1/commits.bundle 'refs/worktree-care/*:refs/worktree-care/*'`, removalOfVersion2)
+	const refs = "git for-each-ref --format='%(refname)' | grep worktree-care"
+	w.Care("list").OK()
+	sandbox.Equal(t, "the refs after looking", w.Sh(refs), "refs/worktree-care/archive/"+removalOfVersion2)
+	w.AgeArchives(400 * 24 * time.Hour)
+	w.Care("clean", "--all").OK()
+	sandbox.Equal(t, "the refs after acting", w.Sh(refs), "refs/worktree-care-archive-"+removalOfVersion2)
+	w.Care("restore", removalOfVersion2, "--repo", w.Repo, "--to", w.Path("back")).OK()
+	sandbox.Equal(t, "its note", w.Sh("cat ~/back/notes"), w.Sh("cat ~/before/removed/notes"))
 }
 
 func TestAStrayOfVersion2IsRestored(t *testing.T) {

@@ -54,7 +54,7 @@ var identifiers = []struct {
 
 var (
 	sizeInText = regexp.MustCompile(`\b(\d[\d.]*) (B|KiB|MiB)\b`)
-	sizeInJSON = regexp.MustCompile(`"(total|build_output|data|reclaimable|freed|deleted|stored|shared|bytes|archive_bytes|` +
+	sizeInJSON = regexp.MustCompile(`"(total|build_output|data|reclaimable|freed|deleted|stored|shared|in_snapshot|bytes|archive_bytes|` +
 		`checkout|archives|normal|high|critical)": (\d+)`)
 	plannedTrims    = regexp.MustCompile(`(?m)(^Would trim .*\n)+`)
 	plannedRemovals = regexp.MustCompile(`(?m)(^Would remove .*\n)+`)

@@ -1,6 +1,7 @@
 package property_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +14,7 @@ import (
 const (
 	dependencies = "node_modules"
 	// compiled is what the compiler made in its folder "target": all that a trim or a removal may drop.
-	compiled = "target/debug"
+	compiled = "target/debug/deps"
 )
 
 // packageSteps change a dependency folder, with the generator in that folder.
@@ -59,8 +60,11 @@ func (g *generator) install() []string {
 	if os.MkdirAll(g.abs(dependencies+"/pkg"), 0o755) != nil || g.write(dependencies+"/pkg/index.js") != nil {
 		return nil
 	}
-	inner := &generator{Rand: g.Rand, w: g.w.In(g.abs(dependencies))}
 	var done []string
+	if g.IntN(4) == 0 && g.linkIntoStore() == nil {
+		done = append(done, linkedStep)
+	}
+	inner := &generator{Rand: g.Rand, w: g.w.In(g.abs(dependencies))}
 	for _, name := range inner.run(installSteps()) {
 		done = append(done, inDependencies+name)
 	}
@@ -81,19 +85,38 @@ func installSteps() []step {
 	return all
 }
 
+// sharedWithPeople are the folders of cargo's output that are not cargo's alone.
+var sharedWithPeople = []string{
+	"target", "target/run1", "target/debug", "target/debug/examples", "target/release", "target/release/saves",
+	"target/doc", "target/package", "target/tmp",
+}
+
+// linkedStep is counted for each state whose dependency folder is mostly links into a store.
+const linkedStep = "linked into a store"
+
+// linkIntoStore adds a file that outweighs all others, with a link outside the worktree.
+func (g *generator) linkIntoStore() error {
+	name := fmt.Sprint("stored", g.Uint64())
+	file := g.abs(dependencies + "/pkg/" + name)
+	if err := os.WriteFile(file, bytes.Repeat([]byte("package "), 2<<20), 0o644); err != nil {
+		return err
+	}
+	return os.Link(file, g.w.Path(name))
+}
+
 // compile makes compiler output with files in it that no compiler made.
 func (g *generator) compile() error {
-	if err := os.MkdirAll(g.abs(compiled+"/deps"), 0o755); err != nil {
+	if err := os.MkdirAll(g.abs(compiled), 0o755); err != nil {
 		return err
 	}
-	if err := os.WriteFile(g.abs(compiled+"/deps/main.o"), []byte(strings.Repeat("object", 999)), 0o644); err != nil {
+	if err := os.WriteFile(g.abs(compiled+"/main.o"), []byte(strings.Repeat("object", 999)), 0o644); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(g.abs("target/run1"), 0o755); err != nil {
-		return err
+	var problems []error
+	for _, dir := range sharedWithPeople {
+		problems = append(problems, os.MkdirAll(g.abs(dir), 0o755))
+		problems = append(problems, g.write(dir+"/"+pick(g, names...)))
+		problems = append(problems, g.write(dir+"/"+pick(g, "dev.db", "deploy.sh", "results.h5")))
 	}
-	foreign := "target/" + pick(g, "", "run1/") + pick(g, names...)
-	firstErr := g.write(foreign)
-	secondErr := g.write("target/" + pick(g, "dev.db", "deploy.sh", "run1/results.h5"))
-	return errors.Join(firstErr, secondErr)
+	return errors.Join(problems...)
 }

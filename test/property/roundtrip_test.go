@@ -65,6 +65,7 @@ func TestGeneratedWorktreesComeBack(t *testing.T) {
 	}
 	wanted := []string{trimmedStep}
 	if sandbox.Long() {
+		wanted = append(wanted, linkedStep)
 		for _, s := range steps {
 			wanted = append(wanted, s.name)
 		}

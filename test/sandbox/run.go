@@ -24,8 +24,8 @@ commit() { mkdir -p "$(dirname "$1")"; echo "${2:-$1}" >>"$1"; git add -- "$1"; 
 build() { mkdir -p "${1:-node_modules}/pkg"; head -c 65536 /dev/urandom >"${1:-node_modules}/pkg/blob"; }
 # compile SIZE: make that many bytes of compiler output.
 compile() {
-	mkdir -p ignored/cache; echo 'Signature: 8a477f597d28d172789f06886806bc55' >ignored/cache/CACHEDIR.TAG
-	head -c "$1" /dev/zero >ignored/cache/object
+	mkdir -p ignored/cache/debug/deps; : >ignored/cache/.rustc_info.json
+	head -c "$1" /dev/zero >ignored/cache/debug/deps/object
 }
 # These four stand in for forms of sed, truncate and touch that only GNU has.
 # sed_in SCRIPT FILE...: edit files in place.

@@ -94,7 +94,7 @@ func TestThePicker(t *testing.T) {
 func TestThePickerTrimsWhatAPassWouldNot(t *testing.T) {
 	w := sandbox.New(t)
 	// Sizes from 10 MiB show no tenths, which would differ between file systems.
-	w.Add("topic", "touch Cargo.toml; mkdir -p target/debug; head -c 12582912 /dev/urandom >target/debug/app")
+	w.Add("topic", "touch Cargo.toml; mkdir -p target/debug; head -c 12582912 /dev/urandom >target/debug/app.rlib")
 	s := open(w, 80, "git worktree-care clean -i").await("SIZE FREES").await("[ ] keep topic 12 MiB (12 MiB)")
 	s.press("Space").await("[x] trim topic 12 MiB 12 MiB").press("Enter").await("Trimmed topic").await("[exit 0]")
 	sandbox.Equal(t, "the output is there", w.Exists("topic/target/debug"), false)

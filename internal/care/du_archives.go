@@ -1,0 +1,41 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/text"
+)
+
+// LastingArchive is an only copy that never expires.
+type LastingArchive struct {
+	ID   string `json:"id"`
+	Pile        // the worktree's path, and what the command frees by dropping this archive alone
+
+	Name    string `json:"-"`
+	Summary string `json:"-"`
+}
+
+func (s *Service) lastingArchives(ctx context.Context, archives []*archive.Archive) []*archive.Archive {
+	lasting := filtered(s.withExpiry(ctx, archives), func(d datedArchive) bool {
+		return d.expiry.SoleCopy && d.expiry.At.IsZero() && !d.needed
+	})
+	return mapped(lasting, func(d datedArchive) *archive.Archive { return d.Archive })
+}
+
+// describeLasting has the largest first.
+func describeLasting(catalog archive.Catalog, lasting []*archive.Archive) []LastingArchive {
+	freed := catalog.FreedByDropping(lasting)
+	described := mapped(lasting, func(a *archive.Archive) LastingArchive {
+		return LastingArchive{
+			ID:      a.ID,
+			Pile:    Pile{Path: a.Path, Bytes: freed[a], Command: text.Raw(text.Command("archives", "drop", a.ID))},
+			Name:    FolderName(a.Path, a.Repository),
+			Summary: string(a.Summary),
+		}
+	})
+	slices.SortStableFunc(described, func(a, b LastingArchive) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return described
+}
