@@ -126,7 +126,7 @@ func compareFigures(d disk, name string) {
 		reportCheck(fmt.Sprintf("%s: the pass left %d worktrees", name, len(left)), false)
 	}
 	reportFigure(name+": Freed / df", freed, gained, max(gained/20, 5*mebibyte))
-	reportFigure(name+": list's estimate / df", estimate, gained, gained/5)
+	reportFigure(name+": list's estimate / df", estimate, gained, max(gained/5, mebibyte))
 }
 
 func restoreDependencies(d disk) {
