@@ -7,7 +7,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"worktree-care/internal/cli"
@@ -16,11 +15,8 @@ import (
 	"worktree-care/internal/state"
 )
 
-// memoryGoal makes the collector work harder for a very large tree, where memory matters more than its time.
-const memoryGoal = 128 << 20
-
 func main() {
-	debug.SetMemoryLimit(memoryGoal)
+	keepMemoryLow()
 	// Without this, `clean | head` would kill a removal half way.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), proc.StopSignals()...)

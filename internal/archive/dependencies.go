@@ -21,8 +21,9 @@ import (
 // Dependency is a folder that an archive holds whole: in a tar of its own or, if it is linked, as it is.
 type Dependency struct {
 	Path    text.Raw `toml:"path"`
-	Bytes   int64    `toml:"bytes"`   // that it took on disk
-	Command string   `toml:"command"` // usually makes it again
+	Bytes   int64    `toml:"bytes"`            // that it took on disk
+	Entries int64    `toml:"entries,omitzero"` // 0 before format 3
+	Command string   `toml:"command"`          // usually makes it again
 	// CommandDir is where that runs, relative to the worktree.
 	CommandDir text.Raw `toml:"command_dir,omitempty"`
 	// OnlyCopy names a sign that it holds work of its own.
@@ -61,17 +62,28 @@ func (a *Archive) noteGoneFolders() {
 // IsWhole reports whether the folder can come back without its installer.
 func (d Dependency) IsWhole() bool { return d.Installer == "" && !d.isGone() }
 
-func describeDependency(w *inventory.Worktree, d inventory.DependencyFolder) Dependency {
-	described := Dependency{Path: text.Raw(d.Path), OnlyCopy: text.Raw(d.OnlyCopy), InstalledFor: d.InstalledFor}
+func buildFoldersByPath(w *inventory.Worktree) map[string]inventory.BuildFolder {
+	builds := map[string]inventory.BuildFolder{}
 	for _, build := range w.BuildFolders {
-		if build.Path == d.Path {
-			described.Bytes = build.Bytes
-			described.Command = build.Command
-			described.CommandDir = build.CommandDir
-		}
+		builds[build.Path] = build
 	}
-	return described
+	return builds
 }
+
+func describeDependency(build inventory.BuildFolder, d inventory.DependencyFolder) Dependency {
+	return Dependency{
+		Path:         text.Raw(d.Path),
+		Bytes:        build.Bytes,
+		Entries:      folder.SizeOf(d.Node).Entries,
+		Command:      build.Command,
+		CommandDir:   build.CommandDir,
+		OnlyCopy:     text.Raw(d.OnlyCopy),
+		InstalledFor: d.InstalledFor,
+	}
+}
+
+// Size is what the folder takes once it is unpacked or copied.
+func (d Dependency) Size() folder.Size { return folder.Size{Bytes: d.Bytes, Entries: d.Entries} }
 
 // membersOf lists what is stored of a dependency folder. A socket there is of a process that has ended.
 func membersOf(root *folder.Node) []member {
@@ -96,9 +108,10 @@ func (p *packer) addDependencyMembers(ctx context.Context, i int, dir string, me
 // packDependencies stores the dependency folders of a worktree that is archived whole.
 // It only describes those whose indexes are in moved.
 func (p *packer) packDependencies(ctx context.Context, a *Archive, w *inventory.Worktree, moved []int) error {
+	builds := buildFoldersByPath(w)
 	for i, d := range w.Files.Dependencies {
 		dir := filepath.Join(w.Path, d.Path)
-		described := describeDependency(w, d)
+		described := describeDependency(builds[d.Path], d)
 		if slices.Contains(moved, i) {
 			described.Linked = true
 			described.measureLinked(folder.FileSystemOf(dir), d.Node)
@@ -131,10 +144,12 @@ func (d Dependency) asMissing() inventory.TrimmedFolder {
 	}
 }
 
-// asStoredIn describes the folder for the note of a worktree that lacks it.
-func (d Dependency) asStoredIn(a *Archive) inventory.TrimmedFolder {
+// asStoredIn describes the folder for the note of a worktree that lacks it. Mount is that of the archive.
+func (d Dependency) asStoredIn(a *Archive, mount string) inventory.TrimmedFolder {
 	stored := d.asMissing()
 	stored.Archive = a.ID
+	stored.Root = text.Raw(filepath.Dir(a.Dir))
+	stored.Mount = text.Raw(mount)
 	return stored
 }
 
@@ -159,6 +174,15 @@ func (a *Archive) Folder(rel string) (HeldFolder, bool) {
 	return HeldFolder{Archive: a, index: i}, i >= 0
 }
 
+// FoldersByPath is for finding many.
+func (a *Archive) FoldersByPath() map[string]HeldFolder {
+	folders := map[string]HeldFolder{}
+	for _, held := range a.Folders() {
+		folders[held.Path()] = held
+	}
+	return folders
+}
+
 // Folders lists the archive's dependency folders.
 func (a *Archive) Folders() []HeldFolder {
 	folders := make([]HeldFolder, len(a.Dependencies))
@@ -176,7 +200,7 @@ func (h HeldFolder) Path() string { return string(h.About().Path) }
 
 // IsEmpty reports whether a trim that is not finished has stored nothing of the folder yet.
 func (h HeldFolder) IsEmpty() bool {
-	list, err := h.Archive.readPieces()
+	list, err := h.Archive.pieceList()
 	return err == nil && len(list[dependencyStream(h.index)]) == 0
 }
 
@@ -260,7 +284,7 @@ func (p *packer) storeLinked(ctx context.Context, index int, h HeldFolder) error
 }
 
 func (p *packer) sharePieces(index int, h HeldFolder) error {
-	list, err := h.Archive.readPieces()
+	list, err := h.Archive.pieceList()
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/text"
@@ -69,6 +70,7 @@ func describe(r Request) Manifest {
 		SoleCopyExpiry: w.Settings.SoleCopyExpiry,
 		WorktreeConfig: hasOwnConfig && w.Repo.Config.Bool("extensions.worktreeConfig", false),
 	}
+	m.describeDisks(w)
 	for _, missing := range slices.Concat(w.OutputAsTrimmed(), w.Trimmed()) {
 		if missing.Archive == "" {
 			m.addMissing(missing)
@@ -85,6 +87,34 @@ func describe(r Request) Manifest {
 		m.BranchConfig = append(m.BranchConfig, Pair{text.Raw(name), text.Raw(s.Value)})
 	}
 	return m
+}
+
+// describeDisks fills in where the worktree is, and how much room a restore needs.
+func (m *Manifest) describeDisks(w *inventory.Worktree) {
+	m.Mount = text.Raw(w.Disk.Mount)
+	m.GitMount = text.Raw(folder.MountOf(w.Repo.GitDir))
+	output := map[*folder.Node]bool{}
+	for _, d := range w.Files.Dependencies {
+		output[d.Node] = true
+	}
+	for _, n := range w.Files.Droppable {
+		output[n] = true
+	}
+	var tally folder.Tally
+	for _, root := range []*folder.Node{w.Files.Root, w.Files.Admin} {
+		if root == nil || m.Kind == OfTrim {
+			continue
+		}
+		root.Visit("", func(_ string, n *folder.Node) bool {
+			if output[n] {
+				return false
+			}
+			tally.Add(n)
+			m.DiskEntries++
+			return true
+		})
+	}
+	m.DiskBytes = tally.Bytes
 }
 
 // describeHistory fills in the worktree's own refs and commits, and whether the archive is their only copy.

@@ -63,9 +63,6 @@ func (a *Archive) keepShared(ctx context.Context, c *committer, x extras, plan *
 	if len(k.records) == 0 {
 		return folder.Discard(ctx, k.dir)
 	}
-	if err := k.sync(); err != nil {
-		return err
-	}
 	list, err := a.writeKeptList(k.records)
 	if err != nil {
 		return err
@@ -127,16 +124,6 @@ func (k *keeper) sum(name string) (sum string, size int64, err error) {
 	}
 	defer f.Close()
 	return sumOf(f)
-}
-
-// sync makes the links durable, and the files too, which their makers may not have synced.
-func (k *keeper) sync() error {
-	return filepath.WalkDir(k.dir, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		return fileio.Sync(path)
-	})
 }
 
 // isPlain reports whether a record says all about a file: it has no other name and no extended attribute.

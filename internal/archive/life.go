@@ -4,16 +4,21 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/text"
 )
 
 // The times of these empty files tell what has happened to an archive since it was written.
 const (
 	releasedName = "released" // when a trim was first seen to be needed no more
+	awaitedName  = "awaited"  // is there while a worktree that was restored without a folder was last seen to lack it
 	restoredName = "restored" // when it last came back whole to its own path
 )
 
@@ -28,15 +33,41 @@ func (a *Archive) timeOf(name string) time.Time {
 // Released returns since when no worktree has needed the trim, as far as MarkNeeded was told. It may be zero.
 func (a *Archive) Released() time.Time { return a.timeOf(releasedName) }
 
-// MarkNeeded starts or stops the time that a trim's archive has left.
+// WasNeeded reports whether a worktree lacked one of the archive's folders, as far as MarkNeeded was last told.
+func (a *Archive) WasNeeded() bool {
+	if a.IsTrim() {
+		return a.Released().IsZero()
+	}
+	return !a.timeOf(awaitedName).IsZero()
+}
+
+// MarkNeeded keeps that for when the repository cannot be asked. It starts or stops the time that a trim has left.
 func (a *Archive) MarkNeeded(needed bool) error {
 	switch {
-	case needed == a.Released().IsZero():
+	case needed == a.WasNeeded():
 		return nil
-	case needed:
+	case a.IsTrim() && needed:
 		return fileio.Remove(a.file(releasedName))
+	case a.IsTrim():
+		return os.WriteFile(a.file(releasedName), nil, 0o600)
+	case needed:
+		return os.WriteFile(a.file(awaitedName), nil, 0o600)
 	}
-	return os.WriteFile(a.file(releasedName), nil, 0o600)
+	return fileio.Remove(a.file(awaitedName))
+}
+
+// IsRepositoryAway reports whether the disk of the archive's repository is not mounted.
+func (a *Archive) IsRepositoryAway() bool { return folder.IsAway(string(a.GitDir), string(a.GitMount)) }
+
+// CheckPlace returns an error while the disk of the archive's worktree is not mounted, since that would hide a restore.
+func (a *Archive) CheckPlace() error {
+	below, isBelow := strings.CutPrefix(string(a.Path), string(a.Mount)+"/")
+	top, _, _ := strings.Cut(below, "/") // which is there if the files have only moved to another disk
+	if !isBelow || !folder.IsAway(filepath.Join(string(a.Mount), top), string(a.Mount)) {
+		return nil
+	}
+	return fault.Refused(OutOfReach, "cannot restore to %s: nothing is mounted at %s", a.Path, a.Mount).
+		Next("mount that disk, or restore it elsewhere: %s --to PATH", text.Command("restore", a.ID))
 }
 
 // Restored returns when the archive last came back whole to its own path, or the zero time.
@@ -57,6 +88,9 @@ func (a *Archive) MarkRestored(admin string) error {
 		if err := inventory.AddRestoredFrom(admin, a.ID); err != nil {
 			return err
 		}
+	}
+	if err := fileio.Remove(a.file(awaitedName)); err != nil {
+		return err
 	}
 	return os.WriteFile(a.file(restoredName), nil, 0o600)
 }

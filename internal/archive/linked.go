@@ -26,20 +26,25 @@ func LinkedDir(dir string, index int) string {
 // LinkedDir is where the folder is, if it is a linked one.
 func (h HeldFolder) LinkedDir() string { return LinkedDir(h.Archive.Dir, h.index) }
 
-// NoteReturned records, in the archive in dir, that a linked folder is about to be moved out. The archive has it
+// NoteReturned records, in the archive in dir, that linked folders are about to be moved out. The archive has each
 // for as long as it is there, and its absence is no damage from now on.
-func NoteReturned(dir string, index int) error {
+func NoteReturned(dir string, indexes []int) error {
+	if len(indexes) == 0 {
+		return nil
+	}
 	return amendManifest(dir, func(stored *Archive) error {
-		if index >= len(stored.Dependencies) {
-			return fs.ErrInvalid
+		for _, index := range indexes {
+			if index >= len(stored.Dependencies) {
+				return fs.ErrInvalid
+			}
+			stored.Dependencies[index].Returned = true
 		}
-		stored.Dependencies[index].Returned = true
 		return nil
 	})
 }
 
-// NoteReturned is the same for a folder of an archive that was read.
-func (h HeldFolder) NoteReturned() error { return NoteReturned(h.Archive.Dir, h.index) }
+// Index is the folder's place among those of its archive.
+func (h HeldFolder) Index() int { return h.index }
 
 // CheckLinked refuses a symlink, which would lead a restore to somebody else's files.
 func (h HeldFolder) CheckLinked() error {

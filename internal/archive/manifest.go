@@ -55,6 +55,12 @@ type Manifest struct {
 	Dropped   []text.Raw  `toml:"dropped"`  // the folders that a restore does not bring back
 	Stored    int64       `toml:"stored_bytes"`
 
+	// What the worktree and its admin folder took of the disk, without build output. Both are 0 before format 3.
+	DiskBytes   int64 `toml:"disk_bytes,omitzero"`
+	DiskEntries int64 `toml:"disk_entries,omitzero"`
+	// Where the disks of Path and of GitDir were mounted. Both are "" before format 3.
+	Mount    text.Raw `toml:"mount,omitempty"`
+	GitMount text.Raw `toml:"git_mount,omitempty"`
 	// RestoredFrom has the ids of the archives that had been restored into the worktree.
 	RestoredFrom []string `toml:"restored_from,omitempty"`
 	// The record of a managed worktree, which goes and comes back with it.
@@ -119,8 +125,9 @@ type Archive struct {
 
 	written   *Manifest // the manifest on disk, if relocate has since changed its paths in memory
 	takenOver []HeldFolder
-	newPieces int64   // the disk space of the pieces that this command added for it
-	lostHead  git.OID // set only in a stand-in (see Restorable): the HEAD that was archived
+	listed    *checkedList // the list of pieces, once a stream has been read
+	newPieces int64        // the disk space of the pieces that this command added for it
+	lostHead  git.OID      // set only in a stand-in (see Restorable): the HEAD that was archived
 }
 
 // NewID makes the name of an archive, such as 20261225-4f9a01bc.

@@ -65,9 +65,19 @@ func (a *Archive) unbundle(ctx context.Context, repo *git.Repo, into git.Client)
 	return into.Unbundle(ctx, a.file(bundleName))
 }
 
+// isWholeIn reports whether the bundle has nothing to give the repository.
+func (a *Archive) isWholeIn(ctx context.Context, repo *git.Repo) bool {
+	return a.refsIntact(ctx, repo) && (a.Bundle == nil || a.hasObjectsIn(ctx, repo))
+}
+
+func (a *Archive) hasObjectsIn(ctx context.Context, repo *git.Repo) bool {
+	whole, _ := repo.Whole(ctx, git.Range{From: slices.Collect(maps.Values(refMap(a.Refs))), Not: a.Needs})
+	return whole
+}
+
 // withObjects calls use with a client that can read the archive's objects, and leaves the repository as it is.
 func (a *Archive) withObjects(ctx context.Context, repo *git.Repo, use func(git.Client) error) error {
-	if a.refsIntact(ctx, repo) {
+	if a.isWholeIn(ctx, repo) {
 		return use(repo.Client)
 	}
 	return folder.WithTemp(ctx, func(dir string) error {
@@ -84,17 +94,14 @@ func (a *Archive) withObjects(ctx context.Context, repo *git.Repo, use func(git.
 
 // ensureObjects gives the repository the archive's objects, and refs that keep gc from them.
 func (a *Archive) ensureObjects(ctx context.Context, repo *git.Repo) error {
-	if a.refsIntact(ctx, repo) {
+	if a.isWholeIn(ctx, repo) {
 		return nil
 	}
 	err := a.unbundle(ctx, repo, repo.Client)
-	refs := refMap(a.Refs)
-	if fault.Is(err, Damaged) { // the objects may have outlived their refs
-		whole, _ := repo.Whole(ctx, git.Range{From: slices.Collect(maps.Values(refs)), Not: a.Needs})
-		if whole {
-			err = nil
-		}
+	if fault.Is(err, Damaged) && a.hasObjectsIn(ctx, repo) { // they may have outlived their refs
+		err = nil
 	}
+	refs := refMap(a.Refs)
 	if err != nil {
 		return err
 	}

@@ -107,6 +107,24 @@ func (a *Archive) readPieces() (pieceList, error) {
 	return list, nil
 }
 
+// checkedList is a list of pieces that matched its checksum.
+type checkedList struct {
+	part Part
+	list pieceList
+}
+
+// pieceList is readPieces for a reader of many streams, and reads the file only once.
+func (a *Archive) pieceList() (pieceList, error) {
+	if a.listed == nil || a.listed.part != *a.Pieces {
+		list, err := a.readPieces()
+		if err != nil {
+			return nil, err
+		}
+		a.listed = &checkedList{part: *a.Pieces, list: list}
+	}
+	return a.listed.list, nil
+}
+
 func partOf(data []byte) Part {
 	return Part{Size: int64(len(data)), SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}
 }
@@ -164,6 +182,25 @@ func (a *Archive) blamePiece(err error) error {
 // It deletes none while it cannot tell what one of the archives names.
 func Sweep(ctx context.Context, root string) (int64, error) {
 	return store.In(root).Sweep(ctx, func() (map[store.ID]bool, error) { return namedPieces(root) })
+}
+
+// Sweepable returns what Sweep would free.
+func Sweepable(ctx context.Context, root string) int64 {
+	named, err := namedPieces(root)
+	if err != nil {
+		return 0
+	}
+	return store.In(root).SizeBeyond(ctx, named)
+}
+
+// Nameless returns the folders under root that keep pieces from the sweep, and are no archive.
+func Nameless(root string) []string {
+	dirs, _ := fileio.List(root, "") // CheckSweep reports that
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		isArchive := IsID(filepath.Base(dir)) && fileio.Exists(filepath.Join(dir, manifestName))
+		list, _ := piecesNamedIn(dir)
+		return isArchive || len(list) == 0
+	})
 }
 
 // SweepBlocked is the code of the error for a store that cannot be swept.

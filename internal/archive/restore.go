@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,12 @@ type Site struct {
 	StagedPath, StagedAdmin string // not there yet
 	LockReason              string // guards the admin folder until the worktree is in place
 	Dependencies            DependencyMode
+	Room                    folder.Room // what is left for the dependency folders
+}
+
+// Size is what a restore takes of the disk, without the dependency folders. An earlier format tells only a part of it.
+func (a *Archive) Size() folder.Size {
+	return folder.Size{Bytes: cmp.Or(a.DiskBytes, a.Stored), Entries: a.DiskEntries}
 }
 
 // FreeAdmin picks the admin folder for a restore: the old one, unless a new worktree has taken that name.

@@ -29,7 +29,7 @@ const (
 // stagedDependencies sorts the folders of a restore.
 type stagedDependencies struct {
 	built   []Dependency
-	later   []Dependency // linked ones, and those whose place is taken, among them
+	later   []Dependency // linked ones, and those that lack the room or the place, among them
 	omitted []Dependency
 }
 
@@ -39,7 +39,7 @@ func (a *Archive) stageDependencies(ctx context.Context, site Site) (staged stag
 	for _, held := range a.Folders() {
 		d := held.About()
 		built := false
-		if d.IsWhole() && !d.Linked && site.Dependencies == DependenciesNow {
+		if d.IsWhole() && !d.Linked && site.Dependencies == DependenciesNow && site.Room.Take(site.Path, d.Size()) == nil {
 			built, err = held.buildUnder(ctx, site.StagedPath)
 		}
 		switch {
@@ -72,8 +72,12 @@ func (a *Archive) noteMissing(ctx context.Context, site Site, staged stagedDepen
 	for _, d := range staged.omitted {
 		missing = append(missing, d.asMissing())
 	}
+	mount := folder.MountOf(a.Dir)
 	for _, d := range staged.later {
-		missing = append(missing, d.asStoredIn(a))
+		missing = append(missing, d.asStoredIn(a, mount))
+	}
+	if len(staged.later) > 0 {
+		_ = a.MarkNeeded(true) // the next pass tries again, and an archive that cannot be written cannot expire
 	}
 	for i := range missing {
 		missing[i].ByRemoval = true
@@ -82,26 +86,28 @@ func (a *Archive) noteMissing(ctx context.Context, site Site, staged stagedDepen
 	return inventory.UpdateTrimNote(site.StagedAdmin, nil, missing...)
 }
 
-// Notes says why the folder, now that it is back in the worktree at that path, may not work there.
-func (d Dependency) Notes(ctx context.Context, worktree string) []string {
+// NotesOn says why folders that are back in the worktree at that path may not work there.
+func NotesOn(ctx context.Context, worktree string, folders []Dependency) []string {
 	var notes []string
-	install := ""
-	if d.Command != "" {
-		install = "; `" + text.CommandIn(filepath.Join(worktree, string(d.CommandDir)), d.Command) + "`"
-	}
-	add := func(what, remedy string) {
-		if install != "" {
-			what += install + " " + remedy
+	locks := inventory.LockFiles{Path: worktree}
+	for _, d := range folders {
+		if locks.Changed(d.InstalledFor) {
+			what := fmt.Sprintf("%s has changed since %s was installed", d.LockFile, d.Path)
+			notes = append(notes, what+d.remedy(worktree, "brings it up to date"))
 		}
-		notes = append(notes, what)
-	}
-	if d.LockChangedIn(worktree) {
-		add(fmt.Sprintf("%s has changed since %s was installed", d.LockFile, d.Path), "brings it up to date")
-	}
-	if links := danglingLinks(ctx, worktree, string(d.Path)); len(links) > 0 {
-		add("these links lead nowhere now: "+text.SomeOf(links, 3), "makes them again")
+		if links := danglingLinks(ctx, worktree, string(d.Path)); len(links) > 0 {
+			notes = append(notes, "these links lead nowhere now: "+text.SomeOf(links, 3)+d.remedy(worktree, "makes them again"))
+		}
 	}
 	return notes
+}
+
+// remedy ends a note with what the folder's installer does, if one is known.
+func (d Dependency) remedy(worktree, does string) string {
+	if d.Command == "" {
+		return ""
+	}
+	return "; `" + text.CommandIn(filepath.Join(worktree, string(d.CommandDir)), d.Command) + "` " + does
 }
 
 // danglingLinks finds the symlinks in a folder that lead out of the worktree, as to an installer's store, and to nothing.

@@ -39,6 +39,7 @@ func writeStray(ctx context.Context, r Request) (*Archive, error) {
 		Expiry:         w.Settings.ArchiveExpiry,
 		SoleCopyExpiry: w.Settings.SoleCopyExpiry,
 	}}
+	a.describeDisks(w)
 	w.Files.Root.WaitForClockTick()
 	if err := fileio.MakeDir(a.Dir); err != nil {
 		return nil, err

@@ -186,7 +186,7 @@ func (a *Archive) allEntries(ctx context.Context, visit Visitor) error {
 }
 
 func (a *Archive) readStream(ctx context.Context, name stream, visit Visitor) error {
-	list, err := a.readPieces()
+	list, err := a.pieceList()
 	if err != nil {
 		return err
 	}

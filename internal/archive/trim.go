@@ -61,11 +61,13 @@ func BeginTrim(
 		SoleCopyExpiry: w.Settings.SoleCopyExpiry,
 		Partial:        true,
 	}}
+	a.describeDisks(w)
+	builds := buildFoldersByPath(w)
 	var waiting [][]member
 	var paths []string
 	for _, d := range folders {
 		d.Node.WaitForClockTick()
-		a.addDependency(describeDependency(w, d))
+		a.addDependency(describeDependency(builds[d.Path], d))
 		waiting = append(waiting, membersOf(d.Node))
 		paths = append(paths, d.Path)
 	}
@@ -223,8 +225,9 @@ func (a *Archive) trimmedWorktreeIn(gitDir string) (git.Worktree, bool) {
 // AsTrimmed describes the folders of a trim for the worktree's note.
 func (a *Archive) AsTrimmed() []inventory.TrimmedFolder {
 	var folders []inventory.TrimmedFolder
+	mount := folder.MountOf(a.Dir)
 	for _, d := range a.Dependencies {
-		folders = append(folders, d.asStoredIn(a))
+		folders = append(folders, d.asStoredIn(a, mount))
 	}
 	return folders
 }

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -60,7 +60,6 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if r.Worktree.IsStray() {
 		return writeStray(ctx, r)
 	}
-	start := time.Now()
 	w := r.Worktree
 	a := &Archive{Dir: r.Dir, Manifest: describe(r)}
 	c := &committer{Worktree: w, scratch: a.file("scratch")}
@@ -121,10 +120,9 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if err := folder.Discard(ctx, c.scratch); err != nil {
 		return nil, err
 	}
-	for _, dir := range w.Repo.FoldersWrittenSince(start, a.refNames()) {
-		if err := fileio.Sync(dir); err != nil && !errors.Is(err, os.ErrNotExist) { // gc may have packed it
-			return nil, err
-		}
+	// The archive rests on objects and linked files that their makers may never have synced.
+	if err := fileio.Barrier(a.Dir, w.Repo.GitDir, filepath.Join(w.Repo.GitDir, git.ObjectsName)); err != nil {
+		return nil, err
 	}
 	if err := a.writeManifest(); err != nil {
 		return nil, err

@@ -34,6 +34,9 @@ func (s *Service) Archives(ctx context.Context, request ArchivesRequest) (*Archi
 	for _, dir := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
 		s.warn(catalog.Unreadable[dir])
 	}
+	for _, problem := range s.rootsAway(ctx, sc) {
+		s.warn(problem)
+	}
 	dated := s.withExpiry(ctx, sc.allIn(catalog))
 	if request.Grep != "" {
 		dated = filtered(dated, func(d datedArchive) bool {

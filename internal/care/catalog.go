@@ -2,6 +2,7 @@ package care
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"worktree-care/internal/archive"
@@ -28,6 +29,28 @@ func (s *Service) archiveFolders(settings ...config.Settings) []string {
 	}
 	slices.Sort(folders)
 	return slices.Compact(folders)
+}
+
+// rootsAway has an error for each folder of archives whose disk is not mounted.
+func (s *Service) rootsAway(ctx context.Context, sc scope) []error {
+	var problems []error
+	for _, root := range s.archiveFolders(s.settingsOf(ctx, sc)...) {
+		if err := archive.CheckRoot(s.dirs, root); err != nil {
+			problems = append(problems, err)
+		}
+	}
+	return problems
+}
+
+// explainNotFound adds to the error for a name that matches nothing, if its archive may only be out of reach.
+func (s *Service) explainNotFound(ctx context.Context, sc scope, err error) error {
+	if !fault.Is(err, archive.NotFound) {
+		return err
+	}
+	if away := s.rootsAway(ctx, sc); len(away) > 0 {
+		return fmt.Errorf("%s, but %w", err.Error(), away[0])
+	}
+	return err
 }
 
 // catalogOf lists every archive that can be found, in the scope or not.
@@ -63,7 +86,7 @@ func (s *Service) findArchive(ctx context.Context, sc scope, name string, anywhe
 			return trim, nil
 		}
 	}
-	return found, err
+	return found, s.explainNotFound(ctx, sc, err)
 }
 
 func (sc scope) trimsIn(catalog archive.Catalog) []*archive.Archive {

@@ -1,6 +1,7 @@
 package care
 
 import (
+	"fmt"
 	"slices"
 
 	"worktree-care/internal/config"
@@ -16,6 +17,16 @@ type Disk struct {
 	Free        int64    `json:"free"`
 	UsedPercent float64  `json:"used_percent"`
 	Pressure    Pressure `json:"pressure"`
+
+	InodesUsedPercent float64 `json:"-"`
+}
+
+// Fullness says how full it is. It names the inodes if they are what it is short of.
+func (d Disk) Fullness() string {
+	if d.Pressure != Normal && d.InodesUsedPercent > d.UsedPercent {
+		return fmt.Sprintf("%.0f%% full (%.0f%% of its inodes)", d.UsedPercent, d.InodesUsedPercent)
+	}
+	return fmt.Sprintf("%.0f%% full", d.UsedPercent)
 }
 
 func (s *Service) diskOf(disk folder.Disk, settings config.Settings) Disk {
@@ -25,6 +36,8 @@ func (s *Service) diskOf(disk folder.Disk, settings config.Settings) Disk {
 		Free:        disk.Free,
 		UsedPercent: disk.UsedPercent,
 		Pressure:    s.pressureOn(disk, settings),
+
+		InodesUsedPercent: disk.InodesUsedPercent,
 	}
 }
 

@@ -70,8 +70,12 @@ func (s *Service) examine(ctx context.Context, doctor *setup.Doctor, all bool) {
 	doctor.CheckRepositories(ctx, sc.groups)
 	doctor.CheckShims()
 	s.checkObstacles(ctx, doctor, sc)
-	doctor.CheckPasses(s.isPassRunning(), s.engine.Unfinished())
-	doctor.CheckArchives(ctx, s.catalogOf(ctx, sc), sc.groups)
+	unfinished := map[string]error{}
+	for _, path := range s.engine.Unfinished() {
+		unfinished[path] = s.engine.CheckReach(path)
+	}
+	doctor.CheckPasses(s.isPassRunning(), unfinished)
+	doctor.CheckArchives(ctx, s.catalogOf(ctx, sc), s.archiveFolders(s.settingsOf(ctx, sc)...), sc.groups)
 }
 
 // checkObstacles surveys the worktrees as a pass would, so that what was mended is no longer shown.

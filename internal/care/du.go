@@ -31,7 +31,8 @@ type UsageResponse struct {
 	Outcome
 
 	Lasting int64 `json:"-"` // the part of Kinds.Archives that the OnlyCopies have
-	Unswept int64 `json:"-"` // the part of Kinds.Archives that is in stores with no archive
+	Unowned int64 `json:"-"` // the part of Kinds.Archives that is in stores with no archive
+	Unswept int64 `json:"-"` // the part of Unowned that the next sweep takes
 	Scope   Scope `json:"-"`
 }
 
@@ -108,12 +109,13 @@ func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive, stores st
 		repositories.named(string(a.Repository)).Archives += stores.byArchive[a]
 		sum.Kinds.Archives += stores.byArchive[a]
 	}
-	for dir, size := range stores.unswept {
+	for dir, size := range stores.unowned {
 		disk, _ := folder.DiskOf(dir) // it was just read
 		disks.named(disk.Mount).Archives += size
 		sum.Kinds.Archives += size
-		sum.Unswept += size
+		sum.Unowned += size
 	}
+	sum.Unswept = stores.unswept
 	sum.Store = stores.total
 	sum.Reserve = stores.reserve
 	sum.Kinds.BuildOutput = sum.Bytes.BuildOutput

@@ -74,6 +74,8 @@ func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*dat
 			IsTrim:         d.IsTrim(),
 			Restored:       restored[d],
 			RepositoryGone: gone,
+			RepositoryAway: gone && d.IsRepositoryAway(),
+			WasNeeded:      gone && d.WasNeeded(),
 			HeadUnreached:  unreached[d.Head] && !landed[d.Head] && !d.IsTrim(),
 		}
 		if d.IsTrim() {
@@ -145,7 +147,7 @@ func fateOfHeads(
 func (s *Service) expire(ctx context.Context, archives []datedArchive, dryRun bool) []datedArchive {
 	var expired []datedArchive
 	for _, d := range archives {
-		if d.IsTrim() && !dryRun {
+		if (d.IsTrim() || d.repo != nil) && !dryRun {
 			_ = d.MarkNeeded(d.needed) // without the mark, it only lives longer
 		}
 		if !d.expiry.IsOverAt(time.Now()) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/review"
 	"worktree-care/internal/text"
 )
@@ -51,6 +52,7 @@ func (s *Service) Integrate(ctx context.Context, request IntegrateRequest) (*Int
 		return nil, err
 	}
 	s.warn(err) // it has landed all the same
+	s.warn(syncCheckouts(subject))
 	if failed := plan.FailedChecks(); len(failed) > 0 {
 		s.warn(fault.Failed("validation-failed", "another validation of this candidate had failed").Naming(failed).
 			Next("if that still matters, run it on %s", plan.Target))
@@ -67,4 +69,9 @@ func (s *Service) Integrate(ctx context.Context, request IntegrateRequest) (*Int
 		response.Finish = subject.Command("finish")
 	}
 	return response, nil
+}
+
+// syncCheckouts makes durable what git has written into the repository's checkouts, which it does not sync.
+func syncCheckouts(subject review.Subject) error {
+	return fileio.Barrier(subject.Path, subject.Repo.Path, subject.Repo.GitDir)
 }

@@ -34,9 +34,13 @@ func lackingIn(path string) []inventory.TrimmedFolder {
 	return lacking
 }
 
-// missingIn is for a worktree that has got all that the store could give it.
-func missingIn(path string) Missing {
-	lacking := lackingIn(path)
+// missingIn is for a worktree that has got all that the store could give it, but for the folders that wait for room.
+func missingIn(path string, noRoom ...MissingFolder) Missing {
+	waiting := map[text.Raw]bool{}
+	for _, f := range noRoom {
+		waiting[f.Path] = true
+	}
+	lacking := filtered(lackingIn(path), func(f inventory.TrimmedFolder) bool { return !waiting[f.Path] })
 	missing := Missing{
 		Folders: mapped(lacking, func(f inventory.TrimmedFolder) MissingFolder {
 			return MissingFolder{Path: f.Path, Bytes: f.Bytes}

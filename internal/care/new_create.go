@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
@@ -53,6 +54,9 @@ func attach(repo *inventory.Repository, record task.Record, existing git.Worktre
 func prepare(ctx context.Context, from origin, record task.Record, w git.Worktree, warm func() *Warmed) error {
 	if from.git.WorkTree != "" {
 		if _, err := task.CopyIncluded(ctx, from.git, w.Path); err != nil {
+			return err
+		}
+		if err := fileio.Barrier(w.Path); err != nil {
 			return err
 		}
 	}

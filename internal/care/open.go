@@ -88,7 +88,7 @@ func (s *Service) locate(ctx context.Context, sc scope, name string) (string, *a
 		return string(found.Path), found, nil
 	}
 	t, err = s.findOrHere(ctx, sc, name)
-	return t.path(), nil, err
+	return t.path(), nil, s.explainNotFound(ctx, sc, err)
 }
 
 // checkOpened makes sure that what is at path now is the worktree that was meant.

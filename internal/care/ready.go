@@ -21,11 +21,12 @@ func (s *Service) makeReady(ctx context.Context, path string, restored *Restored
 		return ctx.Err()
 	}
 	if restored != nil {
-		restored.Missing = missingIn(path)
+		restored.Missing = missingIn(path, restored.NoRoom...)
 		s.observer.Reopened(*restored)
 	} else if awaitsPostRestore(path) {
 		s.observer.Lacking(missingIn(path))
 	}
+	s.warn(restored.lackOfRoom())
 	s.warn(problem)
 	return nil
 }
@@ -125,6 +126,7 @@ func (s *Service) FollowUp(ctx context.Context, request FollowUpRequest) error {
 		s.warmIfWanted(ctx, request.Path, nil)
 		err = s.runPostRestore(ctx, request.Path, request.Restored || untrimmed != nil, (*postRestore).unwatched)
 	}
+	s.logFailedStart(ctx, inuse.Lease{Dir: text.Raw(request.Path)}, untrimmed.lackOfRoom())
 	s.logFailedStart(ctx, inuse.Lease{Dir: text.Raw(request.Path)}, err)
 	return err
 }

@@ -48,6 +48,7 @@ func (s *Service) Rebase(ctx context.Context, request RebaseRequest) (*RebaseRes
 	if rebased == nil {
 		return nil, err
 	}
+	s.warn(syncCheckouts(subject))
 	response := &RebaseResponse{
 		Path:      text.Raw(subject.Path),
 		State:     task.Active,

@@ -58,9 +58,13 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassRespo
 	if err != nil && len(results) == 0 {
 		return nil, err
 	}
+	var unread []error
+	if request.Selection.Narrows() { // they may have held more that fits
+		unread = sc.problems
+	}
 	response := newPassResponse(results, nil, request.DryRun)
 	response.Outcome = OutcomeOf(
-		slices.Concat(refusalsOf("remove", Remove, results), failuresOf(results), []error{err})...)
+		slices.Concat(unread, refusalsOf("remove", Remove, results), failuresOf(results), []error{err})...)
 	return response, nil
 }
 

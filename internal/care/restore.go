@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/reclaim"
@@ -22,6 +22,7 @@ type RestoreRequest struct {
 	Repository string // a clone, in place of its own
 	// NoDependencies leaves the dependency folders out.
 	NoDependencies bool
+	DryRun         bool
 }
 
 // Restored is a worktree that is back.
@@ -33,12 +34,41 @@ type Restored struct {
 	Notes    []text.Raw `json:"notes"`
 	// Dependencies are the folders that came back from the store.
 	Dependencies []text.Raw `json:"dependencies"`
+	// NoRoom are those that stay there, since they do not fit.
+	NoRoom []MissingFolder `json:"no_room"`
+	DryRun bool            `json:"dry_run"`
+	Bytes  *int64          `json:"bytes,omitempty"` // in a dry run, about what would be taken of the disk
 	Missing
 	Outcome // of postRestore
 
 	WasThere bool `json:"-"` // only dependency folders came back
 	Stray    bool `json:"-"`
 	Head     OID  `json:"-"`
+
+	tooLarge []reclaim.TooLarge
+}
+
+// addFolders takes in what came back into the worktree, and what did not fit.
+func (r *Restored) addFolders(done reclaim.Untrimmed) {
+	for _, held := range done.Folders {
+		r.Dependencies = append(r.Dependencies, held.About().Path)
+	}
+	for _, large := range done.TooLarge {
+		r.NoRoom = append(r.NoRoom, MissingFolder{Path: text.Raw(large.Path), Bytes: large.Cause.Needed.Bytes})
+	}
+	r.tooLarge = append(r.tooLarge, done.TooLarge...)
+	r.addNotes(done.Notes...)
+}
+
+// lackOfRoom is the error for the folders that did not fit. It takes nil, and may return nil.
+func (r *Restored) lackOfRoom() error {
+	if r == nil || len(r.tooLarge) == 0 {
+		return nil
+	}
+	items := mapped(r.tooLarge, func(large reclaim.TooLarge) string { return large.Path + ": " + large.Cause.Error() })
+	path := string(r.Path)
+	return fault.Failed("disk-full", "there is no room for these folders of %s, which stay in the store", text.Tilde(path)).
+		Naming(items).Next("make that room, and then: %s", text.Command("restore", path))
 }
 
 // isWorktree reports whether something came back that postRestore is for. It takes nil.
@@ -55,6 +85,7 @@ func restoredOf(r *reclaim.Restored) *Restored {
 		Detached:     r.Detached,
 		Notes:        text.Raws(r.Notes),
 		Dependencies: mapped(r.Dependencies, func(d archive.Dependency) text.Raw { return d.Path }),
+		NoRoom:       []MissingFolder{},
 		Stray:        r.Archive.IsStray(),
 		Head:         r.Archive.Head,
 	}
@@ -65,59 +96,72 @@ func restoredOf(r *reclaim.Restored) *Restored {
 }
 
 func (r *Restored) addNotes(notes ...string) {
+	has := map[text.Raw]bool{}
+	for _, note := range r.Notes {
+		has[note] = true
+	}
 	for _, note := range text.Raws(notes) {
-		if !slices.Contains(r.Notes, note) {
+		if !has[note] {
 			r.Notes = append(r.Notes, note)
 		}
+		has[note] = true
 	}
 }
 
 // Restore brings back a worktree, or what a trim took from one that is there, and runs postRestore.
 // It never overwrites anything.
 func (s *Service) Restore(ctx context.Context, request RestoreRequest) (*Restored, error) {
-	restored, err := s.restore(ctx, request)
+	sc, err := s.beginRestore(ctx, request.DryRun)
 	if err != nil {
 		return nil, err
 	}
+	return s.restoreIn(ctx, sc, request, folder.Room{})
+}
+
+// restoreIn takes the room that earlier restores of a dry run would leave.
+func (s *Service) restoreIn(ctx context.Context, sc scope, request RestoreRequest, room folder.Room) (*Restored, error) {
+	restored, err := s.restore(ctx, sc, request, room)
+	if err != nil {
+		return nil, err
+	}
+	if request.DryRun {
+		restored.DryRun = true
+		restored.Missing = Missing{Folders: []MissingFolder{}, Commands: []text.Raw{}}
+		restored.Outcome = OutcomeOf(restored.lackOfRoom())
+		return restored, nil
+	}
 	path := string(restored.Path)
-	restored.Outcome = OutcomeOf(s.runPostRestore(ctx, path, restored.isWorktree(), (*postRestore).inForeground))
-	restored.Missing = missingIn(path)
+	notReady := s.runPostRestore(ctx, path, restored.isWorktree(), (*postRestore).inForeground)
+	restored.Outcome = OutcomeOf(restored.lackOfRoom(), notReady)
+	restored.Missing = missingIn(path, restored.NoRoom...)
 	return restored, nil
 }
 
-func (s *Service) restore(ctx context.Context, request RestoreRequest) (*Restored, error) {
-	sc, err := s.beginRestore(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) restore(ctx context.Context, sc scope, request RestoreRequest, room folder.Room) (*Restored, error) {
 	if t, found := s.findTrimmed(ctx, sc, request.Name); found && request.To == "" {
-		return s.untrimOrRefuse(ctx, t)
+		return s.untrimOrRefuse(ctx, t, request, room)
 	}
 	a, err := s.findToRestore(ctx, sc, request)
 	if err != nil {
 		return nil, err
 	}
 	if a.IsTrim() {
-		return s.restoreTrim(ctx, a, request.To)
+		return s.restoreTrim(ctx, a, request, room)
 	}
-	if a.IsStray() {
-		return s.restoreTo(ctx, a, nil, request)
+	var to reclaim.Destination
+	if !a.IsStray() {
+		to.Repo, err = repositoryFor(ctx, a, request.Repository, sc.current)
+		if err != nil {
+			return nil, err
+		}
+		a.FollowTo(ctx, to.Repo)
 	}
-	repo, err := repositoryFor(ctx, a, request.Repository, sc.current)
-	if err != nil {
-		return nil, err
-	}
-	a.FollowTo(ctx, repo)
-	return s.restoreTo(ctx, a, repo, request)
-}
-
-// restoreTo takes a nil repo for a stray.
-func (s *Service) restoreTo(
-	ctx context.Context, a *archive.Archive, repo *git.Repo, request RestoreRequest,
-) (*Restored, error) {
-	to := reclaim.Destination{Repo: repo, Path: pathname.Real(cmp.Or(request.To, string(a.Path)))}
+	to.Path = pathname.Real(cmp.Or(request.To, string(a.Path)))
 	if request.NoDependencies {
 		to.Dependencies = archive.NoDependencies
+	}
+	if request.DryRun {
+		return previewRestore(a, to, room)
 	}
 	defer s.observer.Busy("Restoring", to.Path)()
 	restored, err := s.engine.Restore(ctx, a, to)
@@ -127,22 +171,31 @@ func (s *Service) restoreTo(
 	return s.completeRestore(ctx, restored)
 }
 
-// completeRestore puts back the dependency folders in whose place the archive has a tool's cache.
+func previewRestore(a *archive.Archive, to reclaim.Destination, room folder.Room) (*Restored, error) {
+	preview, err := reclaim.PreviewRestore(a, to, room)
+	if err != nil {
+		return nil, err
+	}
+	restored := restoredOf(&reclaim.Restored{Archive: a, Path: to.Path, Outcome: archive.Outcome{Detached: a.Branch == ""}})
+	restored.addFolders(preview.Untrimmed)
+	restored.Bytes = &preview.Bytes
+	return restored, nil
+}
+
+// completeRestore tries the dependency folders that the restore left in the store, such as one in whose place the
+// archive has a tool's cache.
 func (s *Service) completeRestore(ctx context.Context, r *reclaim.Restored) (*Restored, error) {
 	restored := restoredOf(r)
 	if restored.Stray {
 		return restored, nil
 	}
-	untrimmed, err := s.untrimAround(ctx, r.Path)
-	if untrimmed != nil {
-		restored.Dependencies = append(restored.Dependencies, untrimmed.Dependencies...)
-		restored.addNotes(text.Strings(untrimmed.Notes)...)
-	}
+	_, done, err := s.untrimIfLacking(ctx, r.Path)
+	restored.addFolders(done)
 	return restored, err
 }
 
-func (s *Service) beginRestore(ctx context.Context) (scope, error) {
-	if err := s.beginActing(ctx); err != nil {
+func (s *Service) beginRestore(ctx context.Context, dryRun bool) (scope, error) {
+	if err := s.beginActingUnless(ctx, dryRun); err != nil {
 		return scope{}, err
 	}
 	return s.openScope(ctx, false)

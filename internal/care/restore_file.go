@@ -12,6 +12,7 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/pathname"
@@ -39,7 +40,7 @@ type archivedFile struct {
 }
 
 func (s *Service) findArchivedFile(ctx context.Context, request RestoreFileRequest) (archivedFile, error) {
-	sc, err := s.beginRestore(ctx)
+	sc, err := s.beginRestore(ctx, false)
 	if err != nil {
 		return archivedFile{}, err
 	}
@@ -93,6 +94,9 @@ func (s *Service) RestoreFile(ctx context.Context, request RestoreFileRequest) (
 		removeErr := os.Remove(path)
 		return nil, errors.Join(err, removeErr)
 	case err != nil:
+		return nil, err
+	}
+	if err := fileio.Barrier(path); err != nil {
 		return nil, err
 	}
 	return &RestoreFileResponse{File: text.Raw(file.rel), ID: file.archive.ID, Path: text.Raw(path)}, nil

@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
@@ -19,6 +20,7 @@ import (
 type RestoreLastRequest struct {
 	All            bool
 	NoDependencies bool
+	DryRun         bool
 }
 
 // RestoreLastResponse has each worktree of that command or pass in one of its lists, or among its problems.
@@ -27,6 +29,7 @@ type RestoreLastResponse struct {
 	Trigger  text.Raw   `json:"trigger"`
 	Restored []Restored `json:"restored"`
 	Skipped  []Skipped  `json:"skipped"`
+	DryRun   bool       `json:"dry_run"`
 	Outcome
 }
 
@@ -39,7 +42,7 @@ type Skipped struct {
 // RestoreLast undoes every removal and trim of one run, in whichever repositories it worked. A second call
 // takes up what the first could not do, and never goes further back.
 func (s *Service) RestoreLast(ctx context.Context, request RestoreLastRequest) (*RestoreLastResponse, error) {
-	if err := s.beginActing(ctx); err != nil {
+	if err := s.beginActingUnless(ctx, request.DryRun); err != nil {
 		return nil, err
 	}
 	sc, err := s.openScope(ctx, request.All)
@@ -59,15 +62,18 @@ func (s *Service) RestoreLast(ctx context.Context, request RestoreLastRequest) (
 		Trigger:  taken[len(taken)-1].Trigger,
 		Restored: []Restored{},
 		Skipped:  []Skipped{},
+		DryRun:   request.DryRun,
 	}
 	var problems []*fault.Error
 	archives := s.catalogOf(ctx, sc).All()
+	room := folder.Room{}
 	for _, event := range taken {
 		if why := nothingToRestore(event, events, archives, request); why != "" {
 			response.Skipped = append(response.Skipped, Skipped{Path: *event.Path, Detail: text.Raw(why)})
 			continue
 		}
-		restored, err := s.Restore(ctx, RestoreRequest{Name: string(*event.Archive), NoDependencies: request.NoDependencies})
+		one := RestoreRequest{Name: string(*event.Archive), NoDependencies: request.NoDependencies, DryRun: request.DryRun}
+		restored, err := s.restoreIn(ctx, sc, one, room)
 		if err != nil {
 			problems = append(problems, notUndone(event, err))
 		} else {

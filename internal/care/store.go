@@ -3,6 +3,7 @@ package care
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
@@ -35,7 +36,12 @@ func (s *Service) tidyStores(ctx context.Context, sc scope) {
 func (s *Service) setRoomAside(ctx context.Context, known []inventory.Group) {
 	settings := s.settingsOf(ctx, scope{groups: known, all: len(known) == 0})
 	for _, each := range settings {
-		if err := store.In(s.dirs.Archives(each.ArchiveDir)).SetAside(); err != nil {
+		root := s.dirs.Archives(each.ArchiveDir)
+		err := archive.PrepareRoot(s.dirs, root)
+		if err == nil {
+			err = store.In(root).SetAside()
+		}
+		if err != nil {
 			s.warn(fmt.Errorf("no room was set aside for a trim on a full disk: %w", err))
 		}
 	}
@@ -63,8 +69,10 @@ type storeUse struct {
 	total int64
 	// byArchive shares each store out among its archives by their sizes, so that a byte counts once.
 	byArchive map[*archive.Archive]int64
-	// unswept is the size of each store that no archive has a piece in, by its folder.
-	unswept map[string]int64
+	// unowned is the size of each store that no archive has a piece in, by its folder.
+	unowned map[string]int64
+	// unswept is as much of those as the next sweep takes. A folder that has lost its manifest keeps the rest.
+	unswept int64
 	reserve int64
 }
 
@@ -76,7 +84,7 @@ func (s *Service) measureStores(ctx context.Context, sc scope, catalog archive.C
 	for _, a := range catalog.All() {
 		byStore[a.Store()] = append(byStore[a.Store()], a)
 	}
-	use := storeUse{byArchive: map[*archive.Archive]int64{}, unswept: map[string]int64{}}
+	use := storeUse{byArchive: map[*archive.Archive]int64{}, unowned: map[string]int64{}}
 	own := archive.OwnBytesOf(catalog.All())
 	for pieces, archives := range byStore {
 		size, err := pieces.Size(ctx)
@@ -88,7 +96,8 @@ func (s *Service) measureStores(ctx context.Context, sc scope, catalog archive.C
 			unshared += a.PieceBytes
 		}
 		if unshared == 0 && size > 0 {
-			use.unswept[pieces.Dir] = size
+			use.unowned[pieces.Dir] = size
+			use.unswept += archive.Sweepable(ctx, filepath.Dir(pieces.Dir))
 		}
 		for _, a := range archives {
 			part := float64(a.PieceBytes) / float64(max(unshared, 1))

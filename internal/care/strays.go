@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
@@ -24,7 +25,7 @@ type ListedStray struct {
 	Detail string // "" for a file or an empty folder among the managed worktrees
 }
 
-// placesOf lists where a scope's checkouts may be: the agents' folders, our own, and the roots.
+// placesOf lists where a scope's checkouts may be, but for the roots: the agents' folders, and our own.
 func (s *Service) placesOf(ctx context.Context, sc scope) []inventory.Place {
 	var places []inventory.Place
 	for _, g := range sc.groups {
@@ -37,10 +38,30 @@ func (s *Service) placesOf(ctx context.Context, sc scope) []inventory.Place {
 		isUsual := slices.Contains([]string{"worktrees", "worktree", "workspaces"}, filepath.Base(dir))
 		places = append(places, inventory.Place{Dir: dir, OnlyWorktrees: isUsual})
 	}
-	for _, root := range s.rootsFor(byCommands, s.globalConfig(ctx).settings, sc.groups) {
-		places = append(places, inventory.Place{Dir: root})
+	return append(places, inventory.Place{Dir: task.Home(s.dirs, s.globalConfig(ctx).settings)})
+}
+
+// wholeRoots has a place for each root.
+func (s *Service) wholeRoots(ctx context.Context, sc scope) []inventory.Place {
+	roots := s.rootsFor(byCommands, s.globalConfig(ctx).settings, sc.groups)
+	return mapped(roots, func(root string) inventory.Place { return inventory.Place{Dir: root} })
+}
+
+// nearbyInRoots has only the top of each root and, beneath one, the folders that the scope's checkouts are in.
+// A root may hold any number of unrelated folders.
+func (s *Service) nearbyInRoots(ctx context.Context, sc scope) []inventory.Place {
+	roots := s.rootsFor(byCommands, s.globalConfig(ctx).settings, sc.groups)
+	dirs := slices.Clone(roots)
+	for _, g := range sc.groups {
+		for _, w := range append([]git.Worktree{{Path: g.Repo.Path}}, g.Worktrees...) {
+			parent := filepath.Dir(w.Path)
+			inRoot := slices.ContainsFunc(roots, func(root string) bool { return pathname.Within(parent, root) })
+			if inRoot && !slices.Contains(dirs, parent) {
+				dirs = append(dirs, parent)
+			}
+		}
 	}
-	return places
+	return mapped(dirs, func(dir string) inventory.Place { return inventory.Place{Dir: dir, Shallow: true} })
 }
 
 // coversStrayOf is covers for a stray. One whose repository is gone is in every scope, having none of its own.
@@ -48,13 +69,25 @@ func (sc scope) coversStrayOf(repository text.Raw) bool {
 	return sc.covers(repository) || inventory.GitDirAt(string(repository)) == ""
 }
 
-// findCheckouts searches the scope's places.
+// findCheckouts searches the scope's places, and the roots.
 func (s *Service) findCheckouts(ctx context.Context, sc scope) inventory.Checkouts {
+	return s.findCheckoutsWith(ctx, sc, s.wholeRoots(ctx, sc))
+}
+
+func (s *Service) findCheckoutsWith(ctx context.Context, sc scope, inRoots []inventory.Place) inventory.Checkouts {
 	skip := s.archiveFolders(s.settingsOf(ctx, sc)...)
 	for _, cache := range inventory.PackageCaches(s.dirs) {
 		skip = append(skip, cache.Path)
 	}
-	found := inventory.FindCheckouts(ctx, s.placesOf(ctx, sc), skip)
+	places := append(s.placesOf(ctx, sc), inRoots...)
+	search := func(ctx context.Context) (inventory.Checkouts, error) {
+		return inventory.FindCheckouts(ctx, places, skip), ctx.Err()
+	}
+	found, err := proc.Bounded(ctx, s.globalConfig(ctx).settings.ProbeTimeout, search)
+	if err != nil && ctx.Err() == nil {
+		s.warn(fault.Failed("failed", "the search for strays was given up: %w", err).
+			Next("set worktreeCare.root to smaller folders, or raise worktreeCare.probeTimeout"))
+	}
 	found.Strays = filtered(found.Strays, func(stray inventory.Stray) bool {
 		return sc.coversStrayOf(text.Raw(git.PathOf(stray.GitDir)))
 	})
@@ -81,7 +114,11 @@ func (s *Service) unlisted(ctx context.Context, sc scope, strays []inventory.Str
 
 // listStrays also has whatever else lies among the managed worktrees.
 func (s *Service) listStrays(ctx context.Context, sc scope) []ListedStray {
-	listed := mapped(s.findCheckouts(ctx, sc).Strays, func(stray inventory.Stray) ListedStray {
+	inRoots := s.nearbyInRoots(ctx, sc)
+	if sc.all {
+		inRoots = s.wholeRoots(ctx, sc)
+	}
+	listed := mapped(s.findCheckoutsWith(ctx, sc, inRoots).Strays, func(stray inventory.Stray) ListedStray {
 		return ListedStray{Path: text.Raw(stray.Path), Detail: stray.Detail()}
 	})
 	for _, g := range sc.groups {

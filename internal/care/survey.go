@@ -65,7 +65,8 @@ func (s *Service) assess(
 }
 
 func (s *Service) pressureOn(disk folder.Disk, settings config.Settings) Pressure {
-	return cmp.Or(s.pressure, settings.PressureAt(config.Fill{UsedPercent: disk.UsedPercent, Free: disk.Free}))
+	fill := config.Fill{UsedPercent: disk.UsedPercent, Free: disk.Free, InodesUsedPercent: disk.InodesUsedPercent}
+	return cmp.Or(s.pressure, settings.PressureAt(fill))
 }
 
 // assessAll reads worktrees in parallel, and changes nothing. Seen, if set, gets each as it is ready.

@@ -8,6 +8,7 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/pathname"
@@ -31,7 +32,16 @@ func (s *Service) findTrimmed(ctx context.Context, sc scope, name string) (targe
 	return t, lacksStoredFolders(t.worktree) || slices.ContainsFunc(lackingIn(t.path()), byTrim)
 }
 
-func (s *Service) untrimOrRefuse(ctx context.Context, t target) (*Restored, error) {
+func (s *Service) untrimOrRefuse(
+	ctx context.Context, t target, request RestoreRequest, room folder.Room,
+) (*Restored, error) {
+	switch {
+	case request.NoDependencies:
+		return leftTrimmed(ctx, t.worktree), nil
+	case request.DryRun:
+		preview, err := s.engine.PreviewUntrim(t.repo, t.worktree, room)
+		return previewedOf(ctx, t.worktree, preview), err
+	}
 	defer s.observer.Busy("Restoring", t.path())()
 	done, err := s.engine.Untrim(ctx, t.repo, t.worktree)
 	if err != nil {
@@ -44,23 +54,40 @@ func (s *Service) untrimOrRefuse(ctx context.Context, t target) (*Restored, erro
 	return untrimmedOrRefusal(ctx, t.worktree, done)
 }
 
-// untrimAround puts back what trims took from the worktree that dir is in. It returns nil if that was nothing.
-func (s *Service) untrimAround(ctx context.Context, dir string) (*Restored, error) {
+// leftTrimmed answers --no-dependencies, where they are all that could come back.
+func leftTrimmed(ctx context.Context, w git.Worktree) *Restored {
+	return untrimmedOf(ctx, w, reclaim.Untrimmed{Notes: []string{"its dependency folders stay in the store"}})
+}
+
+func previewedOf(ctx context.Context, w git.Worktree, preview reclaim.Preview) *Restored {
+	restored := untrimmedOf(ctx, w, preview.Untrimmed)
+	restored.Bytes = &preview.Bytes
+	return restored
+}
+
+// untrimIfLacking puts back what trims took from the worktree that dir is in.
+func (s *Service) untrimIfLacking(ctx context.Context, dir string) (git.Worktree, reclaim.Untrimmed, error) {
 	path := git.CheckoutOf(dir)
 	admin, _ := git.DirOf(path) // "" if it is no linked worktree
 	w := git.Worktree{Path: path, Admin: admin}
 	if admin == "" || !lacksStoredFolders(w) {
-		return nil, nil
+		return w, reclaim.Untrimmed{}, nil
 	}
 	repo, err := inventory.Open(ctx, inventory.GitDirAt(path))
 	if err != nil {
-		return nil, err
+		return w, reclaim.Untrimmed{}, err
 	}
 	done, err := s.engine.Untrim(ctx, repo, w)
+	return w, done, err
+}
+
+// untrimAround is untrimIfLacking for a session. It returns nil if there was nothing to put back.
+func (s *Service) untrimAround(ctx context.Context, dir string) (*Restored, error) {
+	w, done, err := s.untrimIfLacking(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	if len(done.Folders) > 0 {
+	if len(done.Folders)+len(done.TooLarge) > 0 {
 		return untrimmedOf(ctx, w, done), nil
 	}
 	for _, note := range done.Notes {
@@ -70,19 +97,28 @@ func (s *Service) untrimAround(ctx context.Context, dir string) (*Restored, erro
 }
 
 // restoreTrim puts the folders of one trim into its worktree, or under another folder.
-func (s *Service) restoreTrim(ctx context.Context, trim *archive.Archive, to string) (*Restored, error) {
+func (s *Service) restoreTrim(
+	ctx context.Context, trim *archive.Archive, request RestoreRequest, room folder.Room,
+) (*Restored, error) {
 	w, found := trim.TrimmedWorktree()
 	if !found {
 		w = git.Worktree{Path: string(trim.Path)}
 	}
-	if to != "" {
-		w = git.Worktree{Path: pathname.Real(to)}
+	if request.To != "" {
+		w = git.Worktree{Path: pathname.Real(request.To)}
 	} else if !git.IsCheckout(w.Path) {
 		const message = "archive %s has only dependency folders, and their worktree %s is gone"
 		return nil, fault.Refused("missing", message, trim.ID, text.Tilde(w.Path)).
 			Next("put them elsewhere: %s --to PATH", text.Command("restore", trim.ID))
 	}
 	w.Admin, _ = git.DirOf(w.Path) // "" if it is no linked worktree
+	switch {
+	case request.NoDependencies:
+		return leftTrimmed(ctx, w), nil
+	case request.DryRun:
+		preview, err := reclaim.PreviewFolders(w.Path, trim.Folders(), room)
+		return previewedOf(ctx, w, preview), err
+	}
 	defer s.observer.Busy("Restoring", w.Path)()
 	done, err := s.engine.RestoreTrim(ctx, trim, w)
 	if err != nil {
@@ -92,7 +128,7 @@ func (s *Service) restoreTrim(ctx context.Context, trim *archive.Archive, to str
 }
 
 func untrimmedOrRefusal(ctx context.Context, w git.Worktree, done reclaim.Untrimmed) (*Restored, error) {
-	if len(done.Folders) > 0 {
+	if len(done.Folders)+len(done.TooLarge) > 0 {
 		return untrimmedOf(ctx, w, done), nil
 	}
 	refusal := fault.Refused("occupied", "%s is there, and nothing could be put back into it", text.Tilde(w.Path)).
@@ -106,10 +142,12 @@ func untrimmedOrRefusal(ctx context.Context, w git.Worktree, done reclaim.Untrim
 func untrimmedOf(ctx context.Context, w git.Worktree, done reclaim.Untrimmed) *Restored {
 	restored := &Restored{
 		Path:         text.Raw(w.Path),
-		Notes:        text.Raws(done.Notes),
-		Dependencies: mapped(done.Folders, func(held archive.HeldFolder) text.Raw { return held.About().Path }),
+		Notes:        []text.Raw{},
+		Dependencies: []text.Raw{},
+		NoRoom:       []MissingFolder{},
 		WasThere:     true,
 	}
+	restored.addFolders(done)
 	if repo, err := git.Open(ctx, inventory.GitDirAt(w.Path)); err == nil {
 		restored.Branch = text.OrNil(repo.BranchAt(ctx, w.Path))
 		restored.Detached = restored.Branch == nil

@@ -69,7 +69,8 @@ func (d donors) prefersOwnTrim(rel string, unasked bool) bool {
 		}
 		for _, a := range d.archives() {
 			if held, found := a.Folder(rel); found && a.ID == trimmed.Archive {
-				return unasked || (held.About().Recipe == "" && !held.About().LockChangedIn(d.worktree.Path))
+				locks := inventory.LockFiles{Path: d.worktree.Path}
+				return unasked || (held.About().Recipe == "" && !locks.Changed(held.About().InstalledFor))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/fault"
 	"worktree-care/internal/ui"
 )
 
@@ -49,7 +50,12 @@ func Main(ctx context.Context, args []string, process Process) int {
 	a := &app{process: process}
 	a.out, a.errs = ui.Streams()
 	a.observer = &observer{app: a}
-	return a.exit(ctx, a.run(ctx, args))
+	err := a.run(ctx, args)
+	if unwritten := a.out.Failure(); err == nil && unwritten != nil {
+		err = fault.Failed("output", "the output could not be written: %v", unwritten).
+			Next("send it somewhere else; whatever the command changed stays changed")
+	}
+	return a.exit(ctx, err)
 }
 
 func (a *app) run(ctx context.Context, args []string) error {

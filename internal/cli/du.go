@@ -62,7 +62,7 @@ func (u *usageChart) row(name string, bytes int64, style ui.Style, note string) 
 
 func (u *usageChart) disk(d care.Disk) {
 	bar := ui.Cell{Text: ui.Bar(int64(d.UsedPercent), 100, u.barWidth), Style: pressureStyles[d.Pressure]}
-	note := ui.Cell{Text: fmt.Sprintf("%.0f%% full, %s", d.UsedPercent, d.Pressure)}
+	note := ui.Cell{Text: fmt.Sprintf("%s, %s", d.Fullness(), d.Pressure)}
 	u.table.Add(ui.Cell{Text: "  " + string(d.Mount)}, ui.Cell{Text: text.Size(d.Total)}, bar, note)
 }
 

@@ -68,7 +68,7 @@ func (t *accountTable) archives(usage *care.UsageResponse) {
 		return
 	}
 	t.heading("Archives", 1)
-	if archived := usage.Kinds.Archives - usage.Unswept - usage.Lasting; archived > 0 {
+	if archived := usage.Kinds.Archives - usage.Unowned - usage.Lasting; archived > 0 {
 		drop := []string{"archives", "drop", "--older-than", "7d"}
 		if usage.Scope.All && usage.Scope.InRepository {
 			drop = append(drop, "--all")
@@ -78,6 +78,9 @@ func (t *accountTable) archives(usage *care.UsageResponse) {
 	t.onlyCopies(usage)
 	if usage.Unswept > 0 {
 		t.row("left in the store", usage.Unswept, "no archive needs it", text.Raw(text.Command("clean")))
+	}
+	if kept := usage.Unowned - usage.Unswept; kept > 0 {
+		t.row("kept in the store", kept, "for an archive that cannot be read", text.Raw(text.Command("doctor")))
 	}
 	if usage.Reserve > 0 {
 		t.row("set aside", usage.Reserve, "for a trim on a full disk")

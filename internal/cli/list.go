@@ -92,8 +92,8 @@ func (a *app) listFooter(c *cli.Context, response *care.ListResponse) {
 			"Commit to main, or name one: git config --add worktreeCare.base BRANCH", text.Tilde(repository))
 	}
 	for _, disk := range response.Disks {
-		a.out.Say(ui.Plain, "Disk %s is %.0f%% full, with %s free: %s pressure.",
-			disk.Mount, disk.UsedPercent, text.Size(disk.Free), disk.Pressure)
+		a.out.Say(ui.Plain, "Disk %s is %s, with %s free: %s pressure.",
+			disk.Mount, disk.Fullness(), text.Size(disk.Free), disk.Pressure)
 	}
 	a.sayOverruns(response.Overruns)
 	a.sayWhyLessIsFreed(response.Bytes)

@@ -25,7 +25,8 @@ func (a *app) restore() *command {
 				Usage: "take out only the file at `PATH` in the worktree, into the current folder or --to (- for stdout)",
 			},
 			&cli.StringFlag{Name: "repo", Usage: "make it a worktree of `CLONE`, if the repository was moved or cloned anew"},
-			&cli.BoolFlag{Name: "no-dependencies", Usage: "leave out the dependency folders of a removed worktree"},
+			&cli.BoolFlag{Name: "no-dependencies", Usage: "leave out the dependency folders"},
+			&cli.BoolFlag{Name: "dry-run", Aliases: []string{"n"}, Usage: "say what would come back, and whether it fits"},
 			&cli.BoolFlag{Name: "last", Usage: "undo every removal and trim of the last command or pass in this repository"},
 			&cli.BoolFlag{Name: "all", Aliases: []string{"a"}, Usage: "with --last, of the last one in any repository"},
 		},
@@ -43,6 +44,10 @@ func (a *app) restore() *command {
 func (a *app) runRestore(c *cli.Context) error {
 	request := care.RestoreRequest{Name: c.Args().First(), To: c.String("to"), Repository: c.String("repo")}
 	request.NoDependencies = c.Bool("no-dependencies")
+	request.DryRun = c.Bool("dry-run")
+	if err := a.exclude(c, "dry-run", "file"); err != nil {
+		return err
+	}
 	if request.To == "-" && (a.line.json || !c.IsSet("file")) {
 		return a.usage("--to - prints one file, so it needs --file and cannot go with --json")
 	}
@@ -77,17 +82,26 @@ func sayRestored(out *ui.Output, r care.Restored) {
 		where = "detached at " + r.Head.Short()
 	}
 	folders := someFolders(text.Strings(r.Dependencies))
+	verb := "Restored"
+	if r.DryRun {
+		verb = "Would restore"
+	}
 	switch {
 	case r.Stray:
-		out.Line(ui.Green, "Restored %s as it was: a stray, which git does not know.", tilde(r.Path))
+		out.Line(ui.Green, "%s %s as it was: a stray, which git does not know.", verb, tilde(r.Path))
+	case r.WasThere && folders == "" && len(r.Notes)+len(r.NoRoom) > 0:
+		out.Line(ui.Plain, "%s stays as it is.", tilde(r.Path))
 	case r.WasThere && folders == "":
 		out.Line(ui.Plain, "%s is there, and the store has nothing for it.", tilde(r.Path))
 	case r.WasThere:
-		out.Line(ui.Green, "Restored %s in %s.", folders, tilde(r.Path))
+		out.Line(ui.Green, "%s %s in %s.", verb, folders, tilde(r.Path))
 	case folders != "":
-		out.Line(ui.Green, "Restored %s, %s, with %s.", tilde(r.Path), where, folders)
+		out.Line(ui.Green, "%s %s, %s, with %s.", verb, tilde(r.Path), where, folders)
 	default:
-		out.Line(ui.Green, "Restored %s, %s.", tilde(r.Path), where)
+		out.Line(ui.Green, "%s %s, %s.", verb, tilde(r.Path), where)
+	}
+	if r.Bytes != nil && *r.Bytes > 0 {
+		out.Line(ui.Plain, "That takes about %s, and fits.", text.Size(*r.Bytes))
 	}
 	for _, note := range r.Notes {
 		out.Say(ui.Yellow, "Note: %s.", note)

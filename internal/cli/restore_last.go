@@ -27,12 +27,17 @@ func (a *app) runRestoreLast(c *cli.Context) error {
 		return err
 	}
 	request := care.RestoreLastRequest{All: c.Bool("all"), NoDependencies: c.Bool("no-dependencies")}
+	request.DryRun = c.Bool("dry-run")
 	response, err := ask(a, c, (*care.Service).RestoreLast, request)
 	if err != nil {
 		return err
 	}
 	return a.reportOutcome(response, response.Outcome, func() {
-		a.out.Say(ui.Bold, "Undoing the work of %s, by %s.", localTime(response.Time.Time), response.Trigger)
+		verb := "Undoing"
+		if response.DryRun {
+			verb = "Would undo"
+		}
+		a.out.Say(ui.Bold, "%s the work of %s, by %s.", verb, localTime(response.Time.Time), response.Trigger)
 		for _, restored := range response.Restored {
 			sayRestored(a.out, restored)
 		}

@@ -97,7 +97,7 @@ func addSpace(f *ui.Fields, w *care.StatusResponse) {
 	f.Add("Sparse", strings.Join(text.Strings(w.SparsePatterns), " "))
 	f.Add("Submodules", text.Strings(w.Submodules)...)
 	if w.Disk.Mount != "" {
-		f.Add("Disk", fmt.Sprintf("%s is %.0f%% full: %s pressure", w.Disk.Mount, w.Disk.UsedPercent, w.Pressure))
+		f.Add("Disk", fmt.Sprintf("%s is %s: %s pressure", w.Disk.Mount, w.Disk.Fullness(), w.Pressure))
 	}
 }
 

@@ -13,23 +13,25 @@ type Threshold struct {
 
 // Fill is how full a disk is. The zero Fill is a disk that could not be measured.
 type Fill struct {
-	UsedPercent float64
-	Free        int64
+	UsedPercent       float64
+	Free              int64
+	InodesUsedPercent float64
 }
 
-func (t Threshold) isReachedBy(fill Fill) bool {
+// isReachedBy takes the usual threshold for the inodes, of which a space that is left says nothing.
+func (t Threshold) isReachedBy(fill Fill, usual Threshold) bool {
 	if t.Left > 0 {
-		return fill != Fill{} && fill.Free < t.Left
+		return (fill != Fill{} && fill.Free < t.Left) || fill.InodesUsedPercent >= usual.UsedPercent
 	}
-	return fill.UsedPercent >= t.UsedPercent
+	return max(fill.UsedPercent, fill.InodesUsedPercent) >= t.UsedPercent
 }
 
 // PressureAt names the level for a disk.
 func (s Settings) PressureAt(fill Fill) Pressure {
 	switch {
-	case s.CriticalPressure.isReachedBy(fill):
+	case s.CriticalPressure.isReachedBy(fill, Defaults().CriticalPressure):
 		return Critical
-	case s.HighPressure.isReachedBy(fill):
+	case s.HighPressure.isReachedBy(fill, Defaults().HighPressure):
 		return High
 	}
 	return Normal

@@ -82,12 +82,18 @@ func TestPercentages(t *testing.T) {
 		if got := Defaults().PressureAt(Fill{UsedPercent: used}); got != want {
 			t.Errorf("%v%% full: got %s, want %s", used, got, want)
 		}
+		if got := Defaults().PressureAt(Fill{InodesUsedPercent: used}); got != want {
+			t.Errorf("%v%% of the inodes: got %s, want %s", used, got, want)
+		}
 	}
 }
 
 func TestPressureAsSpaceLeft(t *testing.T) {
 	s := Settings{HighPressure: Threshold{Left: 200}, CriticalPressure: Threshold{Left: 100}}
-	for fill, want := range map[Fill]Pressure{{99, 200}: Normal, {1, 199}: High, {50, 99}: Critical, {100, 0}: Critical, {}: Normal} {
+	for fill, want := range map[Fill]Pressure{
+		{99, 200, 79}: Normal, {1, 199, 0}: High, {50, 99, 0}: Critical, {100, 0, 0}: Critical, {}: Normal,
+		{1, 999, 80}: High, {1, 999, 90}: Critical,
+	} {
 		if got := s.PressureAt(fill); got != want {
 			t.Errorf("%v: got %s, want %s", fill, got, want)
 		}

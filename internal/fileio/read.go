@@ -34,10 +34,12 @@ func readAll(r io.Reader, expected, limit int64) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
 	n, err := data.ReadFrom(io.LimitReader(r, limit+1))
 	if n > limit {
-		return nil, fmt.Errorf("larger than the limit of %s", text.Size(limit))
+		return nil, tooLarge(limit)
 	}
 	return data.Bytes(), err
 }
+
+func tooLarge(limit int64) error { return fmt.Errorf("larger than the limit of %s", text.Size(limit)) }
 
 // ReadFile reads a regular file of at most limit bytes. A FIFO in its place is an error, not a wait.
 func ReadFile(path string, limit int64) ([]byte, error) {
@@ -50,7 +52,10 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	data, err := readAll(f, min(info.Size(), limit), limit)
+	if info.Size() > limit {
+		return nil, fmt.Errorf("read %s: %w", path, tooLarge(limit))
+	}
+	data, err := readAll(f, info.Size(), limit)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}

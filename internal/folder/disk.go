@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"math"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
@@ -8,10 +9,11 @@ import (
 
 // Disk is a file system, measured as df does.
 type Disk struct {
-	Mount       string
-	Total, Free int64
-	UsedPercent float64
-	FreeInodes  int64 // -1 if it does not count them
+	Mount             string
+	Total, Free       int64
+	UsedPercent       float64
+	FreeInodes        int64 // -1 if it does not count them
+	InodesUsedPercent float64
 }
 
 // DiskOf measures the file system that holds path, or would hold it.
@@ -42,6 +44,7 @@ func DiskOf(path string) (Disk, error) {
 	}
 	if fs.Files > 0 {
 		disk.FreeInodes = int64(fs.Ffree)
+		disk.InodesUsedPercent = math.Ceil(100 * (float64(fs.Files) - float64(fs.Ffree)) / float64(fs.Files))
 	}
 	return disk, nil
 }
@@ -62,7 +65,16 @@ func OnOneDevice(a, b string) bool {
 	return infoOfA.Dev == infoOfB.Dev
 }
 
-// HasRoom reports whether the disk can take that many bytes, and the few files that come with them.
-func (d Disk) HasRoom(bytes int64) bool {
-	return d.Free > bytes+1<<20 && (d.FreeInodes < 0 || d.FreeInodes > 64)
+// What is left free, for the few files that come with any work.
+const (
+	spareBytes  = 1 << 20
+	spareInodes = 64
+)
+
+// Fits reports whether the disk can take that much.
+func (d Disk) Fits(size Size) bool {
+	return d.Free > size.Bytes+spareBytes && (d.FreeInodes < 0 || d.FreeInodes > size.Entries+spareInodes)
 }
+
+// HasRoom is Fits for a few files.
+func (d Disk) HasRoom(bytes int64) bool { return d.Fits(Size{Bytes: bytes}) }

@@ -9,10 +9,11 @@ import (
 )
 
 // OpenUnnoticed opens a file for reading. If it is ours, and the system can, its atime stays as it is.
+// A FIFO put in its place does not make it wait.
 func OpenUnnoticed(path string) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|keepAccessTime, 0)
+	f, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK|keepAccessTime, 0)
 	if errors.Is(err, fs.ErrPermission) {
-		return os.Open(path)
+		return os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	}
 	return f, err
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -17,14 +18,16 @@ func AdminFolders(gitDir string) []string {
 func (w Worktree) HasIndex() bool { return fileio.Exists(filepath.Join(w.Admin, IndexName)) }
 
 // BarelyBegun reports whether the admin folder is what a killed `git worktree add` leaves: its first
-// entries, or the HEAD and reflog that its child wrote after git had cleaned up.
+// entries, or the HEAD and reflog that its child wrote after git had cleaned up. A power cut leaves empty files.
 func (w Worktree) BarelyBegun() bool {
 	entries, err := fileio.List(w.Admin, "")
 	if reason, _ := w.LockReason(); err != nil || reason != "" {
 		return false
 	}
 	for _, path := range entries {
-		if !slices.Contains([]string{LockFile, HeadName, "logs"}, filepath.Base(path)) {
+		info, err := os.Lstat(path)
+		isEmpty := err == nil && info.Mode().IsRegular() && info.Size() == 0
+		if !isEmpty && !slices.Contains([]string{LockFile, HeadName, "logs", "refs", "reftable"}, filepath.Base(path)) {
 			return false
 		}
 	}

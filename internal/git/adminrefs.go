@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"worktree-care/internal/fileio"
 )
 
 // TableList is the file in a git folder that names its reftables.
@@ -59,7 +61,7 @@ func (r *Repo) NamedObjects(ctx context.Context, admin, scratch string) ([]OID, 
 				return fs.SkipDir
 			}
 		case entry.Type().IsRegular():
-			data, err := os.ReadFile(path)
+			data, err := fileio.ReadFile(path, MaxList)
 			names = append(names, data...)
 			names = append(names, '\n')
 			return err

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"worktree-care/internal/fileio"
@@ -21,8 +22,17 @@ func CheckoutOf(dir string) string {
 }
 
 // CheckOutHead fills the index and the files of a worktree that has neither.
+// The index appears only once the files are on disk.
 func (c Client) CheckOutHead(ctx context.Context) error {
-	return c.forUser().run(ctx, nil, "read-tree", "--reset", "-u", "HEAD")
+	index := filepath.Join(c.GitDir, IndexName)
+	draft := index + ".new"
+	if err := c.forUser().run(ctx, nil, "read-tree", "--index-output="+draft, "--reset", "-u", "HEAD"); err != nil {
+		return err
+	}
+	if err := fileio.Barrier(c.WorkTree, c.GitDir); err != nil {
+		return err
+	}
+	return os.Rename(draft, index)
 }
 
 // CheckOutIndex writes the index's files into an empty worktree.

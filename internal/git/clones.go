@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -45,7 +44,7 @@ func (c Client) HasOwnRefs(ctx context.Context) (bool, error) {
 	if len(c.Config.Subsections("remote")) == 0 {
 		return len(refs) > 0, nil
 	}
-	fetched, _ := os.ReadFile(filepath.Join(c.GitDir, "FETCH_HEAD")) // absent until the first fetch
+	fetched, _ := fileio.ReadFile(filepath.Join(c.GitDir, "FETCH_HEAD"), MaxList) // absent until the first fetch
 	for name, ref := range refs {
 		isLoose := fileio.Exists(filepath.Join(c.GitDir, name))
 		if isLoose && strings.HasPrefix(name, BranchPrefix) && !strings.Contains(string(fetched), string(ref.Commit)) {

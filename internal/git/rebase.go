@@ -2,8 +2,9 @@ package git
 
 import (
 	"context"
-	"os"
 	"strings"
+
+	"worktree-care/internal/fileio"
 )
 
 // Rebase replays the client's branch onto a commit, whatever the user's rebase.* settings would add to that.
@@ -25,9 +26,9 @@ func (c Client) AbortRebase(ctx context.Context) error {
 // RebaseEnds returns the commit that the rebase under way in a git folder builds on, and the HEAD that it began with.
 func RebaseEnds(gitDir string) (onto, original OID) {
 	read := func(name string) OID {
-		data, err := os.ReadFile(gitDir + "/rebase-merge/" + name)
+		data, err := fileio.ReadFile(gitDir+"/rebase-merge/"+name, maxLinkFile)
 		if err != nil {
-			data, _ = os.ReadFile(gitDir + "/rebase-apply/" + name)
+			data, _ = fileio.ReadFile(gitDir+"/rebase-apply/"+name, maxLinkFile)
 		}
 		return OID(strings.TrimSpace(string(data)))
 	}

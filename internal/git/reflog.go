@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"worktree-care/internal/fileio"
 )
+
+// MaxList is the most that is read of a file in which git lists things, such as a reflog.
+const MaxList = 64 << 20
 
 // LogEntry is one move of a ref.
 type LogEntry struct {
@@ -31,7 +35,7 @@ func (r *Repo) BranchLog(ctx context.Context, branch string) ([]LogEntry, error)
 
 func (c Client) reflog(ctx context.Context, ref string) ([]LogEntry, error) {
 	if c.RefFormat() == Files {
-		data, err := os.ReadFile(filepath.Join(c.GitDir, "logs", ref))
+		data, err := fileio.ReadFile(filepath.Join(c.GitDir, "logs", ref), MaxList)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}

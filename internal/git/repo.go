@@ -6,10 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
@@ -138,23 +136,3 @@ func (c Client) RefFormat() RefFormat {
 
 // Bare reports whether the repository has no main worktree.
 func (r *Repo) Bare() bool { return r.Config.Bool("core.bare", false) }
-
-// FoldersWrittenSince lists the folders whose entries make new objects and the given refs
-// findable. Git syncs the files, but not these.
-func (r *Repo) FoldersWrittenSince(start time.Time, refs []string) []string {
-	dirs := []string{r.GitDir + "/objects", r.GitDir + "/reftable"}
-	entries, _ := os.ReadDir(dirs[0])
-	for _, entry := range entries {
-		dirs = append(dirs, r.GitDir+"/objects/"+entry.Name())
-	}
-	for _, ref := range refs {
-		for dir := filepath.Dir(ref); dir != "."; dir = filepath.Dir(dir) {
-			dirs = append(dirs, filepath.Join(r.GitDir, dir))
-		}
-	}
-	slices.Sort(dirs)
-	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool {
-		info, err := os.Stat(dir)
-		return err != nil || fileio.TickAfter(info.ModTime()).Before(start)
-	})
-}

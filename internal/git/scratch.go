@@ -3,6 +3,8 @@ package git
 import (
 	"os"
 	"path/filepath"
+
+	"worktree-care/internal/fileio"
 )
 
 // Scratch makes the empty folder dir a repository that borrows r's objects and nothing else.
@@ -19,7 +21,7 @@ func (r *Repo) scratch(dir, extension string) (Client, error) {
 		"config":                  config,
 		"objects/info/alternates": cQuote(r.GitDir+"/objects") + "\n",
 	}
-	if shallow, err := os.ReadFile(r.GitDir + "/shallow"); err == nil {
+	if shallow, err := fileio.ReadFile(ShallowPath(r.GitDir), MaxList); err == nil {
 		files["shallow"] = string(shallow)
 	}
 	for _, subdir := range []string{"objects/info", "refs"} {

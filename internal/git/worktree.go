@@ -83,7 +83,7 @@ func (c Client) SparsePatterns() (patterns []string, sparse bool) {
 	if !c.Config.Bool("core.sparseCheckout", false) {
 		return nil, false
 	}
-	data, err := os.ReadFile(c.GitDir + "/info/sparse-checkout")
+	data, err := fileio.ReadFile(c.GitDir+"/info/sparse-checkout", MaxList)
 	return split(fileio.DecodeText(data), "\n"), err == nil
 }
 

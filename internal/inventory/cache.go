@@ -206,7 +206,7 @@ func (c *cache) mergeStatuses(ctx context.Context, r *Repository, b Branches, he
 	}
 	remotes := maps.Clone(b.Refs)
 	maps.DeleteFunc(remotes, func(name string, _ git.Ref) bool { return !strings.HasPrefix(name, git.RemotePrefix) })
-	shallow, _ := os.ReadFile(git.ShallowPath(r.GitDir))
+	shallow, _ := fileio.ReadFile(git.ShallowPath(r.GitDir), git.MaxList)
 	key := keyOf(b.Bases, remotes, shallow)
 	if key != c.stored.History || c.stored.MergeStatuses == nil {
 		c.stored.History = key

@@ -169,7 +169,7 @@ func matchesPointer(pointer, path string, size int64) bool {
 	if !strings.HasPrefix(pointer, "version https://git-lfs") || !strings.Contains(pointer, sizeLine) {
 		return false
 	}
-	f, err := os.Open(path)
+	f, err := folder.OpenUnnoticed(path)
 	if err != nil {
 		return false
 	}

@@ -32,8 +32,20 @@ func (r *Repository) newWorktree(linked git.Worktree) *Worktree {
 	}
 }
 
-// readBasics reads what takes no walk: the lock, the links, the disk, the config and HEAD.
+// readBasics reads what takes no walk, within the time of a probe: the lock, the links, the disk, the config and HEAD.
 func (r *Repository) readBasics(ctx context.Context, linked git.Worktree, branches Branches) *Worktree {
+	w, err := proc.Bounded(ctx, r.Settings.ProbeTimeout, func(ctx context.Context) (*Worktree, error) {
+		return r.readBasicsUnbounded(ctx, linked, branches), nil
+	})
+	if err != nil {
+		w = r.newWorktree(linked)
+		w.Branches = branches
+		w.recordError(err)
+	}
+	return w
+}
+
+func (r *Repository) readBasicsUnbounded(ctx context.Context, linked git.Worktree, branches Branches) *Worktree {
 	w := r.newWorktree(linked)
 	w.Branches = branches
 	if finding, locked, _ := LockFinding(linked); locked {
@@ -200,7 +212,7 @@ func (w *Worktree) readUseAndWork(ctx context.Context, dirs state.Dirs, users *i
 			w.Facts.StaleLock.SessionEnded = LockEndedWithSession(w.Worktree, users.Leases)
 		}
 	}
-	headLog, err := w.Git.HeadLog(ctx)
+	headLog, err := proc.Bounded(ctx, w.Settings.ProbeTimeout, w.Git.HeadLog)
 	if err != nil {
 		return err
 	}

@@ -24,21 +24,31 @@ type InstalledFor struct {
 	RecipeFolders int    `toml:"recipe_folders,omitzero"`
 }
 
-// LockChangedIn reports whether the worktree at that path now has another lock file, or none.
-func (i InstalledFor) LockChangedIn(worktree string) bool {
-	return i.LockSHA256 != "" && i.lockDigestIn(worktree) != i.LockSHA256
+// LockFiles reads each lock file of the worktree at Path once, however many folders were installed for it.
+type LockFiles struct {
+	Path    string
+	digests map[text.Raw]string
 }
 
-// lockDigestIn returns "" if there is no lock file to read.
-func (i InstalledFor) lockDigestIn(worktree string) string {
-	if !filepath.IsLocal(string(i.LockFile)) {
-		return ""
+// Changed reports whether the worktree now has another lock file than a folder was installed for, or none.
+func (l *LockFiles) Changed(i InstalledFor) bool {
+	return i.LockSHA256 != "" && l.digestOf(i.LockFile) != i.LockSHA256
+}
+
+// digestOf returns "" if there is no lock file to read.
+func (l *LockFiles) digestOf(rel text.Raw) string {
+	digest, known := l.digests[rel]
+	if known || !filepath.IsLocal(string(rel)) {
+		return digest
 	}
-	data, err := fileio.ReadFile(filepath.Join(worktree, string(i.LockFile)), maxInput)
-	if err != nil {
-		return ""
+	if data, err := fileio.ReadFile(filepath.Join(l.Path, string(rel)), maxInput); err == nil {
+		digest = digestOf(data)
 	}
-	return digestOf(data)
+	if l.digests == nil {
+		l.digests = map[text.Raw]string{}
+	}
+	l.digests[rel] = digest
+	return digest
 }
 
 func digestOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
@@ -59,14 +69,11 @@ func (p prover) lockFileFor(r *rule, rel string) string {
 // findInstalledFor completes InstalledFor in each dependency folder. It needs their OnlyCopy.
 func (w *Worktree) findInstalledFor() {
 	byPath := map[string]*DependencyFolder{}
-	digests := map[text.Raw]string{} // the folders of a workspace have one lock file
+	locks := LockFiles{Path: w.Path}
 	for i := range w.Files.Dependencies {
 		d := &w.Files.Dependencies[i]
 		byPath[d.Path] = d
-		if _, known := digests[d.LockFile]; !known {
-			digests[d.LockFile] = d.lockDigestIn(w.Path)
-		}
-		d.LockSHA256 = digests[d.LockFile]
+		d.LockSHA256 = locks.digestOf(d.LockFile)
 	}
 	for rel, d := range byPath {
 		if d.Node.Name == nodeModules && newestStamp(d.Node) != nil {

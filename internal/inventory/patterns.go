@@ -49,16 +49,29 @@ func (ps patterns) files(dir *folder.Node) map[string]*folder.Node {
 
 func addFiles(found map[string]*folder.Node, rel string, dir *folder.Node, pattern string) {
 	first, rest, goesDeeper := strings.Cut(pattern, "/")
-	for i := range dir.Children {
-		child := &dir.Children[i]
-		switch {
-		case !matches(first, child.Name):
-		case goesDeeper:
+	for _, child := range childrenMatching(dir, first) {
+		if goesDeeper {
 			addFiles(found, folder.Join(rel, child.Name), child, rest)
-		case !child.IsDir():
+		} else if !child.IsDir() {
 			found[folder.Join(rel, child.Name)] = child
 		}
 	}
+}
+
+// childrenMatching looks a plain name up, since a folder of many packages is asked once for each of them.
+func childrenMatching(dir *folder.Node, pattern string) (children []*folder.Node) {
+	if !strings.ContainsAny(pattern, "*?[{") {
+		if child := dir.Child(pattern); child != nil {
+			children = append(children, child)
+		}
+		return children
+	}
+	for i := range dir.Children {
+		if matches(pattern, dir.Children[i].Name) {
+			children = append(children, &dir.Children[i])
+		}
+	}
+	return children
 }
 
 func matches(pattern, name string) bool {

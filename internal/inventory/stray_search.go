@@ -18,7 +18,9 @@ type Place struct {
 	Dir string
 	// OnlyWorktrees is set if nothing else is put there, so that a folder with no .git is what is left of one.
 	OnlyWorktrees bool
-	GitDir        string // of the repository that they all belong to, or ""
+	// Shallow is set if only the folders right in it are looked at.
+	Shallow bool
+	GitDir  string // of the repository that they all belong to, or ""
 }
 
 // Checkouts are what a search has found, each list by path.
@@ -73,7 +75,7 @@ type checkoutSearch struct {
 
 // beneath searches the folders in dir, and reports whether dir has files of its own beside them.
 func (s checkoutSearch) beneath(ctx context.Context, dir string, depth int) (found Checkouts, hasFiles bool) {
-	if depth == searchDepth || ctx.Err() != nil {
+	if depth == searchDepth || (s.Shallow && depth > 0) || ctx.Err() != nil {
 		return found, false
 	}
 	entries, _ := os.ReadDir(dir) // what cannot be read cannot be removed either

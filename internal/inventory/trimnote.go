@@ -40,6 +40,9 @@ type TrimmedFolder struct {
 	// ByInstaller is set if the archive has only the files that the installer's own store lacks.
 	ByInstaller bool   `toml:"by_installer,omitempty"`
 	Archive     string `toml:"archive"` // the id of the one that has it; "" if it was dropped
+	// Root is the folder that this archive was in, and Mount where its disk was mounted. An earlier release left both out.
+	Root  text.Raw `toml:"archive_dir,omitempty"`
+	Mount text.Raw `toml:"archive_mount,omitempty"`
 }
 
 var trimNoteFormat = state.Format[TrimNote]{Name: "note of trims", Version: 1}
@@ -60,10 +63,14 @@ func UpdateTrimNote(admin string, out []string, in ...TrimmedFolder) error {
 	if err != nil {
 		return err
 	}
-	for _, f := range in {
-		out = append(out, string(f.Path))
+	going := map[string]bool{}
+	for _, path := range out {
+		going[path] = true
 	}
-	note = note.keeping(func(f TrimmedFolder) bool { return !slices.Contains(out, string(f.Path)) })
+	for _, f := range in {
+		going[string(f.Path)] = true
+	}
+	note = note.keeping(func(f TrimmedFolder) bool { return !going[string(f.Path)] })
 	note.Folders = append(note.Folders, in...)
 	file := filepath.Join(admin, TrimNoteFile)
 	if len(note.Folders) == 0 {
@@ -122,11 +129,13 @@ func (n TrimNote) Names(id string) bool {
 // Trimmed returns the folders that trims took, and that the worktree still lacks.
 func (w *Worktree) Trimmed() []TrimmedFolder {
 	note, _ := ReadTrimNote(w.Admin) // whoever acts on the note reports what is wrong with it
+	built := map[string]bool{}
+	for _, build := range w.BuildFolders {
+		built[build.Path] = true
+	}
 	return note.keeping(func(f TrimmedFolder) bool {
-		// Of compiler output, the folder itself may have stayed for the data in it.
-		builtAgain := slices.ContainsFunc(w.BuildFolders, func(b BuildFolder) bool { return b.Path == string(f.Path) })
-		if f.Archive == "" {
-			return !builtAgain
+		if f.Archive == "" { // of compiler output, the folder itself may have stayed for the data in it
+			return !built[string(f.Path)]
 		}
 		return f.isLackingIn(w.Path)
 	}).Folders

@@ -27,7 +27,11 @@ type ArchiveFacts struct {
 	Restored time.Time
 
 	RepositoryGone bool
-	HeadUnreached  bool // no branch or tag reaches its commit any more, and no base has its work
+	// RepositoryAway is set if it only seems to be gone, since its disk is not mounted.
+	RepositoryAway bool
+	// WasNeeded is Needed as of when the repository could last be asked.
+	WasNeeded     bool
+	HeadUnreached bool // no branch or tag reaches its commit any more, and no base has its work
 }
 
 // Expiry is how long an archive has to live.
@@ -51,10 +55,10 @@ func ShortestLife(settings config.Settings) time.Duration {
 // ExpiryOf takes the settings of the archive's repository, or the global ones if that is gone. They
 // are nil if they cannot be read, and then it does not expire.
 func ExpiryOf(f ArchiveFacts, settings *config.Settings) Expiry {
-	// With the repository gone, the bundle may be all that is left, and a trim may still be needed somewhere.
-	isLast := f.SoleCopy || f.HeadUnreached || (f.RepositoryGone && (f.HasBundle || f.IsTrim))
+	// With the repository gone, the bundle may be all that is left, and a folder may still be needed somewhere.
+	isLast := f.SoleCopy || f.HeadUnreached || (f.RepositoryGone && (f.HasBundle || f.IsTrim || f.WasNeeded))
 	expiry := Expiry{SoleCopy: isLast && (f.Restored.IsZero() || f.Needed)}
-	if settings == nil || f.Needed {
+	if settings == nil || f.Needed || f.RepositoryAway {
 		return expiry
 	}
 	start := f.Created

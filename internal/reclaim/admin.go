@@ -47,7 +47,10 @@ func (j journalEntry) lockAdmin() error {
 	if err := fileio.Sync(draft); err != nil {
 		return err
 	}
-	return folder.Rename(draft, filepath.Join(string(j.Admin), git.LockFile))
+	if err := folder.Rename(draft, filepath.Join(string(j.Admin), git.LockFile)); err != nil {
+		return err
+	}
+	return fileio.Sync(string(j.Admin))
 }
 
 // lapsedLockName is what a lapsed lock is called while ours stands in its place.

@@ -81,9 +81,8 @@ func (e *Engine) beginArchive(
 		request.RecordID = a.Record.ID
 		request.Record = a.Record.Text
 	}
-	// A trim that cannot be used is not taken over. It stays, and expires by itself.
 	if !w.IsStray() {
-		request.Trims, _, err = e.trimmedFolders(w.Worktree, w.Settings)
+		request.Trims, err = e.trimsToTakeOver(w)
 	}
 	if err != nil {
 		return nil, entry, err
@@ -102,10 +101,7 @@ func (e *Engine) beginArchive(
 // recovery could see that nothing is left.
 func (e *Engine) prepareArchiveFolder(settings config.Settings) (string, error) {
 	root := e.dirs.Archives(settings.ArchiveDir)
-	if err := fileio.MakeDir(root); err != nil {
-		return "", archiveFailed(root, err)
-	}
-	if err := fileio.Writable(root); err != nil {
+	if err := archive.PrepareRoot(e.dirs, root); err != nil {
 		return "", archiveFailed(root, err)
 	}
 	_ = e.dirs.Homes().Add(e.dirs.Home) // only a help for later, which must not stop a removal
@@ -133,6 +129,9 @@ func causeOfFailedWrite(ctx context.Context, w *inventory.Worktree, entry journa
 }
 
 func archiveFailed(root string, err error) error {
+	if fault.Is(err, archive.OutOfReach) {
+		return fmt.Errorf("no archive can be written, so the worktree stays: %w", err)
+	}
 	return fault.Failed("archive-failed", "no archive could be written, so the worktree stays: %w", err).
 		Next("%s", hintForFailedWrite(root, err))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -53,12 +54,16 @@ func stageAndMoveIn(
 		StagedAdmin:  entry.adminStagingDir(),
 		LockReason:   entry.lockReason(),
 		Dependencies: to.Dependencies,
+		Room:         maps.Clone(to.room),
 	}
 	if err := os.MkdirAll(filepath.Dir(site.Path), 0o777); err != nil {
 		return archive.Outcome{}, err
 	}
 	staged, err := a.Stage(ctx, to.Repo, site)
 	if err != nil {
+		return archive.Outcome{}, err
+	}
+	if err := fileio.Barrier(site.StagedPath, site.StagedAdmin); err != nil {
 		return archive.Outcome{}, err
 	}
 	err = entry.showAdmin()
@@ -76,6 +81,9 @@ func stageAndMoveIn(
 	outcome.Notes = append(staged.Notes, outcome.Notes...)
 	outcome.Dependencies = staged.Dependencies
 	if err := prepareToMoveIn(site.StagedPath, site.Path); err != nil {
+		return outcome, err
+	}
+	if err := fileio.Barrier(site.StagedPath, site.Admin); err != nil {
 		return outcome, err
 	}
 	return outcome, folder.Merge(site.StagedPath, site.Path, olderSuffix())
@@ -114,6 +122,9 @@ func (e *Engine) finishOrRollBackRestore(ctx context.Context, entry journalEntry
 	}
 	// In this order, since an admin folder of ours with nothing staged means that the work is finished.
 	if err := entry.dropAdmin(ctx); err != nil {
+		return err
+	}
+	if err := fileio.Barrier(string(entry.GitDir)); err != nil {
 		return err
 	}
 	return folder.Discard(ctx, entry.stagingDir())

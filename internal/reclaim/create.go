@@ -49,6 +49,7 @@ func (e *Engine) Create(ctx context.Context, c Creation) (git.Worktree, error) {
 	}
 	if c.makesBranch() {
 		entry.Branch = c.Record.Branch
+		entry.Base = c.Record.Base
 	}
 	if err := e.writeEntry(entry); err != nil {
 		return git.Worktree{}, err
@@ -129,6 +130,9 @@ func (e *Engine) checkOut(ctx context.Context, c Creation, entry journalEntry) (
 		return w, err
 	}
 	if err := e.addWorktree(ctx, c, entry); err != nil {
+		return w, err
+	}
+	if err := fileio.Barrier(w.Path, c.Repo.GitDir); err != nil { // a rollback goes by git's links and lock
 		return w, err
 	}
 	var err error

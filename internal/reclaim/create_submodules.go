@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/fault"
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/text"
@@ -86,6 +87,9 @@ func (j journalEntry) fillSubmodule(
 		return inner, err
 	}
 	if err := staged.LinkSubmodule(ctx, inner.GitDir, inner.WorkTree); err != nil {
+		return inner, err
+	}
+	if err := fileio.Barrier(staged.GitDir, staged.WorkTree); err != nil {
 		return inner, err
 	}
 	if err := moveUnder(staged.GitDir, outer.GitDir, s.GitDirIn("")); err != nil {

@@ -3,6 +3,7 @@ package reclaim
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,6 +19,7 @@ func finishOrRollBackCreation(ctx context.Context, entry journalEntry) error {
 	if err := entry.discardStagedSubmodule(ctx); err != nil {
 		return err
 	}
+	entry.removeEmptyLink()
 	// Git chose the name of the admin folder, so it is known only by our lock.
 	for _, admin := range git.AdminFolders(string(entry.GitDir)) {
 		entry.Admin = text.Raw(admin)
@@ -52,6 +54,16 @@ func finishOrRollBackCreation(ctx context.Context, entry journalEntry) error {
 	return entry.dropNewBranch(ctx)
 }
 
+// removeEmptyLink deletes a new folder whose only entry is a .git file that a power cut has left empty.
+func (j journalEntry) removeEmptyLink() {
+	link := filepath.Join(string(j.Path), ".git")
+	entries, _ := os.ReadDir(string(j.Path)) // it may not be there yet
+	if info, err := os.Lstat(link); err == nil && info.Mode().IsRegular() && info.Size() == 0 && len(entries) == 1 {
+		_ = os.Remove(link) // what stays makes the next try refuse, and say why
+		_ = os.Remove(string(j.Path))
+	}
+}
+
 // stageHalfMade moves the folder away for deletion. Nobody has been told of it, and all in it came from git.
 func (j journalEntry) stageHalfMade() error {
 	path := string(j.Path)
@@ -76,6 +88,7 @@ func (j journalEntry) removePartialAdminDir(ctx context.Context) {
 }
 
 // dropNewBranch deletes the branch only if its reflog shows nothing but that this very work made it.
+// A power cut may have emptied the reflog, and then the branch must not have moved.
 func (j journalEntry) dropNewBranch(ctx context.Context) error {
 	branch := string(j.Branch)
 	repo, err := git.Open(ctx, string(j.GitDir))
@@ -86,11 +99,15 @@ func (j journalEntry) dropNewBranch(ctx context.Context) error {
 		return err
 	}
 	log, err := repo.BranchLog(ctx, branch)
-	if err != nil || len(log) != 1 || !strings.Contains(log[0].Message, j.tempName()) {
+	if err != nil || len(log) > 1 || (len(log) == 1 && !strings.Contains(log[0].Message, j.tempName())) {
 		return err
 	}
+	start := j.Base
+	if len(log) == 1 {
+		start = log[0].Commit
+	}
 	tip, err := repo.Resolve(ctx, git.BranchPrefix+branch)
-	if err != nil || tip != log[0].Commit {
+	if err != nil || tip == "" || tip != start {
 		return err
 	}
 	return repo.MoveBranch(ctx, branch, tip, "", "")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"syscall"
 
 	"worktree-care/internal/failpoint"
@@ -42,9 +41,6 @@ func (e *Engine) stageForDeletion(ctx context.Context, a Assessment, entry journ
 		err := folder.Rename(w.Path, entry.stagingDir())
 		entry.InPlace = errors.Is(err, syscall.EXDEV)
 		if err != nil && !entry.InPlace {
-			return false, err
-		}
-		if err := fileio.Sync(filepath.Dir(w.Path)); err != nil {
 			return false, err
 		}
 	}

@@ -17,7 +17,10 @@ import (
 
 // storeDependencies stores a worktree's dependency folders, and deletes them. After an error they are
 // whole and in their places, unless the disk is so full that the journal has to keep the work for later.
-func (e *Engine) storeDependencies(ctx context.Context, a Assessment, held *hold) (Space, *archive.Archive, error) {
+// If it returns an archive, it has logged the trim, with what was dropped before.
+func (e *Engine) storeDependencies(
+	ctx context.Context, a Assessment, held *hold, dropped Space,
+) (Space, *archive.Archive, error) {
 	w := a.Worktree
 	if err := held.insist(ctx); err != nil {
 		return Space{}, nil, trimFailed(e.dirs.Archives(w.Settings.ArchiveDir), err)
@@ -51,6 +54,11 @@ func (e *Engine) storeDependencies(ctx context.Context, a Assessment, held *hold
 		return Space{}, nil, e.abort(ctx, e.advance(d.entry, undraining), trimFailed(root, err))
 	case err != nil:
 		return Space{}, nil, e.abort(ctx, e.advance(d.entry, undraining), err)
+	}
+	// While the journal still has it, so that no trim is missing from the log.
+	e.logTrim(ctx, a, dropped.Plus(space), d.writer.Archive)
+	if err := entry.noteTrim(d.writer.Archive); err != nil {
+		return space, d.writer.Archive, err
 	}
 	return space, d.writer.Archive, e.closeEntry(d.entry)
 }
@@ -88,12 +96,8 @@ func (e *Engine) storeAndPark(ctx context.Context, a Assessment, entry journalEn
 	if err := e.checkParked(ctx, a, entry, d.parts); err != nil {
 		return nil, err
 	}
-	for i := range d.parts { // or a power cut could leave half a folder in its place
-		if err := fileio.Sync(filepath.Dir(entry.trash(i))); err != nil {
-			return nil, err
-		}
-	}
-	if err := inventory.UpdateTrimNote(w.Admin, nil, writer.Archive.AsTrimmed()...); err != nil {
+	// A disk with no room even for the note gets that once the files have gone.
+	if err := entry.noteTrim(writer.Archive); err != nil && !fileio.DiskFull(err) {
 		return nil, trimFailed(root, err)
 	}
 	d.entry.Phase = draining
@@ -101,6 +105,15 @@ func (e *Engine) storeAndPark(ctx context.Context, a Assessment, entry journalEn
 		return nil, trimFailed(root, err)
 	}
 	return d, nil
+}
+
+// noteTrim sees to it that the worktree's note names the trim.
+func (j journalEntry) noteTrim(trim *archive.Archive) error {
+	note, err := inventory.ReadTrimNote(string(j.Admin))
+	if err != nil || note.Names(trim.ID) {
+		return err
+	}
+	return inventory.UpdateTrimNote(string(j.Admin), nil, trim.AsTrimmed()...)
 }
 
 // park moves the folders to the trash. If overlayfs cannot rename one, they all stay in place.

@@ -141,10 +141,11 @@ func (e *Engine) resumeDrain(ctx context.Context, entry journalEntry) error {
 	}
 	trim, err := archive.Load(string(entry.Archive))
 	if !slices.ContainsFunc(rests, func(rest *folder.Node) bool { return rest != nil }) {
-		if err == nil {
-			e.logResumed(ctx, entry, state.Trimmed, trim)
+		if err != nil {
+			return nil
 		}
-		return nil
+		e.logResumed(ctx, entry, state.Trimmed, trim)
+		return entry.noteTrim(trim)
 	}
 	if err == nil {
 		spendReserveIfFull(trim.Store())
@@ -155,7 +156,7 @@ func (e *Engine) resumeDrain(ctx context.Context, entry journalEntry) error {
 	}
 	if err == nil {
 		e.logResumed(ctx, entry, state.Trimmed, trim)
-		return nil
+		return entry.noteTrim(trim)
 	}
 	if fileio.DiskFull(err) && (d.writer == nil || !d.hasRoomToGoBack(ctx)) {
 		return trimFailed(filepath.Dir(string(entry.Archive)), err)
@@ -175,6 +176,9 @@ func (e *Engine) undrain(ctx context.Context, entry journalEntry) error {
 	if err := unpark(entry); err != nil {
 		return err
 	}
+	if err := fileio.Barrier(string(entry.Path)); err != nil {
+		return err
+	}
 	var back []string
 	for i, rel := range entry.Parts {
 		if fileio.Exists(entry.part(i)) {
@@ -187,6 +191,9 @@ func (e *Engine) undrain(ctx context.Context, entry journalEntry) error {
 func (j journalEntry) refillTrash(ctx context.Context) error {
 	trim, err := archive.Load(string(j.Archive))
 	if err != nil {
+		return err
+	}
+	if err := j.noteTrim(trim); err != nil && !fileio.DiskFull(err) {
 		return err
 	}
 	for i, rel := range j.Parts {
@@ -203,7 +210,7 @@ func (j journalEntry) refillTrash(ctx context.Context) error {
 		}
 		err := held.Build(ctx, refill)
 		if err == nil {
-			err = folder.FillIn(refill, j.trash(i))
+			err = fillIn(refill, j.trash(i))
 		}
 		discardErr := folder.Discard(ctx, refill)
 		if err := errors.Join(err, discardErr); err != nil {

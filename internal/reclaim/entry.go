@@ -42,6 +42,8 @@ type journalEntry struct {
 	Archive text.Raw   `toml:"archive"`
 	Parts   []text.Raw `toml:"parts"`    // the build output of a trim, relative to Path
 	HadRefs bool       `toml:"had_refs"` // the repository of a restore had the archive's refs before
+	// Disks are those that the work changes. While one is not mounted, the work waits.
+	Disks []placeOnDisk `toml:"disk,omitempty"`
 	// Run is the log's name for the command that began the work.
 	Run string `toml:"run,omitempty"`
 	// InPlace is a folder that is deleted where it stands, since overlayfs cannot rename one of a lower layer.
@@ -57,6 +59,7 @@ type journalEntry struct {
 	RecordID string   `toml:"record_id"`
 	Record   text.Raw `toml:"record"`
 	Branch   text.Raw `toml:"branch"`
+	Base     git.OID  `toml:"base,omitempty"` // where that branch starts
 }
 
 const tokenDigits = 12

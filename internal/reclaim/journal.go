@@ -3,7 +3,9 @@ package reclaim
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 
 	"worktree-care/internal/archive"
@@ -30,6 +32,18 @@ func (e *Engine) writeEntry(entry journalEntry) error {
 	if fileio.Exists(file) && (err != nil || other.Token != entry.Token) {
 		return fmt.Errorf("earlier work on %s is not settled", entry.Path)
 	}
+	if err := e.checkDisks(other); err != nil {
+		return err
+	}
+	entry.Disks = other.Disks
+	if entry.Disks == nil {
+		entry.Disks = entry.measureDisks()
+	}
+	if fileio.Exists(file) { // a phase rests on all that the one before has done
+		if err := fileio.Barrier(entry.places()...); err != nil {
+			return err
+		}
+	}
 	entry.Run = cmp.Or(entry.Run, e.log.Run)
 	return journalFormat.Write(file, entry)
 }
@@ -43,31 +57,43 @@ func (e *Engine) advance(entry journalEntry, next phase) journalEntry {
 	return entry
 }
 
-// closeEntry ends a transaction.
+// closeEntry ends a transaction, once every disk has its changes.
 func (e *Engine) closeEntry(entry journalEntry) error {
 	file := e.journalFile(string(entry.Path))
 	if other, err := journalFormat.Read(file); err == nil && other.Token != entry.Token {
 		return nil
 	}
+	if err := e.CheckReach(string(entry.Path)); err != nil {
+		return err
+	}
 	if err := entry.updateRecord(); err != nil {
 		return err
 	}
 	entry.putTimesBack()
+	if err := fileio.Barrier(entry.places()...); err != nil {
+		return err
+	}
+	if err := e.CheckReach(string(entry.Path)); err != nil { // or the barrier may have missed that disk
+		return err
+	}
 	if err := fileio.Remove(file); err != nil {
 		return err
 	}
-	if entry.Phase != archiving {
-		return nil
+	// If the entry came back after a power cut, work that was reported as done might be rolled back.
+	if err := fileio.Sync(e.journalDir()); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	// If this entry came back after a power cut, an archive that was reported as written would be erased.
-	return fileio.Sync(e.journalDir())
+	return nil
 }
 
 // finishOrRollBack takes a transaction to its end or back to its start, and closes its entry.
 // It serves errors, Ctrl-C and the recovery from a kill alike, and Ctrl-C does not interrupt it.
 func (e *Engine) finishOrRollBack(ctx context.Context, entry journalEntry) error {
 	ctx = context.WithoutCancel(ctx)
-	var err error
+	err := e.CheckReach(string(entry.Path))
+	if err != nil {
+		return err
+	}
 	switch entry.Phase {
 	case archiving:
 		err = e.rollBackRemoval(ctx, entry)

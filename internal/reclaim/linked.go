@@ -91,17 +91,18 @@ func (j journalEntry) moveIntoArchive() error {
 			return fmt.Errorf("%w: %w", errCannotMove, err)
 		}
 	}
-	if len(j.Moved) == 0 {
-		return nil
-	}
-	return fileio.Sync(string(j.Archive))
+	return nil
 }
 
 // takeBackFromArchive returns the folders to a worktree that is still aside.
 func (j journalEntry) takeBackFromArchive() error {
+	var indexes []int
 	for _, moved := range j.Moved {
-		// This fails on a full disk, and for an archive that is half written. Neither may keep the folder from its place.
-		_ = archive.NoteReturned(string(j.Archive), moved.Index)
+		indexes = append(indexes, moved.Index)
+	}
+	// This fails on a full disk, and for an archive that is half written. Neither may keep a folder from its place.
+	_ = archive.NoteReturned(string(j.Archive), indexes)
+	for _, moved := range j.Moved {
 		from := archive.LinkedDir(string(j.Archive), moved.Index)
 		if !fileio.Exists(from) {
 			continue

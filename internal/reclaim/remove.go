@@ -146,7 +146,7 @@ func (e *Engine) archiveMoveAndDelete(ctx context.Context, a Assessment, moved [
 	if err := e.closeEntry(checked); err != nil {
 		e.warn(err)
 	}
-	e.dropTakenOver(ctx, written.TakenOver())
+	e.dropTakenOver(ctx, written.TakenOver(), a.Worktree.Settings)
 	if !a.Verdict.Forgets() {
 		result.DeletedBranch = e.deleteBranch(ctx, a.Worktree)
 	}

@@ -138,5 +138,8 @@ func stageFromIndex(ctx context.Context, entry journalEntry, client git.Client) 
 	if err := client.CheckOutIndex(ctx); err != nil {
 		return err
 	}
+	if err := fileio.Barrier(client.WorkTree); err != nil {
+		return err
+	}
 	return folder.Rename(client.WorkTree, string(entry.Path))
 }

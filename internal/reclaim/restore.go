@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
@@ -24,6 +25,8 @@ type Destination struct {
 	Repo         *git.Repo // nil for a stray
 	Path         string
 	Dependencies archive.DependencyMode
+
+	room folder.Room // what the worktree itself leaves
 }
 
 // Restored is a worktree that is back.
@@ -66,10 +69,14 @@ func (e *Engine) newerArchive(ctx context.Context, a *archive.Archive) *archive.
 
 // restoreLocked needs the lock of the destination's path.
 func (e *Engine) restoreLocked(ctx context.Context, a *archive.Archive, to Destination) (*Restored, error) {
-	if !Vacant(to.Path) {
-		return nil, Occupied(a, to.Path)
+	if err := checkDestination(a, to.Path); err != nil {
+		return nil, err
 	}
 	outer := e.restoreOuter(ctx, a, to)
+	to.room = folder.Room{}
+	if err := to.room.Take(to.Path, a.Size()); err != nil {
+		return nil, noRoomFor(a, to.Path, err)
+	}
 	restored, err := e.buildFromArchive(ctx, a, to)
 	if err != nil {
 		return nil, err
@@ -86,6 +93,21 @@ func (e *Engine) restoreLocked(ctx context.Context, a *archive.Archive, to Desti
 	return restored, e.finishRestore(ctx, restored, to)
 }
 
+func checkDestination(a *archive.Archive, path string) error {
+	if !Vacant(path) {
+		return Occupied(a, path)
+	}
+	if path == string(a.Path) {
+		return a.CheckPlace()
+	}
+	return nil
+}
+
+func noRoomFor(a *archive.Archive, path string, cause error) error {
+	return fault.Failed("disk-full", "there is no room for %s: %w", text.Tilde(path), cause).
+		Next("make room, or restore it to another disk: %s --to PATH", text.Command("restore", a.ID))
+}
+
 // finishRestore brings the linked folders, which go only into a worktree that is in its place.
 func (e *Engine) finishRestore(ctx context.Context, restored *Restored, to Destination) error {
 	a := restored.Archive
@@ -93,9 +115,7 @@ func (e *Engine) finishRestore(ctx context.Context, restored *Restored, to Desti
 	if !a.IsStray() {
 		w.Admin, _ = git.DirOf(to.Path) // the restore has just written it
 	}
-	for _, d := range restored.Dependencies {
-		restored.Notes = append(restored.Notes, d.Notes(ctx, to.Path)...)
-	}
+	restored.Notes = append(restored.Notes, archive.NotesOn(ctx, to.Path, restored.Dependencies)...)
 	if to.Dependencies != archive.DependenciesNow && len(a.Dependencies) > 0 {
 		return nil
 	}

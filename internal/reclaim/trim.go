@@ -23,11 +23,11 @@ func (e *Engine) trim(ctx context.Context, a Assessment, held *hold) (space Spac
 	}
 	if err == nil && len(a.dependenciesToTrim()) > 0 {
 		var more Space
-		more, stored, err = e.storeDependencies(ctx, a, held)
+		more, stored, err = e.storeDependencies(ctx, a, held, space)
 		space = space.Plus(more)
 	}
-	if err == nil || space.Deleted > 0 {
-		e.logTrim(ctx, a, space, stored)
+	if stored == nil && (err == nil || space.Deleted > 0) {
+		e.logTrim(ctx, a, space, nil)
 	}
 	return space, stored, err
 }

@@ -157,5 +157,13 @@ func (j journalEntry) fillFromArchive(ctx context.Context, a *archive.Archive, r
 	if err := a.Refill(ctx, repo, j.refillDir()); err != nil {
 		return err
 	}
-	return folder.FillIn(j.refillDir(), j.stagingDir())
+	return fillIn(j.refillDir(), j.stagingDir())
+}
+
+// fillIn moves in only files that are on disk.
+func fillIn(from, to string) error {
+	if err := fileio.Barrier(from); err != nil {
+		return err
+	}
+	return folder.FillIn(from, to)
 }

@@ -2,98 +2,30 @@ package reclaim
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/archive"
-	"worktree-care/internal/config"
-	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
-	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
 
-// findTrim loads the archive with that id from whichever folder has it.
-func (e *Engine) findTrim(id string, settings config.Settings) (*archive.Archive, error) {
-	roots, _ := e.dirs.ArchiveDirs().List() // the catalog warns of that
-	roots = append(roots, e.dirs.Archives(settings.ArchiveDir), e.dirs.Archives(""))
-	for _, root := range roots {
-		if dir := filepath.Join(root, id); archive.IsID(id) && fileio.Exists(dir) {
-			trim, err := archive.Load(dir)
-			if err != nil {
-				return nil, err
-			}
-			return trim, trim.CheckList()
-		}
-	}
-	return nil, fault.Failed(archive.NotFound, "its archive %s is gone", id).
-		Next("see what happened: %s", text.Command("log"))
-}
-
-// trimmedFolders finds the folders that the store has for a worktree which lacks them.
-// Lost has those whose archive cannot be used.
-func (e *Engine) trimmedFolders(
-	w git.Worktree, settings config.Settings,
-) (held []archive.HeldFolder, lost map[string]error, err error) {
-	note, err := inventory.ReadTrimNote(w.Admin)
-	lost = map[string]error{}
-	trims := map[string]*archive.Archive{}
-	problems := map[string]error{}
-	for _, trimmed := range note.Lacking(w.Path).Folders {
-		id := trimmed.Archive
-		if id == "" {
-			continue
-		}
-		if _, tried := trims[id]; !tried {
-			trims[id], problems[id] = e.findTrim(id, settings)
-		}
-		if problems[id] != nil {
-			lost[string(trimmed.Path)] = problems[id]
-		} else if one, found := trims[id].Folder(string(trimmed.Path)); found {
-			held = append(held, one)
-		}
-	}
-	return held, lost, err
-}
-
-// dropTakenOver deletes the trims of which a removal's archive has taken over every folder.
-func (e *Engine) dropTakenOver(ctx context.Context, taken []archive.HeldFolder) {
-	counts := map[string]int{}
-	for _, held := range taken {
-		counts[held.Archive.Dir]++
-		if held.Archive.IsTrim() && counts[held.Archive.Dir] == len(held.Archive.Dependencies) {
-			_ = e.erase(ctx, held.Archive, noWait) // if it stays, it expires
-		}
-	}
-}
-
 // Untrimmed is what came back into a worktree that is there.
 type Untrimmed struct {
-	Folders []archive.HeldFolder
-	Notes   []string
+	Folders  []archive.HeldFolder
+	Notes    []string
+	TooLarge []TooLarge
 }
 
-// archives returns those that the folders came from, each once.
-func (u Untrimmed) archives() []*archive.Archive {
-	var archives []*archive.Archive
-	for _, held := range u.Folders {
-		if !slices.Contains(archives, held.Archive) {
-			archives = append(archives, held.Archive)
-		}
-	}
-	return archives
+// TooLarge is a dependency folder that stays in the store, since its disk lacks the room.
+type TooLarge struct {
+	Path  string
+	Cause folder.NoRoomError
 }
 
 // Untrim puts back the dependency folders that trims took from a worktree. It overwrites nothing.
@@ -107,7 +39,10 @@ func (e *Engine) Untrim(ctx context.Context, repo *inventory.Repository, w git.W
 	if err != nil {
 		return Untrimmed{}, err
 	}
-	held, err = forgetOvertaken(w, held)
+	held, overtaken, err := sortOutOvertaken(w, held)
+	if err == nil && len(overtaken) > 0 {
+		err = inventory.UpdateTrimNote(w.Admin, overtaken)
+	}
 	if err != nil {
 		return Untrimmed{}, err
 	}
@@ -115,44 +50,60 @@ func (e *Engine) Untrim(ctx context.Context, repo *inventory.Repository, w git.W
 	if err != nil {
 		return done, err
 	}
-	for _, a := range done.archives() {
+	for _, a := range archivesOf(done.Folders) {
 		if a.IsTrim() || w.Path == string(a.Path) {
 			e.markRestored(a, w)
 		}
 	}
-	for _, rel := range slices.Sorted(maps.Keys(lost)) {
-		if !fault.Is(lost[rel], archive.NotFound) {
-			return done, fmt.Errorf("%s cannot come back: %w", rel, lost[rel])
-		}
-		done.Notes = append(done.Notes, fmt.Sprintf("%s cannot come back: %v", rel, lost[rel]))
-	}
-	return done, nil
+	err = done.addLost(lost)
+	return done, err
 }
 
-// forgetOvertaken takes out of the list, and of the note, the folders of a workspace that was installed anew for
+// addLost notes the folders whose archive is gone, and returns the error of any other.
+func (u *Untrimmed) addLost(lost map[string]error) error {
+	for _, rel := range slices.Sorted(maps.Keys(lost)) {
+		if !fault.Is(lost[rel], archive.NotFound) {
+			return cannotComeBack(rel, lost[rel])
+		}
+		u.Notes = append(u.Notes, cannotComeBack(rel, lost[rel]).Error())
+	}
+	return nil
+}
+
+// sortOutOvertaken takes out of the list the folders of a workspace that was installed anew for
 // another lock file. That install did without them, and they would hide its packages.
-func forgetOvertaken(w git.Worktree, held []archive.HeldFolder) (wanted []archive.HeldFolder, err error) {
+func sortOutOvertaken(
+	w git.Worktree, held []archive.HeldFolder,
+) (wanted []archive.HeldFolder, overtaken []string, err error) {
 	note, err := inventory.ReadTrimNote(w.Admin)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var overtaken []string
+	installed := map[*archive.Archive]map[text.Raw]bool{}
+	for _, a := range archivesOf(held) {
+		installed[a] = lockFilesInstalledAnew(w.Path, a, note)
+	}
+	locks := inventory.LockFiles{Path: w.Path}
 	for _, one := range held {
-		installedAnew := slices.ContainsFunc(note.Folders, func(f inventory.TrimmedFolder) bool {
-			other, found := one.Archive.Folder(string(f.Path))
-			return found && other.About().LockFile == one.About().LockFile &&
-				!inventory.LacksInstall(filepath.Join(w.Path, other.Path()))
-		})
-		if installedAnew && one.About().LockChangedIn(w.Path) {
+		if installed[one.Archive][one.About().LockFile] && locks.Changed(one.About().InstalledFor) {
 			overtaken = append(overtaken, one.Path())
 		} else {
 			wanted = append(wanted, one)
 		}
 	}
-	if len(overtaken) == 0 {
-		return wanted, nil
+	return wanted, overtaken, nil
+}
+
+// lockFilesInstalledAnew returns those of the archive's folders that the note names, and the worktree at path has again.
+func lockFilesInstalledAnew(path string, a *archive.Archive, note inventory.TrimNote) map[text.Raw]bool {
+	lockFiles := map[text.Raw]bool{}
+	folders := a.FoldersByPath()
+	for _, f := range note.Folders {
+		if held, found := folders[string(f.Path)]; found && !inventory.LacksInstall(filepath.Join(path, held.Path())) {
+			lockFiles[held.About().LockFile] = true
+		}
 	}
-	return wanted, inventory.UpdateTrimNote(w.Admin, overtaken)
+	return lockFiles
 }
 
 // MarkAttended notes that worktreeCare.postRestore has run for all that a worktree lacks.
@@ -192,110 +143,4 @@ func (e *Engine) RestoreTrim(ctx context.Context, trim *archive.Archive, w git.W
 		e.markRestored(trim, w)
 	}
 	return done, err
-}
-
-// putFoldersBack needs the lock of the worktree's path.
-func (e *Engine) putFoldersBack(
-	ctx context.Context, w git.Worktree, folders []archive.HeldFolder,
-) (done Untrimmed, err error) {
-	for _, held := range folders {
-		if !held.About().IsWhole() {
-			continue
-		}
-		err := e.putFolderBack(ctx, w, held)
-		if errors.Is(err, errPlaceTaken) {
-			const note = "%s was not put back, because something else is in its place; for the old one: %s --to PATH"
-			done.Notes = append(done.Notes, fmt.Sprintf(note, held.Path(), text.Command("restore", held.Archive.ID)))
-			continue
-		}
-		if err != nil {
-			return done, fmt.Errorf("%s cannot come back: %w", held.Path(), err)
-		}
-		done.Folders = append(done.Folders, held)
-		here := *held.Archive
-		here.Path = text.Raw(w.Path)
-		detail := held.Path()
-		if notes := held.About().Notes(ctx, w.Path); len(notes) > 0 && git.IsCheckout(w.Path) {
-			done.Notes = append(done.Notes, notes...)
-			detail = strings.Join(notes, "; ") // a hook has no other way to say so
-		}
-		e.logArchive(ctx, state.Restored, &here, detail, Space{})
-	}
-	return done, nil
-}
-
-var errPlaceTaken = errors.New("something else is in its place")
-
-// putFolderBack builds a folder beside the worktree, where no tool meets half of it, and moves it in.
-func (e *Engine) putFolderBack(ctx context.Context, w git.Worktree, held archive.HeldFolder) error {
-	reading, err := e.lockForReading(ctx, held.Archive)
-	if err != nil {
-		return err
-	}
-	defer reading.Release()
-	if err := held.Archive.CheckList(); err != nil {
-		return err
-	}
-	if !held.About().IsWhole() {
-		return fmt.Errorf("archive %s no longer has it", held.Archive.ID)
-	}
-	if !inventory.LacksInstall(filepath.Join(w.Path, held.Path())) {
-		return errPlaceTaken
-	}
-	entry := newEntry(unpacking, string(held.Archive.GitDir), w)
-	entry.Parts = []text.Raw{text.Raw(held.Path())}
-	entry.saveTimesAboveParts()
-	if err := e.writeEntry(entry); err != nil {
-		return err
-	}
-	if err := entry.moveOrBuild(ctx, held); err != nil {
-		return e.abort(ctx, entry, err)
-	}
-	return e.finishOrRollBack(ctx, entry)
-}
-
-// moveOrBuild moves a linked folder back to its own path, if a rename gets it there. Any other it builds.
-func (j journalEntry) moveOrBuild(ctx context.Context, held archive.HeldFolder) error {
-	if held.About().Linked && j.Path == held.Archive.Path {
-		if err := held.CheckLinked(); err != nil {
-			return err
-		}
-		if err := held.NoteReturned(); err != nil {
-			return err
-		}
-		failpoint.Reached("move back")
-		if err := j.moveFolderIn(ctx, held.LinkedDir()); !errors.Is(err, unix.EXDEV) {
-			return err
-		}
-	}
-	if err := held.Build(ctx, j.stagingDir()); err != nil {
-		return err
-	}
-	failpoint.Reached("unpacked")
-	return j.moveFolderIn(ctx, j.stagingDir())
-}
-
-// moveFolderIn puts the folder from at the entry's one part.
-func (j journalEntry) moveFolderIn(ctx context.Context, from string) error {
-	rel := string(j.Parts[0])
-	if j.Admin != "" { // first, so that no pass takes the folder again at once
-		if err := inventory.MarkRestored(string(j.Admin)); err != nil {
-			return err
-		}
-	}
-	if folder.MakeParents(string(j.Path), rel) != nil {
-		return errPlaceTaken
-	}
-	_ = unix.Rmdir(j.part(0)) // if it is empty
-	if err := j.moveCachesAside(ctx, 0, from); err != nil {
-		return err
-	}
-	err := folder.RenameReadOnly(from, j.part(0))
-	if errors.Is(err, fs.ErrExist) {
-		return errPlaceTaken
-	}
-	if err != nil || j.Admin == "" {
-		return err
-	}
-	return inventory.UpdateTrimNote(string(j.Admin), []string{rel})
 }

@@ -4,19 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-
-	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/text"
 )
 
 // Warming is a project in a linked worktree that lacks its dependency folders.
@@ -43,7 +37,7 @@ const (
 type Given struct {
 	Path   string
 	Method Method
-	Bytes  int64
+	folder.Size
 	Caches []string // the paths of what was left out
 }
 
@@ -59,15 +53,11 @@ func (e *Engine) WarmFromCheckout(ctx context.Context, to Warming, from *invento
 	defer lock.Release()
 	var gifts []Given
 	for rel, tree := range from.Folders {
-		var tally folder.Tally
-		tree.Each(tally.Add)
 		caches := slices.DeleteFunc(slices.Clone(from.Caches), func(cache string) bool { return filepath.Dir(cache) != rel })
-		gifts = append(gifts, Given{Path: rel, Method: Copied, Bytes: tally.Bytes, Caches: caches})
+		gifts = append(gifts, Given{Path: rel, Method: Copied, Size: folder.SizeOf(tree), Caches: caches})
 	}
-	if !folder.CanClone(from.Checkout, to.Worktree.Path) {
-		if err := to.checkRoom(gifts); err != nil {
-			return nil, err
-		}
+	if err := to.checkRoom(gifts, folder.CanClone(from.Checkout, to.Worktree.Path)); err != nil {
+		return nil, err
 	}
 	return e.give(ctx, to, gifts, func(gift *Given, dir string) error {
 		source := filepath.Join(from.Checkout, gift.Path)
@@ -103,28 +93,30 @@ func (e *Engine) WarmFromStore(ctx context.Context, to Warming, from []archive.H
 		if !held.About().IsWhole() {
 			return nil, fmt.Errorf("it no longer has %s", held.Path())
 		}
-		gifts = append(gifts, Given{Path: held.Path(), Method: Unpacked, Bytes: held.About().Bytes})
+		gifts = append(gifts, Given{Path: held.Path(), Method: Unpacked, Size: held.About().Size()})
 	}
-	if err := to.checkRoom(gifts); err != nil {
+	if err := to.checkRoom(gifts, false); err != nil {
 		return nil, err
 	}
+	folders := stored.FoldersByPath()
 	return e.give(ctx, to, gifts, func(gift *Given, dir string) (err error) {
-		held, _ := stored.Folder(gift.Path)
-		gift.Caches, err = held.BuildForAnother(ctx, dir, to.Project.Changed)
+		gift.Caches, err = folders[gift.Path].BuildForAnother(ctx, dir, to.Project.Changed)
 		return err
 	})
 }
 
-// checkRoom keeps a copy that cannot fit from filling the disk under other programs.
-func (w Warming) checkRoom(gifts []Given) error {
-	var bytes int64
+// checkRoom keeps a copy that cannot fit from filling the disk under other programs. Half an install is of no use.
+func (w Warming) checkRoom(gifts []Given, areClones bool) error {
+	const entrySize = 1 << 10 // about what the inode and the name of a clone take
+	var size folder.Size
 	for _, gift := range gifts {
-		bytes += gift.Bytes
+		size.Entries += gift.Entries
+		size.Bytes += gift.Bytes
 	}
-	if disk, err := folder.DiskOf(w.Worktree.Path); err == nil && !disk.HasRoom(bytes) {
-		return fmt.Errorf("a copy takes %s: %w", text.Size(bytes), unix.ENOSPC)
+	if areClones {
+		size.Bytes = size.Entries * entrySize
 	}
-	return nil
+	return folder.Room{}.Take(w.Worktree.Path, size)
 }
 
 func (w Warming) isInstalled() bool {
@@ -155,51 +147,42 @@ func (e *Engine) give(
 		return nil, ErrInstalled
 	}
 	gifts = to.wanted(gifts)
-	entry := newEntry(unpacking, to.Repo.GitDir, to.Worktree)
 	var paths []string
 	for _, gift := range gifts {
 		paths = append(paths, gift.Path)
 	}
-	entry.Parts = text.Raws(paths)
-	entry.saveTimesAboveParts()
-	if err := e.writeEntry(entry); err != nil {
+	work, err := e.beginUnpacking(to.Repo.GitDir, to.Worktree, paths)
+	if err != nil {
 		return nil, err
 	}
-	if err := os.Mkdir(entry.stagingDir(), 0o700); err != nil {
-		return nil, e.abort(ctx, entry, err)
+	if err := work.end(ctx, to.unpack(ctx, work, gifts, build)); err != nil {
+		return nil, err
 	}
-	for i := range gifts {
-		if err := build(&gifts[i], entry.stagedPart(i)); err != nil {
-			return nil, e.abort(ctx, entry, err)
-		}
-	}
-	if to.isInstalled() { // an installer has begun meanwhile
-		return nil, e.abort(ctx, entry, ErrInstalled)
-	}
-	for i := range gifts {
-		if err := entry.movePartIn(ctx, i); err != nil {
-			return nil, e.abort(ctx, entry, err)
-		}
-	}
-	if err := inventory.UpdateTrimNote(to.Worktree.Admin, paths); err != nil {
-		e.warn(err)
-	}
-	return gifts, e.finishOrRollBack(ctx, entry)
+	return gifts, nil
 }
 
-func (j journalEntry) stagedPart(i int) string { return filepath.Join(j.stagingDir(), strconv.Itoa(i)) }
-
-func (j journalEntry) movePartIn(ctx context.Context, i int) error {
-	if err := folder.MakeParents(string(j.Path), string(j.Parts[i])); err != nil { // it follows no symlink
+func (w Warming) unpack(
+	ctx context.Context, work *unpackingWork, gifts []Given, build func(gift *Given, dir string) error,
+) error {
+	for i := range gifts {
+		if err := work.stage(i, func(dir string) error { return build(&gifts[i], dir) }); err != nil {
+			return err
+		}
+	}
+	if err := work.syncStaged(); err != nil {
 		return err
 	}
-	_ = unix.Rmdir(j.part(i)) // at most an empty folder
-	err := j.moveCachesAside(ctx, i, j.stagedPart(i))
-	if err == nil {
-		err = folder.RenameReadOnly(j.stagedPart(i), j.part(i))
-	}
-	if errors.Is(err, fs.ErrExist) || errors.Is(err, errPlaceTaken) {
+	if w.isInstalled() { // an installer has begun meanwhile
 		return ErrInstalled
 	}
-	return err
+	for i := range gifts {
+		err := work.moveIn(ctx, i, work.stagedDir(i))
+		if errors.Is(err, errPlaceTaken) {
+			return ErrInstalled
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

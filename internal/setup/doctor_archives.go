@@ -17,7 +17,9 @@ import (
 )
 
 // CheckArchives verifies every archive, and looks for refs whose archive is gone.
-func (d *Doctor) CheckArchives(ctx context.Context, catalog archive.Catalog, groups []inventory.Group) {
+func (d *Doctor) CheckArchives(
+	ctx context.Context, catalog archive.Catalog, roots []string, groups []inventory.Group,
+) {
 	archiveIDs := map[string]bool{}
 	for _, dir := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
 		archiveIDs[filepath.Base(dir)] = true
@@ -27,14 +29,23 @@ func (d *Doctor) CheckArchives(ctx context.Context, catalog archive.Catalog, gro
 		archiveIDs[a.ID] = true
 	}
 	d.verifyArchives(ctx, catalog)
-	for _, root := range slices.Sorted(maps.Keys(archiveRoots(catalog))) {
-		d.reportError("archives", archive.CheckSweep(root))
+	for _, root := range roots {
+		d.checkRoot(root)
 	}
 	for _, group := range groups {
 		d.checkArchiveRefs(ctx, group.Repo, archiveIDs)
 		d.checkArchiveDir(group.Repo)
 	}
 	d.okIfSilent("archives", "%s, all sound", text.Count(len(catalog.All()), "archive"))
+}
+
+func (d *Doctor) checkRoot(root string) {
+	d.reportError("archives", archive.CheckRoot(d.Dirs, root))
+	d.reportError("archives", archive.CheckSweep(root))
+	for _, dir := range archive.Nameless(root) {
+		fix := "unless it is being written, put it right from a backup, or let it go: " + text.ShellJoin("rm", "-r", dir)
+		d.report("archives", Advice, fix, "%s is no archive, and keeps pieces in the store", text.Tilde(dir))
+	}
 }
 
 func (d *Doctor) verifyArchives(ctx context.Context, catalog archive.Catalog) {
@@ -81,16 +92,4 @@ func (d *Doctor) checkArchiveDir(repo *inventory.Repository) {
 
 func canWrite(path string) bool {
 	return unix.Access(path, unix.W_OK) == nil
-}
-
-// archiveRoots returns the folders that hold the catalog's archives.
-func archiveRoots(catalog archive.Catalog) map[string]bool {
-	roots := map[string]bool{}
-	for dir := range catalog.Unreadable {
-		roots[filepath.Dir(dir)] = true
-	}
-	for _, a := range catalog.All() {
-		roots[filepath.Dir(a.Dir)] = true
-	}
-	return roots
 }

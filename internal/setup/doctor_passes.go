@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"worktree-care/internal/fault"
@@ -11,8 +13,8 @@ import (
 )
 
 // CheckPasses looks at the last automatic pass. Running says whether one holds the lock now,
-// and unfinished lists the worktrees that have an entry in the journal.
-func (d *Doctor) CheckPasses(running bool, unfinished []string) {
+// and unfinished has the worktrees with an entry in the journal, each with what that waits for, if anything.
+func (d *Doctor) CheckPasses(running bool, unfinished map[string]error) {
 	runPass := text.Command("clean", "--auto")
 	started := d.Dirs.Running().Time()
 	if !started.IsZero() && !running {
@@ -22,7 +24,11 @@ func (d *Doctor) CheckPasses(running bool, unfinished []string) {
 	if !claimed.IsZero() && time.Since(claimed) > time.Minute {
 		d.report("passes", Problem, runPass, "a hook asked for a pass %s, and the program did not start", ago(claimed))
 	}
-	for _, path := range unfinished {
+	for _, path := range slices.Sorted(maps.Keys(unfinished)) {
+		if unfinished[path] != nil {
+			d.reportError("passes", unfinished[path])
+			continue
+		}
 		fix := text.Command("clean")
 		d.report("passes", Problem, fix, "work on %s is under way or was interrupted", text.Tilde(path))
 	}

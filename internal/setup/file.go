@@ -75,14 +75,17 @@ func replaceFile(path string, content []byte, mode fs.FileMode) error {
 	if err := os.WriteFile(draft, content, 0o600); err != nil {
 		return err
 	}
-	if err := fileio.Sync(draft); err != nil {
-		return err
-	}
 	copyOwner(path, draft)
 	if err := os.Chmod(draft, mode); err != nil {
 		return err
 	}
-	return atomic.ReplaceFile(draft, path)
+	if err := fileio.Sync(draft); err != nil {
+		return err
+	}
+	if err := atomic.ReplaceFile(draft, path); err != nil {
+		return err
+	}
+	return fileio.Sync(filepath.Dir(path))
 }
 
 // copyOwner keeps root from taking over a user's file. For anybody else it may fail, to no harm.

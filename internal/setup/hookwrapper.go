@@ -84,7 +84,7 @@ func makeMirror(hookPath string) error {
 	if fileio.Exists(gitignore) {
 		return nil
 	}
-	return os.WriteFile(gitignore, []byte("*\n"), 0o666)
+	return replaceFile(gitignore, []byte("*\n"), 0o666)
 }
 
 // canUnwrap reports whether there is a moved hook, and nothing of the user's in the place that it came from.

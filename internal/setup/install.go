@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 )
@@ -16,6 +17,7 @@ func (in *Installer) Install(ctx context.Context, plan Plan) error {
 		return err
 	}
 	defer lock.Release()
+	defer in.syncChanges()
 
 	if err := in.writeScripts(); err != nil {
 		return err
@@ -104,4 +106,16 @@ func (in *Installer) wantsLightHooks(ctx context.Context, plan Plan) bool {
 		}
 	}
 	return false
+}
+
+// syncChanges is for the config files among them, which git does not sync.
+func (in *Installer) syncChanges() {
+	if in.DryRun {
+		return
+	}
+	var paths []string
+	for _, change := range in.Changes {
+		paths = append(paths, change.Path)
+	}
+	in.keepGoing(fileio.Barrier(paths...))
 }

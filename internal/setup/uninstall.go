@@ -18,6 +18,7 @@ func (in *Installer) Uninstall(ctx context.Context, plan Plan) error {
 		return err
 	}
 	defer lock.Release()
+	defer in.syncChanges()
 
 	installed, err := in.Dirs.Repositories().List()
 	in.keepGoing(err)

@@ -82,15 +82,21 @@ func (d Dirs) Log(ctx context.Context, e Event) error {
 	}
 	// A full disk can leave half a line, which must not take this one with it.
 	last := []byte{'\n'}
+	isNew := true
 	if info, err := f.Stat(); err == nil && info.Size() > 0 {
+		isNew = false
 		_, _ = f.ReadAt(last, info.Size()-1)
 	}
 	if last[0] != '\n' {
 		line = append([]byte{'\n'}, line...)
 	}
 	_, writeErr := f.Write(append(line, '\n'))
+	syncErr := f.Sync() // `restore --last` goes by the log
 	closeErr := f.Close()
-	return errors.Join(writeErr, closeErr)
+	if err := errors.Join(writeErr, syncErr, closeErr); err != nil || !isNew {
+		return err
+	}
+	return fileio.Sync(d.State)
 }
 
 // Events reads the log, oldest first. Torn lines are passed over. Lines of a newer format

@@ -77,7 +77,7 @@ func (s Stamp) Hold() error {
 
 // Holder returns the pid that Hold wrote, or 0.
 func (s Stamp) Holder() int {
-	data, _ := os.ReadFile(string(s))
+	data, _ := fileio.ReadFile(string(s), MaxRecord)
 	pid, _ := strconv.Atoi(string(data))
 	return pid
 }

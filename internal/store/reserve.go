@@ -19,6 +19,13 @@ const (
 
 func (s Store) reserve() string { return filepath.Join(s.Dir, reserveName) }
 
+// hasReserve is false for a file of that name that cannot be ours. One that a full disk cut short ends at a block.
+func (s Store) hasReserve() bool {
+	const block = 1024
+	info, err := os.Lstat(s.reserve())
+	return err == nil && info.Mode() == fileMode && info.Size() <= reserveSize && info.Size()%block == 0
+}
+
 // SetAside makes the reserve, as far as the disk can spare it.
 func (s Store) SetAside() error {
 	if err := fileio.MakeDir(s.Dir); err != nil {
@@ -34,9 +41,7 @@ func (s Store) SetAside() error {
 
 // RefillReserve makes a spent reserve whole again, once the disk has room.
 func (s Store) RefillReserve() error {
-	info, err := os.Lstat(s.reserve())
-	wanted := err == nil && info.Mode().IsRegular() && info.Size() < reserveSize
-	if !wanted {
+	if !s.hasReserve() || s.Reserved() == reserveSize {
 		return nil
 	}
 	disk, err := folder.DiskOf(s.Dir)
@@ -50,9 +55,12 @@ func (s Store) RefillReserve() error {
 
 // SpendReserve gives its room to the disk.
 func (s Store) SpendReserve() {
+	if !s.hasReserve() {
+		return
+	}
 	f, err := os.OpenFile(s.reserve(), os.O_WRONLY|os.O_TRUNC|syscall.O_NOFOLLOW, 0)
 	if err != nil {
-		return // none was set aside
+		return // the trim has to do without
 	}
 	_ = f.Sync() // some file systems free blocks only then
 	_ = f.Close()
@@ -61,11 +69,16 @@ func (s Store) SpendReserve() {
 // Reserved returns the room that is set aside.
 func (s Store) Reserved() int64 {
 	info, err := os.Lstat(s.reserve())
-	if err != nil {
+	if err != nil || !s.hasReserve() {
 		return 0
 	}
 	return info.Size()
 }
 
 // DropReserve deletes the reserve.
-func (s Store) DropReserve() error { return fileio.Remove(s.reserve()) }
+func (s Store) DropReserve() error {
+	if !s.hasReserve() {
+		return nil
+	}
+	return fileio.Remove(s.reserve())
+}

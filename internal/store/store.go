@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -36,7 +37,11 @@ func IDOf(plain []byte) ID {
 
 // Valid reports whether the id has the form that IDOf gives.
 func (id ID) Valid() bool {
-	return len(id) == 2*sha256.Size && strings.Trim(string(id), "0123456789abcdef") == ""
+	return isHex(string(id), 2*sha256.Size)
+}
+
+func isHex(s string, digits int) bool {
+	return len(s) == digits && strings.Trim(s, "0123456789abcdef") == ""
 }
 
 // Store is the pieces of one archive folder.
@@ -57,22 +62,27 @@ func (s Store) SizeOf(id ID) int64 {
 	return info.Size()
 }
 
-// Size adds up the disk space of all that is in the store.
-func (s Store) Size(ctx context.Context) (int64, error) {
+// Size adds up the disk space of the pieces and their drafts.
+func (s Store) Size(ctx context.Context) (size int64, err error) {
+	files, err := s.files(ctx)
+	for _, file := range files {
+		size += file.Disk
+	}
+	return size, err
+}
+
+// files lists those that are named like a piece or a draft.
+func (s Store) files(ctx context.Context) ([]folder.Node, error) {
 	root, err := folder.Walk(ctx, s.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
+		return nil, nil
 	}
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	var size int64
-	for i := range root.Children {
-		if piece := &root.Children[i]; piece.Name != reserveName {
-			size += piece.Disk
-		}
-	}
-	return size, nil
+	return slices.DeleteFunc(root.Children, func(file folder.Node) bool {
+		return !file.IsFile() || (!ID(file.Name).Valid() && !isDraft(file.Name))
+	}), nil
 }
 
 // lock is shared by writers, and held alone by a sweep. Being on the folder itself, it needs no room.

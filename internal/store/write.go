@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -21,8 +22,18 @@ import (
 	"worktree-care/internal/state"
 )
 
-// draftPrefix starts the name of a piece that is being written.
-const draftPrefix = "draft-"
+// The name of a piece that is being written is a prefix and some hex digits.
+const (
+	draftPrefix = "draft-"
+	draftDigits = 12
+)
+
+const fileMode = 0o600
+
+func isDraft(name string) bool {
+	digits, found := strings.CutPrefix(name, draftPrefix)
+	return found && isHex(digits, draftDigits)
+}
 
 var encoder = sync.OnceValues(func() (*zstd.Encoder, error) {
 	const mostAtOnce = 4 // each takes some megabytes
@@ -83,7 +94,7 @@ func (w *Writer) write(id ID, plain []byte) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	draft := filepath.Join(w.Dir, draftPrefix+state.RandomHex(12))
+	draft := filepath.Join(w.Dir, draftPrefix+state.RandomHex(draftDigits))
 	defer func() { _ = os.Remove(draft) }() // it is gone if all went well
 	if err := writeSynced(draft, frames.EncodeAll(plain, nil)); err != nil {
 		return 0, err
@@ -107,7 +118,7 @@ func (w *Writer) write(id ID, plain []byte) (int64, error) {
 }
 
 func writeSynced(path string, data []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, fileMode)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -39,6 +40,7 @@ type Output struct {
 	Width    int
 	Height   int
 	screen   *screen
+	failure  error // of the first write that failed; the lock of the screen guards it
 }
 
 func newOutput(f *os.File) *Output {
@@ -81,7 +83,19 @@ func (o *Output) write(s string) {
 	o.screen.lock.Lock()
 	defer o.screen.lock.Unlock()
 	o.screen.replace(nil)
-	_, _ = o.File.WriteString(s) // a reader that has gone away must not stop a removal half way
+	if _, err := o.File.WriteString(s); o.failure == nil { // that must not stop a removal half way
+		o.failure = err
+	}
+}
+
+// Failure returns the error that kept some text from being written. A reader that has had enough, as head does, is none.
+func (o *Output) Failure() error {
+	o.screen.lock.Lock()
+	defer o.screen.lock.Unlock()
+	if errors.Is(o.failure, syscall.EPIPE) {
+		return nil
+	}
+	return o.failure
 }
 
 // Line prints one line as it is, however long: for paths and commands, which are copied.

@@ -128,6 +128,7 @@ type run struct {
 	took   time.Duration
 	peak   int64 // the largest process's memory, in KiB on Linux
 	output string
+	cpu    time.Duration // in the programs and in the kernel
 }
 
 func sh(dir, script string) run {
@@ -138,8 +139,9 @@ func sh(dir, script string) run {
 	if err != nil {
 		log.Panicf("%s: %v\n%s", script, err, out)
 	}
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return run{time.Since(start), usage.Maxrss, strings.TrimSpace(string(out))}
+	return run{time.Since(start), usage.Maxrss, strings.TrimSpace(string(out)), cpu}
 }
 
 // contender is a script to time, after one that is not timed.

@@ -27,6 +27,7 @@ var measures = []measure{
 	{"remove", remove},
 	{"trim", trim},
 	{"restore", restore},
+	{"growth", growth},
 	{"archives", manyArchives},
 	{"pass", withTrees(passOverFleet)},
 	{"store", withTrees(storeGrowth)},

@@ -138,7 +138,7 @@ func restoreDependencies(d disk) {
 	r := race(min(*rounds, 3),
 		contender{d.repo, trimFirst, "git worktree-care restore ../worktrees/w1; test -d ../worktrees/w1/node_modules"},
 		contender{d.repo, enter + "rm -rf node_modules; sync", enter + install})
-	report("restore of node_modules / npm ci, warm cache", r[0], r[1], 0.1667)
+	report("restore of node_modules, synced / npm ci, warm cache", r[0], r[1], 0.2)
 }
 
 // trimFleet takes one round, since each needs ten new trees and an empty store.

@@ -24,6 +24,8 @@ type scenario struct {
 	env     []string
 	command string // followed by the words in ~/arguments, if prepare writes that
 	noHusk  bool   // each dependency folder is whole or absent even before anything is settled
+	// onlyGitWrites is set if git changes a checkout in place, which no journal of ours can undo after a power cut.
+	onlyGitWrites bool
 	// check runs after the kill, and after `clean` has settled what it left.
 	check func(w *sandbox.World, wt likeness)
 }
@@ -50,7 +52,7 @@ func TestKills(t *testing.T) {
 			continue
 		}
 		t.Run(s.name, func(t *testing.T) {
-			r := newRange(s.newWorld(t), s)
+			r := newCopiedRange(t, s)
 			ran.Add(1)
 			defer func() {
 				t.Logf("%d kills passed, in a command of %d steps", r.kills, len(r.steps))
@@ -85,22 +87,46 @@ func sample(order []int, steps []string, count int) (taken []int) {
 // firingRange runs one scenario many times from the same start.
 type firingRange struct {
 	scenario
-	w        *sandbox.World
-	wt       likeness
-	start    string // a copy of the world
+	w     *sandbox.World
+	wt    likeness
+	start string // a folder outside the world
+	rewinder
 	steps    []string
 	duration time.Duration
 	kills    int
 }
 
-func newRange(w *sandbox.World, s scenario) *firingRange {
-	r := &firingRange{scenario: s, w: w, wt: remember(w, w.Add("wt", work+s.more)), start: sandbox.Another(w.T).Home}
+// rewinder takes a world back to how it was.
+type rewinder interface {
+	save()
+	reset()
+}
+
+// copiedWorld rewinds from a copy in dir.
+type copiedWorld struct {
+	w   *sandbox.World
+	dir string
+}
+
+func (c copiedWorld) save() { c.w.Run("cp", "-a", c.w.Home, filepath.Dir(c.w.Home)+"/tmp", c.dir).OK() }
+
+func (c copiedWorld) reset() {
+	c.w.In("/").Sh(`rm -rf "$HOME" "$TMPDIR"; cp -a "$1/home" "$1/tmp" "${HOME%/*}"`, c.dir)
+}
+
+func newCopiedRange(t *testing.T, s scenario) *firingRange {
+	w := s.newWorld(t)
+	return newRange(w, s, copiedWorld{w, sandbox.Another(t).Home})
+}
+
+func newRange(w *sandbox.World, s scenario, back rewinder) *firingRange {
+	r := &firingRange{scenario: s, w: w, rewinder: back, wt: remember(w, w.Add("wt", work+s.more)), start: sandbox.Another(w.T).Home}
 	if s.prepare != nil {
 		s.prepare(w)
 	}
 	more, _ := os.ReadFile(w.Path("arguments"))
 	r.command += " " + string(more)
-	w.Run("cp", "-a", w.Home, filepath.Dir(w.Home)+"/tmp", r.start).OK()
+	r.save()
 	// A run that is left alone gives the steps, and must pass the same checks.
 	began := time.Now()
 	ended := r.launch("FAULT_TRACE=" + r.start + "/trace").Wait()
@@ -119,10 +145,6 @@ func newRange(w *sandbox.World, s scenario) *firingRange {
 
 func (r *firingRange) launch(env ...string) sandbox.Job {
 	return configured(r.w, r.config...).Faulty(append(env, r.env...)...).Start(sandbox.Program, strings.Fields(r.command)...)
-}
-
-func (r *firingRange) reset() {
-	r.w.In("/").Sh(`rm -rf "$HOME" "$TMPDIR"; cp -a "$1/home" "$1/tmp" "${HOME%/*}"`, r.start)
 }
 
 // atStep kills the command at a step. A run may have a few steps fewer than the traced one, so if it
@@ -160,25 +182,30 @@ func (r *firingRange) atInstant(delay time.Duration, group bool) {
 }
 
 func (r *firingRange) judge(what string, ended sandbox.Result) {
+	awaitOrphans(r.w)
+	if r.kills%8 == 1 { // life goes on between a crash and the next command
+		r.w.Sh(`git fsck --no-dangling; git worktree prune; git gc -q --prune=now # after ` + what)
+	}
+	r.settle(what, ended)
+	if ended.Code == killed {
+		r.kills++
+	}
+}
+
+// settle runs the next command, and checks what that leaves.
+func (r *firingRange) settle(what string, ended sandbox.Result) {
 	w, passed := r.w, false
 	defer func() {
 		if !passed {
 			w.T.Logf("that was after %s; the command exited %d: %s%s", what, ended.Code, ended.Stdout, ended.Stderr)
 		}
 	}()
-	awaitOrphans(w)
 	if r.noHusk {
 		r.wt.hasNoHalfBuild(w)
-	}
-	// Life goes on between a crash and the next command.
-	if r.kills%8 == 1 {
-		w.Sh(`git fsck --no-dangling; git worktree prune; git gc -q --prune=now`)
 	}
 	w.Run(sandbox.Program, "clean").OK()
 	tidy(w)
 	swept(w)
 	r.check(w, r.wt)
-	if passed = true; ended.Code == killed {
-		r.kills++
-	}
+	passed = true
 }

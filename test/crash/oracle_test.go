@@ -2,6 +2,7 @@ package crash_test
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -129,12 +130,18 @@ func tidy(w *sandbox.World) {
 	w.T.Helper()
 	root := filepath.Dir(w.Home)
 	var found []string
-	sandbox.Must(w.T, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		if debris.MatchString(path[len(root):]) {
-			found = append(found, path)
-		}
-		return err
-	}))
+	// The last two may be symlinks to other disks.
+	for _, top := range []string{root, w.Path(".local/share") + "/", w.Path(".local/state") + "/"} {
+		sandbox.Must(w.T, filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
+			if debris.MatchString(path[len(root):]) {
+				found = append(found, path)
+			}
+			if path == top && errors.Is(err, fs.ErrNotExist) {
+				return nil
+			}
+			return err
+		}))
+	}
 	sandbox.Equal(w.T, "debris", found, nil)
 
 	out := w.In(w.Repo).Sh(`git fsck --no-dangling 2>&1; git worktree prune -nv 2>&1; git for-each-ref --format='%(refname)' 'refs/worktree-care-*' | sed 's/^refs.worktree-care-[a-z]*-//; s/+.*//'`)

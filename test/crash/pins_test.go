@@ -97,7 +97,7 @@ func TestBuildThatStartsOutsideMeanwhile(t *testing.T) {
 // killAtRenames is TestKills for what tidy would take for debris. The quick form kills before each rename, and
 // the long form at every step.
 func killAtRenames(t *testing.T, s scenario) {
-	r := newRange(s.newWorld(t), s)
+	r := newCopiedRange(t, s)
 	for i, step := range r.steps {
 		if step != "rename" && !sandbox.Long() {
 			continue

@@ -16,7 +16,7 @@ var lateDependency = []string{"FAULT_RUN_AT=trim", "FAULT_RUN=" + writeLate("wt/
 
 // writeLate returns a script that moves a new file into a folder under the home folder.
 func writeLate(dir string) string {
-	return "cd; echo late >late; touch moving; mv late " + dir + "; touch wrote"
+	return "cd; echo late >late; sync late; touch moving; mv late " + dir + "; touch wrote"
 }
 
 // takeLateWrite requires that file in dir, if it was moved, and deletes it.
@@ -87,18 +87,27 @@ var scenarios = []scenario{
 		command: "clean", check: linkedAgain,
 	},
 	{name: "shedding", more: linked + editedDependency, prepare: removeLongAgo, command: "clean", check: hasShed},
+	{
+		name: "shedding of stored folders", long: true, more: editedDependency, prepare: removeLongAgo, command: "clean",
+		check: func(w *sandbox.World, wt likeness) {
+			w.Sh(`care archives verify; care restore wt; test -e ~/wt/edited/node_modules`)
+			wt.stands(w)
+			wt.hasNoHalfBuild(w)
+		},
+	},
 	{name: "expire", prepare: remove, config: expiresNow, command: "clean", check: goneOrRestorable},
 	{name: "removal that turns back", env: lateWrite, command: "remove --force wt", check: keepsLateWrite},
 	{name: "open", long: true, prepare: remove, command: "open wt -- true", check: opens},
 	{name: "session start", long: true, prepare: remove, command: "session start --id job --cwd ../wt/src", check: opens},
+	{name: "warm", prepare: withInstallToGive, command: "warm cold", check: isWarmOrCold},
 	{name: "new", command: "new topic --task 7", check: wholeWithRecordOrNothing},
 	{name: "remove with a record", prepare: managed, command: "remove --force topic", check: keepsRecord},
 	{name: "restore with a record", long: true, command: "restore topic", check: keepsRecord, prepare: func(w *sandbox.World) {
 		managed(w)
 		w.Care("remove", "--force", "topic").OK()
 	}},
-	{name: "integrate by merging", prepare: reviewed, command: "integrate topic merge", check: integrates("merge")},
-	{name: "integrate by applying", long: true, prepare: reviewed, command: "integrate topic apply", check: integrates("apply")},
+	{name: "integrate by merging", onlyGitWrites: true, prepare: reviewed, command: "integrate topic merge", check: integrates("merge")},
+	{name: "integrate by applying", onlyGitWrites: true, long: true, prepare: reviewed, command: "integrate topic apply", check: integrates("apply")},
 	{name: "install, run again", prepare: withOwnHooks, command: install, check: hooksWorkUntil(install, "installed")},
 	{name: "install, undone", long: true, prepare: withOwnHooks, command: install, check: hooksWorkUntil(uninstall, "original")},
 	{
@@ -144,6 +153,16 @@ var scenarios = []scenario{
 			crash("rmdir", expiresNow, "clean")(w)
 		},
 	},
+}
+
+// withInstallToGive makes ~/cold, which lacks what ~/donor has.
+func withInstallToGive(w *sandbox.World) {
+	w.Add("donor", `commit package-lock.json '{}'; build; echo '{}' >node_modules/.package-lock.json
+		find . -exec touch -t "$(ago 3600)" {} +; git worktree add -q -b cold ~/cold`)
+}
+
+func isWarmOrCold(w *sandbox.World, _ likeness) {
+	w.Sh(`care warm cold; diff -r ~/cold/node_modules ~/donor/node_modules`)
 }
 
 func remove(w *sandbox.World) { w.Care("remove", "--force", "wt").OK() }

@@ -51,6 +51,11 @@ func parseCall(line string) (name, args string, paths []string) {
 
 func (d disk) apply(name, args string, paths []string) {
 	switch {
+	case name == "syncfs": // the whole world is on one file system
+		clear(d.pending)
+		for path := range d.synced {
+			d.synced[path] = true
+		}
 	case strings.HasSuffix(name, "sync"):
 		d.synced[paths[0]] = true
 		for path := range d.pending {
@@ -88,7 +93,7 @@ func TestTheWayBackIsSyncedBeforeTheFirstDelete(t *testing.T) {
 	}
 	const list = `find ~/repo/.git/objects ~/repo/.git/refs ~/` + archivesDir + ` -type f || true`
 	before := strings.Fields(w.Sh(list))
-	w.Run("strace", "-fyz", "-s0", "-o", w.Path("trace"), "-e", "trace=/^(f(data)?sync|write|open|mkdir|rename|link|unlink|rmdir)(at2?)?$",
+	w.Run("strace", "-fyz", "-s0", "-o", w.Path("trace"), "-e", "trace=/^(f(data)?sync|syncfs|write|open|mkdir|rename|link|unlink|rmdir)(at2?)?$",
 		sandbox.Program, "remove", "--force", "wt").OK()
 	needed := slices.DeleteFunc(strings.Fields(w.Sh(list)), func(path string) bool { return slices.Contains(before, path) })
 	trace, err := os.ReadFile(w.Path("trace"))

@@ -28,6 +28,6 @@ func TestWarmDoesNotFillTheDisk(t *testing.T) {
 	w := withInstall(t)
 	w.Mount(w.Path("small"), "-t", "tmpfs", "-o", "size=4m", "tmpfs")
 	w.Sh(`head -c 5M /dev/urandom >node_modules/p/big; touch node_modules/.package-lock.json; git worktree add -q ~/small/wt`)
-	w.Care("warm", "wt").Exit(1).StdoutSays("a copy takes 5", "no space left")
+	w.Care("warm", "wt").Exit(1).StdoutSays("it needs 5", "can spare")
 	sandbox.Equal(t, "what is on the disk", w.Sh("ls -A ~/small"), "wt")
 }
