@@ -67,18 +67,20 @@ func (a *Archive) Mentions(ctx context.Context, repo *git.Repo, words string) (b
 	return slices.ContainsFunc(files, has), err
 }
 
-// Patch streams the diff of the archive's own commits and of its edits to tracked files.
-func (a *Archive) Patch(ctx context.Context, repo *git.Repo, read func(io.Reader) error) error {
+// Patch returns the diff of the archive's own commits and of its edits to tracked files.
+func (a *Archive) Patch(ctx context.Context, repo *git.Repo) (patch string, err error) {
 	if !a.hasChanges() {
-		return nil
+		return "", nil
 	}
 	end := a.Head
 	if a.Bundle != nil {
 		end = git.OID(a.Refs[0].Value)
 	}
-	return a.withObjects(ctx, repo, func(objects git.Client) error {
-		return objects.Patch(ctx, a.workStart(), end, read)
+	err = a.withObjects(ctx, repo, func(objects git.Client) error {
+		patch, err = objects.Patch(ctx, a.workStart(), end)
+		return err
 	})
+	return patch, err
 }
 
 // fileUser is given a file or symlink of the worktree, with its bytes.

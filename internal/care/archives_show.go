@@ -2,8 +2,6 @@ package care
 
 import (
 	"context"
-	"io"
-	"strings"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
@@ -115,10 +113,5 @@ func patchOf(ctx context.Context, d datedArchive) (string, error) {
 		return "", fault.Failed("repository-gone", "the diff needs the repository %s", d.Repository).
 			Next("restore it into a clone: %s --repo CLONE", text.Command("restore", d.ID))
 	}
-	var patch strings.Builder
-	err := d.Patch(ctx, d.repo, func(r io.Reader) error {
-		_, err := io.Copy(&patch, r)
-		return err
-	})
-	return patch.String(), err
+	return d.Patch(ctx, d.repo)
 }

@@ -31,6 +31,8 @@ type Plan struct {
 	FailedChecks   []text.Raw `json:"failed_checks"`
 	SHA256         string     `json:"plan_sha256"`
 	Next           *text.Raw  `json:"next"`
+	Notes          []text.Raw `json:"notes"`
+	Patch          *text.Raw  `json:"patch,omitempty"` // only if it was asked for
 	Outcome
 
 	Branch       string       `json:"-"`
@@ -72,6 +74,7 @@ func planOf(p *review.Plan) *Plan {
 		FailedChecks: text.Raws(p.FailedChecks()),
 		SHA256:       p.SHA256,
 		Next:         text.OrNil(p.Next()),
+		Notes:        text.Raws(p.Notes),
 		Branch:       p.Head.Branch,
 		Record:       recordOf(p.Record),
 		Changes:      p.Changes,
@@ -83,12 +86,18 @@ func planOf(p *review.Plan) *Plan {
 	return plan
 }
 
+// CompareRequest asks for a plan.
+type CompareRequest struct {
+	ReviewRequest
+	Patch bool
+}
+
 // Compare works out the plan, and changes nothing.
-func (s *Service) Compare(ctx context.Context, request ReviewRequest) (*Plan, error) {
+func (s *Service) Compare(ctx context.Context, request CompareRequest) (*Plan, error) {
 	if err := s.beginLooking(ctx); err != nil {
 		return nil, err
 	}
-	subject, err := s.findSubject(ctx, request)
+	subject, err := s.findSubject(ctx, request.ReviewRequest)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +105,15 @@ func (s *Service) Compare(ctx context.Context, request ReviewRequest) (*Plan, er
 	if err != nil {
 		return nil, err
 	}
-	return planOf(plan), nil
+	response := planOf(plan)
+	if request.Patch {
+		patch, err := plan.Repo.Patch(ctx, plan.Base, plan.Candidate)
+		if err != nil {
+			return nil, err
+		}
+		response.Patch = new(text.Raw(patch))
+	}
+	return response, nil
 }
 
 func (s *Service) findSubject(ctx context.Context, request ReviewRequest) (review.Subject, error) {

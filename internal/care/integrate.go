@@ -19,11 +19,12 @@ type IntegrateRequest struct {
 
 // IntegrateResponse says how the target moved.
 type IntegrateResponse struct {
-	After    OID      `json:"after"`
-	Before   OID      `json:"before"`
-	Path     text.Raw `json:"path"`
-	Strategy Strategy `json:"strategy"`
-	Target   text.Raw `json:"target"`
+	After    OID        `json:"after"`
+	Before   OID        `json:"before"`
+	Path     text.Raw   `json:"path"`
+	Strategy Strategy   `json:"strategy"`
+	Target   text.Raw   `json:"target"`
+	Notes    []text.Raw `json:"notes"`
 
 	Commits int    `json:"-"`
 	Finish  string `json:"-"` // the command that ends its task; "" if it is not managed
@@ -63,6 +64,7 @@ func (s *Service) Integrate(ctx context.Context, request IntegrateRequest) (*Int
 		Path:     text.Raw(subject.Path),
 		Strategy: request.Strategy,
 		Target:   text.Raw(plan.Target),
+		Notes:    text.Raws(plan.Notes),
 		Commits:  len(plan.Commits),
 	}
 	if plan.Record != nil {
@@ -73,5 +75,5 @@ func (s *Service) Integrate(ctx context.Context, request IntegrateRequest) (*Int
 
 // syncCheckouts makes durable what git has written into the repository's checkouts, which it does not sync.
 func syncCheckouts(subject review.Subject) error {
-	return fileio.Barrier(subject.Path, subject.Repo.Path, subject.Repo.GitDir)
+	return fileio.Barrier(subject.Path, subject.Repo.MainCheckout(), subject.Repo.GitDir)
 }

@@ -2,10 +2,11 @@ package care
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"strings"
 
 	"worktree-care/internal/fault"
-	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
@@ -13,6 +14,7 @@ import (
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
+	"worktree-care/internal/state"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -31,7 +33,7 @@ func (s *Service) createOrAttach(
 		return err
 	}
 	s.warnOfStart(ctx, from, wanted, record)
-	if err := prepare(ctx, from, record, w, warm); err != nil {
+	if err := s.prepare(ctx, from, record, w, warm); err != nil {
 		s.afterCommand(context.WithoutCancel(ctx), from.repo, record, true)
 		name := s.nameOf(ctx, false, w.Path, wanted.Name, string(record.Branch))
 		return fault.Failed("post-create", "%s was made, but is not ready: %w", text.Tilde(w.Path), err).
@@ -50,19 +52,27 @@ func attach(repo *inventory.Repository, record task.Record, existing git.Worktre
 	return task.WriteRecordID(existing, record.ID)
 }
 
-// prepare copies the files that .worktreeinclude names, warms the worktree, and runs worktreeCare.postCreate.
-func prepare(ctx context.Context, from origin, record task.Record, w git.Worktree, warm func() *Warmed) error {
-	if from.git.WorkTree != "" {
-		if _, err := task.CopyIncluded(ctx, from.git, w.Path); err != nil {
-			return err
-		}
-		if err := fileio.Barrier(w.Path); err != nil {
-			return err
-		}
+// prepare copies the files that .worktreeinclude names and the hooks, warms the worktree, and runs
+// worktreeCare.postCreate.
+func (s *Service) prepare(
+	ctx context.Context, from origin, record task.Record, w git.Worktree, warm func() *Warmed,
+) error {
+	sources, err := task.Sources(ctx, from.repo, from.git)
+	if err != nil {
+		return err
 	}
+	leftOut, err := task.CopyIncluded(ctx, from.repo, sources, w.Path)
+	for _, note := range leftOut {
+		s.observer.Note(note)
+	}
+	if err != nil {
+		return err
+	}
+	s.warn(task.CopyHooks(ctx, from.repo, sources, w.Path))
 	warm()
 	script := from.repo.Settings.PostCreate
 	if script == "" {
+		s.warn(skippedHook(from.repo, record))
 		return nil
 	}
 	made := inventory.Worktree{Worktree: w, Repo: from.repo, Head: git.Head{Branch: string(record.Branch)}}
@@ -84,15 +94,23 @@ func (s *Service) runTask(
 	ctx context.Context, repo *inventory.Repository, record task.Record, lease inuse.Lease, command Command,
 ) CommandResult {
 	foreground := command.in(string(record.Path), managedEnv(record, lease)...)
-	foreground.EndStraysBut = s.dirs.Running().Holder // a pass that the command's hooks started
+	foreground.Spared = s.nameSpared
 	result := run(foreground)
 
 	ctx = context.WithoutCancel(ctx)
 	s.afterCommand(ctx, repo, record, *result.ExitCode != 0)
 	s.warnOfWrites(ctx, repo, record)
-	// As at any session's close. It also makes up for a pass that was stopped before it could name itself.
+	// As at any session's close. It also makes up for a pass that was stopped before it could detach.
 	s.warn(setup.AskForPass(ctx, s.dirs, "new"))
 	return result
+}
+
+// nameSpared passes over our own work, such as a pass that the command's hooks started. The system cuts names short.
+func (s *Service) nameSpared(pid int, name string) {
+	const shortName = 15
+	if !strings.HasPrefix(name, state.Program[:shortName]) {
+		s.observer.Note(fmt.Sprintf("%s has a session of its own, and goes on running; to stop it: kill %d", name, pid))
+	}
 }
 
 // afterCommand marks the task failed if its command did. The record of a shared checkout with no task has served its

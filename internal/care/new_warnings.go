@@ -7,8 +7,10 @@ import (
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
+	"worktree-care/internal/setup"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -75,4 +77,16 @@ func (s *Service) archivedWorkOf(ctx context.Context, path string) error {
 	}
 	return fault.Failed("archived-work", "%s has archived work (%s)", a.Branch, a.Summary).
 		Next("to get it back: %s", reclaim.RestoreBeside(a, path))
+}
+
+// skippedHook returns nil unless `git worktree add` would have run a hook of the user's.
+func skippedHook(repo *inventory.Repository, record task.Record) error {
+	path := string(record.Path)
+	if !setup.HasUsersHook(repo.Repo, path, "post-checkout") {
+		return nil
+	}
+	none := strings.Repeat("0", len(record.Base))
+	run := text.ShellJoin("git", "-C", path, "hook", "run", "post-checkout", "--", none, string(record.Base), "1")
+	return fault.Failed("hook-skipped", "the post-checkout hook did not run, since `new` runs no hook").
+		Next("if it sets worktrees up, name it in worktreeCare.postCreate, or run it now: %s", run)
 }

@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/reclaim"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
@@ -162,6 +163,10 @@ func (s *Service) warm(ctx context.Context, repo *inventory.Repository, w git.Wo
 			cold.Reason = text.Raw(err.Error())
 			warmed.Skipped = append(warmed.Skipped, cold)
 		}
+	}
+	if len(warmed.Folders) > 0 { // the install would have made them
+		sources, err := task.Sources(ctx, repo, repo.Client)
+		s.warn(errors.Join(err, task.CopyHooks(ctx, repo, sources, w.Path)))
 	}
 	return warmed, nil
 }

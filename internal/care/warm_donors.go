@@ -30,8 +30,8 @@ var errNoDonor = errors.New("no other checkout and no archive has an install tha
 // checkoutsOf returns the paths of a repository's checkouts that are there, the main one first.
 func checkoutsOf(repo *inventory.Repository, linked []git.Worktree) []string {
 	paths := mapped(linked, func(w git.Worktree) string { return w.Path })
-	if !repo.Bare() {
-		paths = slices.Insert(paths, 0, repo.Path)
+	if main := repo.MainCheckout(); main != "" {
+		paths = slices.Insert(paths, 0, main)
 	}
 	return filtered(paths, git.IsCheckout)
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -83,8 +82,12 @@ func (a *app) drawArchive(shown *care.ShowArchiveResponse) {
 	a.out.Fields(f)
 	a.out.Blank()
 	a.out.Line(ui.Plain, "To bring it back: %s", text.Command("restore", shown.ID))
-	if shown.Patch != nil {
+	a.sayPatch(shown.Patch)
+}
+
+func (a *app) sayPatch(patch *text.Raw) {
+	if patch != nil {
 		a.out.Blank()
-		_ = a.out.Copy(strings.NewReader(string(*shown.Patch))) // a reader may leave early
+		a.out.Patch(string(*patch))
 	}
 }

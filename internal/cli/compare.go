@@ -17,7 +17,7 @@ func (a *app) compare() *command {
 		summary:   "Show exactly what a worktree would bring into its target branch",
 		details:   "It ends with the command to run next. Nothing is changed.",
 		arguments: []argument{worktreeArgument.orNone()},
-		flags:     reviewFlags(),
+		flags:     reviewFlags(&cli.BoolFlag{Name: "patch", Aliases: []string{"p"}, Usage: "add the diff"}),
 		examples:  []example{{"compare fix-login", "commits, files, drift and conflicts"}},
 		run:       a.runCompare,
 	}
@@ -33,12 +33,14 @@ func reviewRequest(c *cli.Context) care.ReviewRequest {
 }
 
 func (a *app) runCompare(c *cli.Context) error {
-	plan, err := ask(a, c, (*care.Service).Compare, reviewRequest(c))
+	request := care.CompareRequest{ReviewRequest: reviewRequest(c), Patch: c.Bool("patch")}
+	plan, err := ask(a, c, (*care.Service).Compare, request)
 	if err != nil {
 		return err
 	}
 	return a.report(plan, func() {
 		drawPlan(a.out, plan)
+		a.sayPatch(plan.Patch)
 		a.sayNext(plan)
 	})
 }
@@ -78,6 +80,7 @@ func drawPlan(out *ui.Output, plan *care.Plan) {
 	f.Add("Fingerprint", care.ShortDigest(plan.Fingerprint))
 	f.Add("Plan", care.ShortDigest(plan.SHA256))
 	out.Fields(f)
+	sayNotes(out, plan.Notes)
 }
 
 func (a *app) sayNext(plan *care.Plan) {

@@ -55,6 +55,7 @@ func (a *app) runIntegrate(c *cli.Context) error {
 		}
 		a.out.Line(ui.Green, "%s moved from %s to %s, with %s.",
 			response.Target, response.Before.Short(), response.After.Short(), commits)
+		sayNotes(a.out, response.Notes)
 		if response.Finish != "" {
 			a.out.Line(ui.Plain, "If its task is over: %s", response.Finish)
 		}

@@ -103,10 +103,14 @@ func sayRestored(out *ui.Output, r care.Restored) {
 	if r.Bytes != nil && *r.Bytes > 0 {
 		out.Line(ui.Plain, "That takes about %s, and fits.", text.Size(*r.Bytes))
 	}
-	for _, note := range r.Notes {
+	sayNotes(out, r.Notes)
+	sayMissing(out, r.Missing)
+}
+
+func sayNotes(out *ui.Output, notes []text.Raw) {
+	for _, note := range notes {
 		out.Say(ui.Yellow, "Note: %s.", note)
 	}
-	sayMissing(out, r.Missing)
 }
 
 func sayMissing(out *ui.Output, missing care.Missing) {

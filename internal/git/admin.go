@@ -36,3 +36,21 @@ func (w Worktree) BarelyBegun() bool {
 
 // Unlist makes git pass over the admin folder, so that it can be deleted where it stands.
 func (w Worktree) Unlist() error { return fileio.Remove(filepath.Join(w.Admin, GitDirLinkName)) }
+
+// ShareCryptKeys links a new admin folder to git-crypt's keys in the first of the git folders that has them.
+// Its filter looks only in the worktree's own.
+func ShareCryptKeys(admin string, gitDirs ...string) error {
+	const name = "git-crypt"
+	for _, gitDir := range gitDirs {
+		keys, err := filepath.EvalSymlinks(filepath.Join(gitDir, name))
+		if err != nil {
+			continue
+		}
+		link, err := filepath.Rel(admin, keys)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(link, filepath.Join(admin, name))
+	}
+	return nil
+}

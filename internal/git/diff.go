@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"io"
 	"strings"
 
 	"worktree-care/internal/proc"
@@ -48,9 +47,9 @@ func (c Client) CheckDiff(ctx context.Context, from, to OID) (problems []string,
 	return problems, err
 }
 
-// Patch streams the diff between two commits.
-func (c Client) Patch(ctx context.Context, from, to OID, read func(io.Reader) error) error {
-	job := c.bulk().job(nil, "diff-tree", "-r", "--patch", "--no-color", "--no-ext-diff", "--no-textconv",
-		string(from), string(to))
-	return job.Stream(ctx, read)
+// Patch returns the diff between two commits.
+func (c Client) Patch(ctx context.Context, from, to OID) (string, error) {
+	patch, err := c.bulk().job(nil, "diff-tree", "-r", "--patch", "--no-color", "--no-ext-diff", "--no-textconv",
+		string(from), string(to)).Output(ctx)
+	return string(patch), err
 }

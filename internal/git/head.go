@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -78,8 +79,8 @@ func (r *Repo) CheckedOut(ctx context.Context, branch, except string) (Worktree,
 	if err != nil {
 		return Worktree{}, false, err
 	}
-	if !r.Bare() {
-		all = append(all, Worktree{Path: r.Path, Admin: r.GitDir})
+	if !r.Bare() || r.IsWronglyBare(ctx) {
+		all = append(all, Worktree{Path: cmp.Or(r.MainCheckout(), r.Path), Admin: r.GitDir})
 	}
 	for _, w := range all {
 		if w.Admin == except {

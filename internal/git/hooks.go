@@ -12,10 +12,15 @@ import (
 // ConfigHooks is the first git that runs the hooks which config defines.
 var ConfigHooks = Version{2, 54}
 
+// HooksPath is the folder of hooks. A relative one lies in each checkout.
+func (r *Repo) HooksPath() string {
+	return pathname.ExpandHome(r.Config.String("core.hooksPath", r.GitDir+"/hooks"))
+}
+
 // HookDirs returns where git looks for the repository's hooks. A relative core.hooksPath
 // names a folder in each worktree; those that are there count, and the main worktree's always.
 func (r *Repo) HookDirs() (dirs []string, perWorktree bool) {
-	dir := pathname.ExpandHome(r.Config.String("core.hooksPath", r.GitDir+"/hooks"))
+	dir := r.HooksPath()
 	if filepath.IsAbs(dir) {
 		return []string{pathname.Real(dir)}, false
 	}

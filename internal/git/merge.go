@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"worktree-care/internal/proc"
 )
@@ -69,4 +70,18 @@ func parseMerges(f []string) (merges []Merge) {
 		f = f[end+1:]
 	}
 	return merges
+}
+
+// AsIfMerged returns a commit with the files of target that also descends from the others, so that a merge with it
+// brings only what came after those. With no others, that is target.
+func (c Client) AsIfMerged(ctx context.Context, target OID, others []OID) (OID, error) {
+	if len(others) == 0 {
+		return target, nil
+	}
+	tree, err := c.Resolve(ctx, string(target)+"^{tree}")
+	if err != nil {
+		return "", err
+	}
+	// Git's walks trust that no commit is much older than its parents.
+	return c.WriteCommit(ctx, tree, append([]OID{target}, others...), time.Now(), "as if merged")
 }

@@ -7,10 +7,12 @@ import (
 	"worktree-care/internal/fileio"
 )
 
-// Rebase replays the client's branch onto a commit, whatever the user's rebase.* settings would add to that.
-func (c Client) Rebase(ctx context.Context, onto OID) error {
+// Rebase replays onto a commit those of the client's branch that upstream lacks, whatever the user's rebase.* settings
+// would add to that. None is skipped for its patch alone, since it may do again what has been undone.
+func (c Client) Rebase(ctx context.Context, onto, upstream OID) error {
 	return c.forUser().run(ctx, nil, "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash",
-		"--no-update-refs", "--no-fork-point", "--no-rerere-autoupdate", string(onto))
+		"--no-update-refs", "--no-fork-point", "--no-rerere-autoupdate", "--reapply-cherry-picks",
+		"--onto", string(onto), string(upstream))
 }
 
 // ContinueRebase goes on after conflicts were resolved.

@@ -68,3 +68,9 @@ func parseReflog(data []byte) (entries []LogEntry) {
 	}
 	return entries
 }
+
+// StartOf returns what a branch was made from, given the first entry of its reflog: a branch's short name, or as typed.
+func StartOf(first LogEntry) string {
+	start := strings.TrimPrefix(first.Message, "branch: Created from ")
+	return strings.TrimPrefix(strings.TrimPrefix(start, BranchPrefix), RemotePrefix)
+}

@@ -101,3 +101,8 @@ func (c Client) RemoteTipsContaining(ctx context.Context, commit OID) ([]OID, er
 	lines, err := c.lines(ctx, nil, "for-each-ref", "--format=%(objectname)", "--contains="+string(commit), RemotePrefix)
 	return asOIDs(lines), err
 }
+
+// BranchesWith lists the local branches that have a commit in their history.
+func (c Client) BranchesWith(ctx context.Context, commit OID) ([]string, error) {
+	return c.lines(ctx, nil, "for-each-ref", "--format=%(refname)", "--contains="+string(commit), BranchPrefix)
+}

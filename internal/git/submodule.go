@@ -86,10 +86,7 @@ func (c Client) takeRemoteRefs(ctx context.Context, source string) error {
 		return err
 	}
 	const remotes = RemotePrefix + "*:" + RemotePrefix + "*"
-	err = c.bulk().with("GIT_ALLOW_PROTOCOL=file").run(ctx, nil,
-		"fetch", "--quiet", "--update-shallow", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
-		"--", source, remotes)
-	if err != nil {
+	if err := c.fetchLocal(ctx, source, remotes); err != nil {
 		return err
 	}
 	refs, err := Client{GitDir: source, Timeout: c.Timeout}.WithoutFiles().Refs(ctx, RemotePrefix)
@@ -105,6 +102,17 @@ func (c Client) takeRemoteRefs(ctx context.Context, source string) error {
 		}
 	}
 	return nil
+}
+
+// FetchHeadOf copies the HEAD of the repository at source, with its history, to a ref.
+func (c Client) FetchHeadOf(ctx context.Context, source, ref string) error {
+	return c.fetchLocal(ctx, source, "+HEAD:"+ref)
+}
+
+func (c Client) fetchLocal(ctx context.Context, source, refspec string) error {
+	return c.bulk().with("GIT_ALLOW_PROTOCOL=file").run(ctx, nil,
+		"fetch", "--quiet", "--update-shallow", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
+		"--", source, refspec)
 }
 
 // takeRemoteConfig replaces the remote that cloning made with the source's, and initialises the same submodules.

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"worktree-care/internal/folder"
@@ -92,6 +93,7 @@ func (w *Worktree) readContents(ctx context.Context, root, admin *folder.Node) (
 	if err != nil {
 		return Contents{}, nil, err
 	}
+	top.status.Untracked = slices.DeleteFunc(top.status.Untracked, s.isDependencyLink)
 	changed, err := s.addCheckout(ctx, "", top)
 	if err != nil {
 		return Contents{}, nil, err

@@ -27,7 +27,7 @@ func (p *Project) InstallIn(ctx context.Context, checkout string) (*Install, err
 	}
 	for _, rel := range slices.Sorted(maps.Keys(p.inputs)) { // which is quicker than reading the whole project
 		data, err := fileio.ReadFile(filepath.Join(checkout, p.Dir, rel), maxInput)
-		if err != nil || digestOf(data) != p.inputs[rel] {
+		if err != nil || digestOfInput(rel, data) != p.inputs[rel] {
 			return nil, fmt.Errorf("its %s differs", filepath.Join(p.Dir, rel))
 		}
 	}

@@ -20,6 +20,7 @@ type landing struct {
 type search struct {
 	git    git.Client
 	tips   []git.OID
+	since  git.OID // if set, a commit up to it is nobody's twin
 	landed map[git.OID]landing
 }
 
@@ -173,12 +174,17 @@ func (s search) byPatch(ctx context.Context, topics []topic) error {
 	}
 	var forks []git.OID
 	var wanted []git.Span
+	isWanted := map[git.Span]bool{}
 	for _, t := range topics {
 		forks = append(forks, t.forks[0])
-		wanted = append(wanted, t.whole())
-		wanted = append(wanted, t.commitSpans()...)
+		for _, span := range append([]git.Span{t.whole()}, t.commitSpans()...) {
+			if !isWanted[span] {
+				wanted = append(wanted, span)
+			}
+			isWanted[span] = true
+		}
 	}
-	oldest, err := s.git.CommonAncestor(ctx, forks)
+	oldest, err := s.git.CommonAncestor(ctx, slices.Compact(forks))
 	if err != nil {
 		return err
 	}
@@ -262,7 +268,11 @@ func (s search) baseWithAll(ctx context.Context, t topic, spans []git.Span, twin
 		return "", nil
 	}
 	for _, tip := range s.tips {
-		since, err := s.git.CommitIDs(ctx, git.Range{From: []git.OID{tip}, Not: t.forks})
+		before := slices.Clone(t.forks)
+		if s.since != "" {
+			before = append(before, s.since)
+		}
+		since, err := s.git.CommitIDs(ctx, git.Range{From: []git.OID{tip}, Not: before})
 		if err != nil {
 			return "", err
 		}

@@ -52,7 +52,9 @@ func (f productFinder) search(rel string, dir *folder.Node, at productPlace) {
 		path := folder.Join(rel, n.Name)
 		here := at
 		here.ignored = at.ignored || f.files.ignored[path]
-		if f.files.Droppable[path] != n && !f.isDependency[n] && (n.IsDir() || here.ignored) {
+		if n.IsSymlink() && f.isDependencyLink(path) {
+			f.found[n] = true
+		} else if f.files.Droppable[path] != n && !f.isDependency[n] && (n.IsDir() || here.ignored) {
 			f.searchEntry(path, dir, n, here)
 		}
 	}

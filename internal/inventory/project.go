@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +31,9 @@ var (
 	// toolSettings choose the layout of an install, and the Node that its native modules are built for.
 	toolSettings = []string{".yarnrc.yml", ".nvmrc", ".node-version"}
 	patchFolders = []string{"patches", ".yarn/patches"}
-	patchDirFlag = regexp.MustCompile(`--patch-dir[= ]+['"]?([^\s'";&]+)`)
+	// yarnCopiesPattern fits a package that is named by a path, with "file:" or without.
+	yarnCopiesPattern = regexp.MustCompile(`@file:|(?m)^\S.*@(\.\.?|~)?/`)
+	patchDirFlag      = regexp.MustCompile(`--patch-dir[= ]+['"]?([^\s'";&]+)`)
 )
 
 // ErrNoLockFile is for a folder that is no Project.
@@ -49,6 +50,8 @@ type Project struct {
 	members    []string              // its workspaces, relative to Dir
 	inputs     map[string]string     // the digest of each file that an install depends on, by its path from Dir
 	locked     map[string]npmPackage // nil unless npm's lock file lists them
+	yarnNames  []string              // of the packages in yarn's lock file
+	patches    []string              // those of patch-package, relative to Dir
 	hasScripts bool                  // that run after the installer has written its stamp
 }
 
@@ -71,9 +74,7 @@ func ReadProject(checkout, dir string) (*Project, error) {
 	var manifest packageManifest
 	_ = json.Unmarshal(fileio.DecodeText(data), &manifest) // what the installer cannot read either names nothing
 	p.findMembers(manifest)
-	for _, script := range []string{"install", "postinstall", "prepare"} {
-		p.hasScripts = p.hasScripts || manifest.Scripts[script] != ""
-	}
+	p.hasScripts = len(installScriptsOf(manifest.Scripts)) > 0
 
 	others := slices.Clone(toolSettings)
 	for _, member := range p.members {
@@ -95,7 +96,7 @@ func (p *Project) readInput(rel string) ([]byte, error) {
 		return nil, nil
 	}
 	data, err := fileio.ReadFile(p.path(rel), maxInput)
-	p.inputs[rel] = digestOf(data)
+	p.inputs[rel] = digestOfInput(rel, data)
 	return data, err
 }
 
@@ -115,9 +116,15 @@ func (p *Project) readLockFiles() error {
 		if name != yarnLock && p.locked == nil {
 			p.locked = parseNpmPackages(data)
 		}
-		if name == yarnLock && bytes.Contains(data, []byte("@file:")) {
-			return errors.New("yarn copies a file: dependency into it, which may differ between worktrees")
+		if name == yarnLock && yarnCopiesPattern.Match(data) {
+			return errors.New("yarn copies a local package into it, which may differ between worktrees")
 		}
+		if name == yarnLock {
+			p.yarnNames = yarnPackageNames(data)
+		}
+	}
+	if err := checkNoLocalCopy(p.locked); err != nil {
+		return err
 	}
 	if len(p.inputs) == 0 {
 		return ErrNoLockFile
@@ -167,6 +174,7 @@ func (p *Project) readPatches(manifest packageManifest) error {
 			folders = append(folders, path.Clean(match[1]))
 		}
 	}
+	runsPatchPackage := strings.Contains(fmt.Sprint(installScriptsOf(manifest.Scripts)), "patch-package")
 	for _, dir := range folders {
 		if info, err := os.Stat(p.path(dir)); err != nil || !info.IsDir() {
 			continue
@@ -178,6 +186,9 @@ func (p *Project) readPatches(manifest packageManifest) error {
 			p.hasScripts = true
 			p.noteChange(path.Join(dir, rel)) // a folder's time shows a patch that was deleted
 			if !e.IsDir() {
+				if runsPatchPackage && !strings.HasPrefix(dir, ".yarn") {
+					p.patches = append(p.patches, path.Join(dir, rel))
+				}
 				_, err = p.readInput(path.Join(dir, rel))
 			}
 			return err
@@ -203,7 +214,7 @@ func (p *Project) Folders() []string {
 
 // Recipe is the same for two projects if an install of one serves the other.
 func (p *Project) Recipe() string {
-	recipe := fmt.Appendf(nil, "%s/%s\x00%s\x00", runtime.GOOS, runtime.GOARCH, p.Dir)
+	recipe := fmt.Appendf(nil, "%s/%s/%s\x00%s\x00", runtime.GOOS, runtime.GOARCH, libc(), p.Dir)
 	for _, rel := range slices.Sorted(maps.Keys(p.inputs)) {
 		recipe = fmt.Appendf(recipe, "%s\x00%s\x00", rel, p.inputs[rel])
 	}

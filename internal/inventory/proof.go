@@ -49,9 +49,13 @@ func hasAny(dir *folder.Node, paths []string) bool {
 
 func (p prover) fits(candidate folderPattern, rel string, dir *folder.Node) bool {
 	r := candidate.rule
-	if !matches(candidate.name, dir.Name) || !r.fitsEntries(dir) {
-		return false
-	}
+	return matches(candidate.name, dir.Name) && r.fitsEntries(dir) && p.fitsPlace(candidate, rel) &&
+		!holdsAny(dir, r.HoldsNo)
+}
+
+// fitsPlace reports whether the rule's folder could be at rel, by the files around it.
+func (p prover) fitsPlace(candidate folderPattern, rel string) bool {
+	r := candidate.rule
 	above := rel
 	for range strings.Count(candidate.pattern, "/") + 1 {
 		above = path.Dir(above)
@@ -63,7 +67,7 @@ func (p prover) fits(candidate folderPattern, rel string, dir *folder.Node) bool
 	if r.AlsoBeside != "" && project.Child(r.AlsoBeside) == nil {
 		return false
 	}
-	return (len(r.Beside) == 0 || len(r.Beside.files(project)) > 0) && !holdsAny(dir, r.HoldsNo)
+	return len(r.Beside) == 0 || len(r.Beside.files(project)) > 0
 }
 
 // holdsAny looks at any depth for a file with one of the names.

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,6 +24,13 @@ type npmPackage struct {
 	Extraneous  bool         `json:"extraneous"`
 	OS          platformList `json:"os"`
 	CPU         platformList `json:"cpu"`
+	Libc        platformList `json:"libc"`
+
+	Resolved             string         `json:"resolved"`
+	Integrity            string         `json:"integrity"`
+	Link                 bool           `json:"link"`
+	HasInstallScript     bool           `json:"hasInstallScript"`
+	OptionalDependencies map[string]any `json:"optionalDependencies"`
 }
 
 // isRequired reports whether every full install has the package.
@@ -73,15 +81,15 @@ var errOtherPlatform = errors.New("it was installed for another platform")
 // checkStamp compares what the installer says that it did with what a plain install here would do.
 func (p *Project) checkStamp(name string, folders map[string]*folder.Node) error {
 	data, err := fileio.ReadFile(p.path(nodeModules+"/"+name), maxInput)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case name == npmStamp:
-		return p.checkNpmPackages(parseNpmPackages(data), folders)
-	case name == yarnOneStamp:
-		return checkYarnIntegrity(data)
 	}
-	return nil
+	if name != npmStamp {
+		return cmp.Or(p.checkYarnIntegrity(data), p.checkYarnNatives(folders[p.TopFolder()]), p.checkPatched())
+	}
+	installed := parseNpmPackages(data)
+	return cmp.Or(p.checkNpmPackages(installed, folders), checkNoLocalCopy(installed),
+		p.checkOptionalPackages(installed), p.checkAddonsBuilt(installed, folders), p.checkPatched())
 }
 
 func (p *Project) checkNpmPackages(installed map[string]npmPackage, folders map[string]*folder.Node) error {
@@ -94,7 +102,7 @@ func (p *Project) checkNpmPackages(installed map[string]npmPackage, folders map[
 			return errOtherPlatform
 		case p.locked != nil && (!isLocked || have.Version != want.Version):
 			return fmt.Errorf("its %s is not as its lock file says", rel)
-		case !isAmong(folders, path.Join(p.Dir, rel)):
+		case findAmong(folders, path.Join(p.Dir, rel)) == nil:
 			return fmt.Errorf("it lacks %s", rel)
 		}
 	}
@@ -106,27 +114,30 @@ func (p *Project) checkNpmPackages(installed map[string]npmPackage, folders map[
 	return nil
 }
 
-// isAmong reports whether one of the folders, which are given by their paths, has the entry at rel.
-func isAmong(folders map[string]*folder.Node, rel string) bool {
-	for dir, tree := range folders {
-		if inner, isInside := strings.CutPrefix(rel, dir+"/"); isInside {
-			return tree.Find(inner) != nil
+// findAmong returns the entry at rel in one of the folders, which are given by their paths, or nil.
+func findAmong(folders map[string]*folder.Node, rel string) *folder.Node {
+	for dir := rel; dir != path.Dir(dir); dir = path.Dir(dir) {
+		if inner, isInside := strings.CutPrefix(rel, dir+"/"); isInside && folders[dir] != nil {
+			return folders[dir].Find(inner)
 		}
 	}
-	return false
+	return nil
 }
 
-func checkYarnIntegrity(data []byte) error {
+func (p *Project) checkYarnIntegrity(data []byte) error {
 	var integrity struct {
 		System string   `json:"systemParams"` // such as linux-x64-115
 		Flags  []string `json:"flags"`
 	}
-	_ = json.Unmarshal(data, &integrity) // old ones say neither
+	_ = json.Unmarshal(data, &integrity) // old ones say neither, and later yarns write no JSON
 	if integrity.System != "" && !strings.HasPrefix(integrity.System, runtime.GOOS+"-"+nodeCPU()+"-") {
 		return errOtherPlatform
 	}
 	if slices.Contains(integrity.Flags, "production") {
 		return errors.New("it lacks the packages for development")
+	}
+	if slices.Contains(integrity.Flags, "ignoreScripts") && !p.skipsScripts() {
+		return errWithoutScripts
 	}
 	return nil
 }

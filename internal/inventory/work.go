@@ -124,8 +124,7 @@ func (w *Worktree) hadOwnCommits(ctx context.Context, branchLog, headLog []git.L
 	// HEAD came into the base through a merge. But so does the base's own past after a `git pull`,
 	// so a branch that was made from the base and never moved has no commits of its own.
 	if len(branchLog) > 0 && branchLog[0].Commit == w.Head.Commit {
-		start := strings.TrimPrefix(branchLog[0].Message, "branch: Created from ")
-		start = strings.TrimPrefix(strings.TrimPrefix(start, git.BranchPrefix), git.RemotePrefix)
+		start := git.StartOf(branchLog[0])
 		fromBase := slices.ContainsFunc(w.Branches.Bases, func(b Base) bool { return b.Name == start })
 		return !fromBase && !strings.HasSuffix(start, "HEAD") && !strings.HasPrefix(string(w.Head.Commit), start)
 	}

@@ -19,8 +19,9 @@ type ForegroundCommand struct {
 	Dir    string
 	Env    []string
 	Stdout *os.File
-	// If this is set, every process that the command left behind ends with it, but the one whose pid it returns.
-	EndStraysBut func() int
+	// If this is set, the processes that the command left behind end with it. It is told of each that has started
+	// a session of its own, and is spared: that may be an editor, or a server that others use by now.
+	Spared func(pid int, name string)
 }
 
 // StopSignals are those that ask us to stop. One that our caller ignores, as nohup does, stays
@@ -32,7 +33,7 @@ func StopSignals() []os.Signal {
 
 // Run waits for the command and returns its exit code as a shell would: 128 plus a fatal
 // signal, or, with an error, 127 if there is no such command and 126 if it cannot be run.
-// With EndStraysBut, this process adopts orphans and reaps every child, so no Job may run meanwhile.
+// With Spared, this process adopts orphans and reaps every child, so no Job may run meanwhile.
 func (c ForegroundCommand) Run() (int, error) {
 	signals := make(chan os.Signal, 16)
 	children := make(chan os.Signal, 1)
@@ -51,8 +52,8 @@ func (c ForegroundCommand) Run() (int, error) {
 	strays := descendants{}
 	adopting := false
 	var poll <-chan time.Time // stays nil, and so never fires, unless strays must be watched for
-	if c.EndStraysBut != nil {
-		defer strays.end(c.EndStraysBut)
+	if c.Spared != nil {
+		defer strays.end(c.Spared)
 		cmd.SysProcAttr = tiedToUs()
 		adopting = adoptOrphans()
 		if !adopting {
@@ -74,7 +75,7 @@ func (c ForegroundCommand) Run() (int, error) {
 	for {
 		select {
 		case <-poll:
-			strays.update(c.EndStraysBut())
+			strays.update()
 		case sig := <-signals:
 			// The terminal has sent it a typed signal already, and to many programs a second Ctrl-C means "quit".
 			typed := sig == syscall.SIGINT || sig == syscall.SIGQUIT

@@ -31,14 +31,15 @@ func adoptOrphans() bool { return false }
 
 func tiedToUs() *unix.SysProcAttr { return nil }
 
-// parents maps each running process to its parent's pid.
-func parents() map[identity]int {
+// processTable has each running process.
+func processTable() map[identity]process {
 	const zombie = 5 // SZOMB
-	table := map[identity]int{}
+	table := map[identity]process{}
 	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	for _, p := range all {
 		if p.Proc.P_stat != zombie {
-			table[identity{int(p.Proc.P_pid), p.Proc.P_starttime.Nano()}] = int(p.Eproc.Ppid)
+			about := process{int(p.Eproc.Ppid), unix.ByteSliceToString(p.Proc.P_comm[:])}
+			table[identity{int(p.Proc.P_pid), p.Proc.P_starttime.Nano()}] = about
 		}
 	}
 	return table

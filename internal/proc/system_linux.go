@@ -29,13 +29,13 @@ func adoptOrphans() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 
 // tiedToUs ends the child if we are killed.
 func tiedToUs() *unix.SysProcAttr { return &unix.SysProcAttr{Pdeathsig: unix.SIGTERM} }
 
-// parents maps each running process to its parent's pid.
-func parents() map[identity]int {
-	table := map[identity]int{}
+// processTable has each running process.
+func processTable() map[identity]process {
+	table := map[identity]process{}
 	all, _ := procfs.AllProcs()
 	for _, p := range all {
 		if stat, err := p.Stat(); err == nil && stat.State != "Z" {
-			table[identity{p.PID, int64(stat.Starttime)}] = stat.PPID
+			table[identity{p.PID, int64(stat.Starttime)}] = process{stat.PPID, stat.Comm}
 		}
 	}
 	return table

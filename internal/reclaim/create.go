@@ -144,6 +144,9 @@ func (e *Engine) checkOut(ctx context.Context, c Creation, entry journalEntry) (
 	if err != nil {
 		return w, err
 	}
+	if err := git.ShareCryptKeys(w.Admin, c.Repo.GitDir, c.From.GitDir); err != nil {
+		return w, err
+	}
 	if err := client.CheckOutHead(ctx); err != nil {
 		return w, err
 	}

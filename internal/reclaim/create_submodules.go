@@ -1,6 +1,7 @@
 package reclaim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -27,7 +28,7 @@ func (l lender) inner(s git.Submodule) []lender {
 // fillSubmodules checks out what the main checkout, or the one that we start from, has a copy of.
 // It warns of the others, since a worktree is of use without them.
 func (e *Engine) fillSubmodules(ctx context.Context, c Creation, entry journalEntry, checkout git.Client) error {
-	lenders := []lender{{c.Repo.GitDir, c.Repo.Path}}
+	lenders := []lender{{c.Repo.GitDir, cmp.Or(c.Repo.MainCheckout(), c.Repo.Path)}}
 	if c.From.GitDir != c.Repo.GitDir {
 		lenders = append(lenders, lender{c.From.GitDir, c.From.WorkTree})
 	}

@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
+	"worktree-care/internal/task"
 )
 
 func (e *Engine) remove(ctx context.Context, a Assessment, held *hold) Result {
@@ -153,13 +154,17 @@ func (e *Engine) archiveMoveAndDelete(ctx context.Context, a Assessment, moved [
 	return result, nil
 }
 
-// deleteBranch deletes the branch if the policy says so, unless it has moved or is in use. It returns its name, or "".
+// deleteBranch deletes the branch if the policy says so, unless it has moved, is in use or is built on.
+// It returns its name, or "".
 func (e *Engine) deleteBranch(ctx context.Context, w *inventory.Worktree) string {
 	branch := w.Head.Branch
 	if branch == "" || !policy.DeletesBranch(w.Settings, w.Facts) {
 		return ""
 	}
 	_, inUse, err := w.Repo.CheckedOut(ctx, branch, "")
+	if err == nil && !inUse {
+		inUse, err = task.BuildsOn(ctx, w)
+	}
 	if inUse {
 		return ""
 	}

@@ -19,9 +19,19 @@ import (
 
 // putBack returns the staged folder to its place, and lifts our lock.
 func (e *Engine) putBack(entry journalEntry) error {
-	if entry.InPlace || !fileio.Exists(entry.stagingDir()) {
-		return entry.unlockAdmin()
+	if !entry.InPlace && fileio.Exists(entry.stagingDir()) {
+		if err := e.moveStagedBack(entry); err != nil {
+			return err
+		}
 	}
+	// Git would prune an admin folder that is unlocked, if a power cut took the folder from its place again.
+	if err := fileio.Barrier(string(entry.Path)); err != nil {
+		return err
+	}
+	return entry.unlockAdmin()
+}
+
+func (e *Engine) moveStagedBack(entry journalEntry) error {
 	if err := entry.takeBackFromArchive(); err != nil {
 		return err
 	}
@@ -43,13 +53,7 @@ func (e *Engine) putBack(entry journalEntry) error {
 		e.warn(fault.Failed("merged", message, path).
 			Next("if a file was made anew, the name of the older one ends in %s", suffix))
 	}
-	if err := folder.Merge(entry.stagingDir(), path, suffix); err != nil {
-		return err
-	}
-	if err := fileio.Sync(filepath.Dir(path)); err != nil {
-		return err
-	}
-	return entry.unlockAdmin()
+	return folder.Merge(entry.stagingDir(), path, suffix)
 }
 
 // olderSuffix is for a file whose name was taken while it was staged. It is new each time, since that can happen again.

@@ -45,6 +45,14 @@ func (s Subject) Integrate(
 	if err != nil {
 		return nil, "", err
 	}
+	if err := p.bringSubmoduleCommits(ctx); err != nil {
+		return nil, "", err
+	}
+	if how == Apply || how == Squash {
+		if err := p.noteLanding(result); err != nil {
+			return nil, "", err
+		}
+	}
 	if err := p.moveTarget(ctx, result, fmt.Sprintf("worktree-care: %s %s", how, p.label())); err != nil {
 		return nil, "", err
 	}
@@ -117,8 +125,17 @@ func (p *Plan) mergeTrees(ctx context.Context, ours, theirs git.OID) (git.OID, e
 	return merge.Tree, err
 }
 
+// mergedTree is the target with the candidate's work since Base.
+func (p *Plan) mergedTree(ctx context.Context) (git.OID, error) {
+	target, err := p.mergeSide(ctx, p.Repo.Client)
+	if err != nil {
+		return "", err
+	}
+	return p.mergeTrees(ctx, target, p.Candidate)
+}
+
 func (p *Plan) merge(ctx context.Context) (git.OID, error) {
-	tree, err := p.mergeTrees(ctx, p.TargetRevision, p.Candidate)
+	tree, err := p.mergedTree(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -2,7 +2,6 @@ package review
 
 import (
 	"worktree-care/internal/git"
-	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
@@ -58,7 +57,7 @@ func (p *Plan) Next() string {
 		return p.subject.Command("rebase", "continue")
 	case p.Dirty():
 		return "git -C " + text.ShellQuote(p.Path) + " status"
-	case len(p.Commits) == 0 || (p.Record != nil && p.Record.State == task.Integrated):
+	case len(p.Commits) == 0:
 		return ""
 	case len(p.Conflicts) > 0:
 		return p.Approved("rebase", "start")

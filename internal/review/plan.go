@@ -46,13 +46,17 @@ type Plan struct {
 	Fingerprint, SHA256             string
 	Validated                       bool
 	Evidence                        *task.Evidence // of the last validation, which may be void; nil if there was none
+	Notes                           []string
+
+	fork  git.OID   // where the candidate left the target. Base is later if the target has taken work since
+	taken []git.OID // the last commits whose work the target has under other ids, the newest last
 }
 
 // Dirty reports whether the worktree holds anything that its HEAD does not.
 func (p *Plan) Dirty() bool { return p.Changed+p.Untracked > 0 || p.Has(policy.Operation) }
 
 // Drift reports whether the target has moved on since the candidate left it.
-func (p *Plan) Drift() bool { return p.Base != p.TargetRevision }
+func (p *Plan) Drift() bool { return p.fork != p.TargetRevision }
 
 // read gathers the facts of the worktree and its record, with no plan yet.
 func (s Subject) read(ctx context.Context) (*Plan, error) {
@@ -78,14 +82,20 @@ func (s Subject) Compare(ctx context.Context) (*Plan, error) {
 	if err := p.findTarget(ctx, s.Target); err != nil {
 		return nil, err
 	}
-	if p.Base, err = p.Repo.ForkPoint(ctx, p.Candidate, p.TargetRevision); err != nil {
+	if p.fork, err = p.Repo.ForkPoint(ctx, p.Candidate, p.TargetRevision); err != nil {
 		return nil, err
 	}
-	if p.Base == "" {
+	if p.fork == "" {
 		return nil, fault.Refused("unrelated", "%s shares no history with %s", text.Tilde(p.Path), p.Target).
 			Next("name another branch with --target")
 	}
-	own := git.Range{From: []git.OID{p.Candidate}, Not: []git.OID{p.TargetRevision}}
+	p.Base = p.fork
+	if p.Drift() {
+		if err := p.findTaken(ctx); err != nil {
+			return nil, err
+		}
+	}
+	own := git.Range{From: []git.OID{p.Candidate}, Not: append([]git.OID{p.TargetRevision}, p.taken...)}
 	if p.Commits, err = p.Repo.Commits(ctx, own); err != nil {
 		return nil, err
 	}
@@ -117,7 +127,11 @@ func (p *Plan) predictConflicts(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	merge, err := scratch.MergeTree(ctx, p.TargetRevision, p.Candidate)
+	target, err := p.mergeSide(ctx, scratch)
+	if err != nil {
+		return err
+	}
+	merge, err := scratch.MergeTree(ctx, target, p.Candidate)
 	p.Conflicts = merge.Conflicts
 	return err
 }

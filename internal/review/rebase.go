@@ -107,8 +107,12 @@ func (s Subject) startRebase(ctx context.Context, approval Approval) (*Rebased, 
 	if err := refuseOverwrite(ctx, p.Git, p.Candidate, passed...); err != nil {
 		return nil, err
 	}
+	upstream, err := p.Repo.AsIfMerged(ctx, p.TargetRevision, p.taken)
+	if err != nil {
+		return nil, err
+	}
 	failpoint.Reached("rebase")
-	outcome := p.Git.Rebase(context.WithoutCancel(ctx), p.TargetRevision)
+	outcome := p.Git.Rebase(context.WithoutCancel(ctx), p.TargetRevision, upstream)
 	rebased, err := p.afterRebase(ctx, outcome, p.TargetRevision)
 	if rebased == nil && git.OperationIn(p.Admin) == "rebase" { // it stopped for something other than a conflict
 		abortErr := p.Git.AbortRebase(context.WithoutCancel(ctx))

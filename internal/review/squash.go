@@ -11,7 +11,7 @@ import (
 // squash makes one commit of all that a merge would bring. As in git's own rebase, it has the author of the first
 // commit and, unless a message is given, the messages of all.
 func (p *Plan) squash(ctx context.Context, message string) (git.OID, error) {
-	tree, err := p.mergeTrees(ctx, p.TargetRevision, p.Candidate)
+	tree, err := p.mergedTree(ctx)
 	if err != nil {
 		return "", err
 	}

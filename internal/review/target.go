@@ -22,6 +22,9 @@ func (p *Plan) moveTarget(ctx context.Context, result git.OID, why string) error
 	var checkout git.Client
 	var moved bool
 	if held {
+		if err := p.checkMain(holder); err != nil {
+			return err
+		}
 		if err := p.refuseSecondWriter(holder.Path); err != nil {
 			return err
 		}
@@ -47,6 +50,20 @@ func (p *Plan) moveTarget(ctx context.Context, result git.OID, why string) error
 	}
 	return fault.Refused("target-moved", "%s could not be moved: %w", p.Target, err).
 		Next("review it again: %s", p.command("compare"))
+}
+
+// checkMain refuses a main worktree whose files git would not move.
+func (p *Plan) checkMain(holder git.Worktree) error {
+	switch {
+	case holder.Admin != p.Repo.GitDir:
+		return nil
+	case p.Repo.Bare():
+		return p.Repo.WronglyBare()
+	case p.Repo.MainCheckout() == "":
+		const message = "%s is checked out in the main worktree, and git does not record where that is"
+		return fault.Refused("target-unknown", message, p.Target).Next("run the command from inside it")
+	}
+	return nil
 }
 
 // moveTargetFiles brings the target's checkout to the result, and reports whether that changed it.

@@ -30,6 +30,9 @@ func (d *Doctor) checkKeys(settings git.Config) {
 
 func (d *Doctor) checkSettings(ctx context.Context, repo *inventory.Repository) {
 	name := text.Tilde(repo.Path)
+	if repo.IsWronglyBare(ctx) {
+		d.reportError("config", repo.WronglyBare())
+	}
 	if !repo.Settings.AutoCleanup {
 		fix := gitIn(repo.Path) + " config worktreeCare.autoCleanup true"
 		d.report("config", Advice, fix, "automatic passes are off for %s", name)

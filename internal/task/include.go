@@ -7,12 +7,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
+	"slices"
 	"syscall"
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/pathname"
 )
 
 const (
@@ -20,54 +22,137 @@ const (
 	maxInclude  = 1 << 20
 )
 
-// CopyIncluded copies ignored files from a checkout into the new worktree at dir: those that the
-// checkout's .worktreeinclude names. It overwrites nothing, and goes on after a file that fails.
-func CopyIncluded(ctx context.Context, from git.Client, dir string) (copied []string, err error) {
-	patterns, err := fileio.ReadFile(filepath.Join(from.WorkTree, includeFile), maxInclude)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+// Sources returns the checkouts that a new worktree gets ignored files from: the current one, and then the main one.
+func Sources(ctx context.Context, repo *inventory.Repository, current git.Client) ([]git.Client, error) {
+	var sources []git.Client
+	if current.WorkTree != "" {
+		sources = append(sources, current)
 	}
+	main := repo.MainCheckout()
+	if main == "" || main == current.WorkTree || !git.IsCheckout(main) {
+		return sources, nil
+	}
+	client, err := repo.In(ctx, git.Worktree{Path: main, Admin: repo.GitDir})
 	if err != nil {
-		return nil, err
+		return sources, err
 	}
-	var paths []string
+	return append(sources, client), nil
+}
+
+// CopyIncluded copies into the worktree at dir the ignored files that the first .worktreeinclude among the sources
+// names, each from the first source that has it. It overwrites nothing, and goes on after a file that fails.
+// The notes say which folders it left out, although they were named.
+func CopyIncluded(
+	ctx context.Context, repo *inventory.Repository, sources []git.Client, dir string,
+) (notes []string, err error) {
+	for _, source := range sources {
+		patterns, err := fileio.ReadFile(filepath.Join(source.WorkTree, includeFile), maxInclude)
+		if err == nil {
+			return copyMatching(ctx, repo, sources, dir, fileio.DecodeText(patterns))
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// CopyHooks copies the ignored files in a folder of hooks that lies in each checkout, such as husky's .husky/_.
+// Without them git runs no hook there, and does not say so.
+func CopyHooks(ctx context.Context, repo *inventory.Repository, sources []git.Client, dir string) error {
+	hooks := repo.HooksPath()
+	if !filepath.IsLocal(hooks) || filepath.Clean(hooks) == "." {
+		return nil
+	}
+	_, err := copyMatching(ctx, repo, sources, dir, []byte("/"+filepath.Clean(hooks)+"/"))
+	return err
+}
+
+func copyMatching(
+	ctx context.Context, repo *inventory.Repository, sources []git.Client, dir string, patterns []byte,
+) (notes []string, err error) {
+	for _, source := range sources {
+		paths, listErr := listMatching(ctx, source, patterns)
+		if listErr != nil {
+			return notes, listErr
+		}
+		paths, leftOut, sortErr := repo.Includable(ctx, source.WorkTree, paths)
+		if sortErr != nil {
+			return notes, sortErr
+		}
+		for _, note := range leftOut {
+			if !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+		err = errors.Join(err, copyAll(source.WorkTree, dir, paths))
+	}
+	return notes, err
+}
+
+func listMatching(ctx context.Context, source git.Client, patterns []byte) (paths []string, err error) {
 	err = folder.WithTemp(ctx, func(temp string) (err error) {
 		file := filepath.Join(temp, "patterns")
-		if err := os.WriteFile(file, fileio.DecodeText(patterns), 0o600); err != nil {
+		if err := os.WriteFile(file, patterns, 0o600); err != nil {
 			return err
 		}
-		paths, err = from.IgnoredMatching(ctx, file)
+		paths, err = source.IgnoredMatching(ctx, file)
 		return err
 	})
-	if err != nil {
-		return nil, err
+	return paths, err
+}
+
+func copyAll(from, to string, paths []string) error {
+	if len(paths) == 0 {
+		return nil
 	}
-	b, err := folder.NewBuilder(dir)
+	b, err := folder.NewBuilder(to)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	c := copier{builder: b, from: from, to: to, paths: paths}
 	for _, rel := range paths {
-		if strings.HasSuffix(rel, "/") { // another repository
-			continue
-		}
-		if failure := copyEntry(b, from.WorkTree, dir, rel); failure == nil {
-			copied = append(copied, rel)
-		} else if !errors.Is(failure, fs.ErrExist) {
+		if failure := c.copyEntry(rel); !errors.Is(failure, fs.ErrExist) {
 			err = errors.Join(err, failure)
 		}
 	}
 	closeErr := b.Close()
-	return copied, errors.Join(err, closeErr)
+	return errors.Join(err, closeErr, fileio.Barrier(to))
+}
+
+// copier copies some paths from one checkout to another.
+type copier struct {
+	builder  *folder.Builder
+	from, to string
+	paths    []string
+}
+
+// linkTarget returns what the copy of the symlink at rel must say to lead somewhere. That is the same as before,
+// if the new worktree gets its own of that.
+func (c copier) linkTarget(rel string) string {
+	target, _ := os.Readlink(filepath.Join(c.from, rel)) // "" for what is no symlink
+	if target == "" || filepath.IsAbs(target) {
+		return target
+	}
+	inner := path.Join(path.Dir(rel), target)
+	isCopied := slices.ContainsFunc(c.paths, func(other string) bool { return pathname.Within("/"+other, "/"+inner) })
+	if filepath.IsLocal(inner) && (isCopied || fileio.Exists(filepath.Join(c.to, inner))) {
+		return target
+	}
+	if resolved, err := filepath.EvalSymlinks(filepath.Join(c.from, rel)); err == nil {
+		return resolved
+	}
+	return target
 }
 
 // copyEntry copies one entry, and first the folders above it that are not there yet.
-func copyEntry(b *folder.Builder, from, to, rel string) error {
-	if parent := path.Dir(rel); parent != "." && !fileio.Exists(filepath.Join(to, parent)) {
-		if err := copyEntry(b, from, to, parent); err != nil {
+func (c copier) copyEntry(rel string) error {
+	if parent := path.Dir(rel); parent != "." && !fileio.Exists(filepath.Join(c.to, parent)) {
+		if err := c.copyEntry(parent); err != nil {
 			return err
 		}
 	}
-	source := filepath.Join(from, rel)
+	source := filepath.Join(c.from, rel)
 	info, err := os.Lstat(source)
 	if err != nil {
 		return err
@@ -75,13 +160,13 @@ func copyEntry(b *folder.Builder, from, to, rel string) error {
 	raw, _ := info.Sys().(*syscall.Stat_t)
 	e := folder.Entry{Path: rel, Mode: uint32(raw.Mode), UID: -1, GID: -1, Modified: info.ModTime()}
 	if !info.Mode().IsRegular() {
-		e.Target, _ = os.Readlink(source)
-		return b.Add(e, nil)
+		e.Target = c.linkTarget(rel)
+		return c.builder.Add(e, nil)
 	}
 	f, err := os.Open(source)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	return b.Add(e, f)
+	return c.builder.Add(e, f)
 }

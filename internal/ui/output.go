@@ -144,6 +144,15 @@ func (o *Output) Path(path string) {
 	o.write(path + "\n")
 }
 
+// Patch is Copy for a diff that is part of a report.
+func (o *Output) Patch(diff string) {
+	if o.Terminal {
+		_ = o.Copy(strings.NewReader(diff)) // reading a string cannot fail, and Failure has the rest
+	} else {
+		o.write(diff)
+	}
+}
+
 // Copy prints the content of a file or a patch: exact, unless a terminal would act on it.
 func (o *Output) Copy(content io.Reader) error {
 	if !o.Terminal {

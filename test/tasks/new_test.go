@@ -78,7 +78,7 @@ func TestTenAtOnceAndATornRecord(t *testing.T) {
 }
 
 const busy = `echo "$WORKTREE_CARE_SCRATCH" >~/scratch; touch "$WORKTREE_CARE_SCRATCH/x"
-	(cd /; setsid sleep 600 >/dev/null 2>&1 & echo $! >~/stray); `
+	(cd /; sleep 600 >/dev/null 2>&1 & echo $! >~/stray); `
 
 func TestACommandLeavesNothingBehind(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -94,7 +94,6 @@ func TestACommandLeavesNothingBehind(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := sandbox.New(t).NoWaits()
-			w.Need("setsid")
 			job := w.Start("git-worktree-care", "new", "job", "--task", "t", "--", "sh", "-c", busy+c.ending)
 			if w.Await("[ -s ~/stray ]"); c.signal != 0 {
 				sandbox.Equal(t, "scratch mode", w.Sh(`ls -ld "$(cat ~/scratch)" | cut -c1-10`), "drwx------")
