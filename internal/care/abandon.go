@@ -11,10 +11,10 @@ import (
 
 // AbandonResponse names the archive of the task that was given up.
 type AbandonResponse struct {
-	Archive   string    `json:"archive"`
-	ID        string    `json:"id"`
-	Path      text.Raw  `json:"path"`
-	TaskState TaskState `json:"task_state"`
+	Archive   string           `json:"archive"`
+	ID        string           `json:"id"`
+	Path      text.Raw         `json:"path"`
+	TaskState policy.TaskState `json:"task_state"`
 }
 
 // Abandon archives a worktree, releases its leases and cancels its task.

@@ -37,5 +37,5 @@ func sweepAdopted(repo *inventory.Repository) error {
 	if err != nil {
 		return err
 	}
-	return recordsOf(repo).SweepAdopted(worktrees)
+	return task.StoreOf(repo).SweepAdopted(worktrees)
 }

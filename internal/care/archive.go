@@ -6,58 +6,8 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/policy"
 	"worktree-care/internal/task"
-	"worktree-care/internal/text"
 )
-
-// Archive is an archive as commands give it.
-type Archive struct {
-	ID         string        `json:"id"`
-	Path       text.Raw      `json:"path"`
-	Repository text.Raw      `json:"repository"`
-	Branch     *text.Raw     `json:"branch"`
-	Head       OID           `json:"head"`
-	Ref        string        `json:"ref"`
-	Dir        text.Raw      `json:"dir"`
-	Bytes      int64         `json:"bytes"`
-	SoleCopy   bool          `json:"sole_copy"`
-	Reason     policy.Reason `json:"reason"`
-	Summary    text.Raw      `json:"summary"`
-	Created    Time          `json:"created"`
-	Expires    Time          `json:"expires"`
-	// Dependencies are the folders that it holds whole.
-	Dependencies []text.Raw `json:"dependencies"`
-
-	Needed bool `json:"-"` // it stays while a worktree lacks one of those folders
-	Stray  bool `json:"-"` // it has no branch, head or ref
-}
-
-func archiveOf(d datedArchive) Archive {
-	whole := filtered(d.Dependencies, archive.Dependency.IsWhole)
-	ref := ""
-	if d.Kind == archive.OfWorktree {
-		ref = d.Ref()
-	}
-	return Archive{
-		ID:           d.ID,
-		Path:         d.Path,
-		Repository:   d.Repository,
-		Branch:       text.OrNil(string(d.Branch)),
-		Head:         d.Head,
-		Ref:          ref,
-		Dir:          text.Raw(d.Dir),
-		Bytes:        d.Bytes(),
-		SoleCopy:     d.expiry.SoleCopy,
-		Reason:       d.Reason,
-		Summary:      d.Summary,
-		Created:      Time{d.Created},
-		Expires:      Time{d.expiry.At},
-		Dependencies: mapped(whole, func(folder archive.Dependency) text.Raw { return folder.Path }),
-		Needed:       d.needed,
-		Stray:        d.IsStray(),
-	}
-}
 
 // ArchiveRequest asks for an archive of a worktree that stays.
 type ArchiveRequest struct {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"worktree-care/internal/lists"
 )
 
 // ArchivesRequest asks for a list of archives.
@@ -39,7 +41,7 @@ func (s *Service) Archives(ctx context.Context, request ArchivesRequest) (*Archi
 	}
 	dated := s.withExpiry(ctx, sc.allIn(catalog))
 	if request.Grep != "" {
-		dated = filtered(dated, func(d datedArchive) bool {
+		dated = lists.Filter(dated, func(d datedArchive) bool {
 			found, err := d.Mentions(ctx, d.repo, request.Grep)
 			s.warn(err)
 			return found
@@ -52,8 +54,8 @@ func (s *Service) Archives(ctx context.Context, request ArchivesRequest) (*Archi
 	}
 	return &ArchivesResponse{
 		Bytes:     bytes,
-		Archives:  mapped(filtered(dated, func(d datedArchive) bool { return !d.IsTrim() }), archiveOf),
-		Trims:     mapped(filtered(dated, func(d datedArchive) bool { return d.IsTrim() }), archiveOf),
+		Archives:  lists.Map(lists.Filter(dated, func(d datedArchive) bool { return !d.IsTrim() }), archiveOf),
+		Trims:     lists.Map(lists.Filter(dated, func(d datedArchive) bool { return d.IsTrim() }), archiveOf),
 		OnMachine: len(catalog.All()),
 	}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 )
@@ -35,7 +36,7 @@ func (s *Service) DropOldArchives(ctx context.Context, request DropOldRequest) (
 		s.warn(catalog.Unreadable[dir])
 	}
 	bulk := policy.BulkDrop{OlderThan: request.OlderThan, Force: request.Force, Now: time.Now()}
-	old := filtered(sc.allIn(catalog), func(a *archive.Archive) bool { return bulk.Covers(a.Created) })
+	old := lists.Filter(sc.allIn(catalog), func(a *archive.Archive) bool { return bulk.Covers(a.Created) })
 	slices.Reverse(old)
 
 	response := newDropResponse(request.DryRun)

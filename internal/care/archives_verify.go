@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 )
 
@@ -45,7 +46,7 @@ func (s *Service) VerifyArchives(ctx context.Context, request VerifyRequest) (*V
 	response := &VerifyResponse{Archives: []Verified{}}
 	var all []error
 	add := func(id string, problems ...error) {
-		messages := mapped(problems, func(problem error) text.Raw { return text.Raw(problem.Error()) })
+		messages := lists.Map(problems, func(problem error) text.Raw { return text.Raw(problem.Error()) })
 		response.Archives = append(response.Archives, Verified{ID: id, OK: len(problems) == 0, Problems: messages})
 		all = append(all, problems...)
 	}

@@ -10,6 +10,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
@@ -41,9 +42,9 @@ func (s *Service) CleanAutomatically(ctx context.Context, dryRun bool) (*PassRes
 	}
 
 	watch := new(obstacleWatch)
-	s.watch = watch
-	response, err := s.runAutomaticPass(ctx, dryRun)
-	s.watch = nil
+	stopWatching := s.watchWarnings(func(problem error) { watch.addError(state.SideWork, problem) })
+	response, err := s.runAutomaticPass(ctx, watch, dryRun)
+	stopWatching()
 	switch {
 	case dryRun:
 	case ctx.Err() != nil:
@@ -62,7 +63,7 @@ func passNotRun(why string, dryRun bool, problems []error) *PassResponse {
 	return response
 }
 
-func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassResponse, error) {
+func (s *Service) runAutomaticPass(ctx context.Context, watch *obstacleWatch, dryRun bool) (*PassResponse, error) {
 	if err := s.findGit(ctx); err != nil {
 		return nil, err
 	}
@@ -74,20 +75,20 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 	if err != nil {
 		return nil, err
 	}
-	s.watch.listed = true
+	watch.listed = true
 	for _, problem := range problems {
-		s.watch.addError(state.Repository, problem)
+		watch.addError(state.Repository, problem)
 	}
 	if !dryRun {
 		s.scheduleHooks(ctx, known, len(problems) == 0)
 	}
-	due := filtered(known, s.isRepositoryDue)
+	due := lists.Filter(known, s.isRepositoryDue)
 	if len(due) == 0 && !s.areOtherArchivesDue(ctx) {
 		const why = "no pass is due: see worktreeCare.passInterval and worktreeCare.autoCleanup"
 		return passNotRun(why, dryRun, problems), nil
 	}
 
-	s.watch.worked = true
+	watch.worked = true
 	if !dryRun {
 		_ = s.dirs.Running().Hold() // the pass itself does not need it
 		s.acting = true
@@ -97,11 +98,11 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 	everything := scope{groups: known, all: true}
 	old := s.archivesOlderBy(ctx, everything, time.Now(), policy.ShortestLife)
 	archives := s.withExpiry(ctx, slices.Concat(old, s.trims(ctx, everything)))
-	expired := s.expire(ctx, filtered(archives, datedArchive.passesOn), dryRun)
+	expired := s.expire(ctx, lists.Filter(archives, datedArchive.passesOn), dryRun)
 	if !dryRun {
 		s.sweepStores(ctx, everything)
 	}
-	results, slips, err := s.reclaimFrom(ctx, due, dryRun)
+	results, slips, err := s.reclaimFrom(ctx, watch, due, dryRun)
 	var shared []Sharing
 	if !dryRun && ctx.Err() == nil {
 		s.tidyStores(ctx, everything)
@@ -121,7 +122,7 @@ func (s *Service) runAutomaticPass(ctx context.Context, dryRun bool) (*PassRespo
 
 // reclaimFrom is the pass itself. Slips are the misspelt keys in worktrees' own config.
 func (s *Service) reclaimFrom(
-	ctx context.Context, due []inventory.Group, dryRun bool,
+	ctx context.Context, watch *obstacleWatch, due []inventory.Group, dryRun bool,
 ) (results []Result, slips []error, err error) {
 	assessed, err := s.assessAll(ctx, due, policy.Pass, nil)
 	if err != nil {
@@ -130,22 +131,22 @@ func (s *Service) reclaimFrom(
 	for _, a := range assessed {
 		if slip := misspeltIn(a.Worktree); slip != nil {
 			slips = append(slips, slip)
-			s.watch.addWorktree(a.Worktree, a.Verdict, slip)
+			watch.addWorktree(a.Worktree, a.Verdict, slip)
 		}
 	}
-	covered := filtered(assessed, passesCover)
+	covered := lists.Filter(assessed, passesCover)
 	reclaim.Weigh(covered)
-	results, err = s.runPass(ctx, pass{dryRun: dryRun}, survey{linked: covered})
+	results, err = s.runPass(ctx, pass{dryRun: dryRun, automatic: true}, survey{linked: covered})
 	if err != nil {
 		return nil, nil, err
 	}
 	for i, result := range results {
-		s.watch.addWorktree(covered[i].Worktree, result.verdict, result.Failure)
+		watch.addWorktree(covered[i].Worktree, result.verdict, result.Failure)
 	}
 	// Only now, so that a pass which dies or cannot look does not put off the next.
 	if !dryRun {
-		s.watch.visited = due
-		s.startIntervals(filtered(due, func(g inventory.Group) bool { return !noneReadable(g, assessed) }))
+		watch.visited = due
+		s.startIntervals(lists.Filter(due, func(g inventory.Group) bool { return !noneReadable(g, assessed) }))
 	}
 	return results, slips, nil
 }

@@ -6,6 +6,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -41,7 +42,7 @@ func withBudgetSiblings(groups []inventory.Group, mode policy.Mode) []inventory.
 			continue
 		}
 		all, _ := g.Repo.Worktrees() // without them it seems to fit, and so keeps more
-		siblings := filtered(all, func(w git.Worktree) bool { return !slices.Contains(g.Worktrees, w) })
+		siblings := lists.Filter(all, func(w git.Worktree) bool { return !slices.Contains(g.Worktrees, w) })
 		groups[i].Worktrees = slices.Concat(g.Worktrees, siblings)
 	}
 	return groups
@@ -62,7 +63,7 @@ func fitBudgets(assessed []reclaim.Assessment, groups []inventory.Group, mode po
 }
 
 func plansOf(repo *inventory.Repository, assessed []reclaim.Assessment) []reclaim.Assessment {
-	return filtered(assessed, func(a reclaim.Assessment) bool { return a.Worktree.Repo == repo })
+	return lists.Filter(assessed, func(a reclaim.Assessment) bool { return a.Worktree.Repo == repo })
 }
 
 // overrunsAfter passes over a repository of which only some worktrees were assessed.

@@ -8,7 +8,6 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
-	"worktree-care/internal/inventory"
 )
 
 // catalog lists the archives in the default folder, in every folder used before, and in those that the
@@ -58,20 +57,6 @@ func (s *Service) catalogOf(ctx context.Context, sc scope) archive.Catalog {
 	return s.catalog(ctx, ".", s.settingsOf(ctx, sc)...)
 }
 
-func (s *Service) settingsOf(ctx context.Context, sc scope) []config.Settings {
-	settings := mapped(sc.groups, func(g inventory.Group) config.Settings { return g.Repo.Settings })
-	if sc.all {
-		settings = append(settings, s.globalConfig(ctx).settings)
-	}
-	return settings
-}
-
-func (sc scope) archivesIn(catalog archive.Catalog) []*archive.Archive {
-	return filtered(catalog.Archives, func(a *archive.Archive) bool {
-		return sc.covers(a.Repository) || (a.IsStray() && sc.coversStrayOf(a.Repository))
-	})
-}
-
 // findArchive returns the newest archive that a name fits. With anywhere, that may be another repository's.
 // A trim is found by a worktree's name only if the worktree has no other archive.
 func (s *Service) findArchive(ctx context.Context, sc scope, name string, anywhere bool) (*archive.Archive, error) {
@@ -87,13 +72,4 @@ func (s *Service) findArchive(ctx context.Context, sc scope, name string, anywhe
 		}
 	}
 	return found, s.explainNotFound(ctx, sc, err)
-}
-
-func (sc scope) trimsIn(catalog archive.Catalog) []*archive.Archive {
-	return filtered(catalog.Trims, func(a *archive.Archive) bool { return sc.covers(a.Repository) })
-}
-
-// allIn has the scope's archives of both kinds.
-func (sc scope) allIn(catalog archive.Catalog) []*archive.Archive {
-	return slices.Concat(sc.archivesIn(catalog), sc.trimsIn(catalog))
 }

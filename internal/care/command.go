@@ -72,3 +72,13 @@ func managedEnv(record task.Record, lease inuse.Lease) []string {
 		inuse.ScratchVariable + "=" + string(lease.Scratch),
 	}
 }
+
+// runConfigured runs the shell command of a config key in the foreground, with its output on stderr.
+func runConfigured(key, script, dir string, env []string) error {
+	command := proc.ForegroundCommand{Args: proc.Shell(script), Dir: dir, Env: env, Stdout: os.Stderr}
+	code, err := command.Run()
+	if err == nil && code != 0 {
+		return &proc.ExitError{Name: key, Code: code}
+	}
+	return err
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/review"
 	"worktree-care/internal/text"
 )
@@ -17,10 +18,10 @@ type ReviewRequest struct {
 // Plan is what a worktree would bring into its target branch.
 type Plan struct {
 	Path           text.Raw   `json:"path"`
-	Base           OID        `json:"base"`
-	Candidate      OID        `json:"candidate"`
+	Base           git.OID    `json:"base"`
+	Candidate      git.OID    `json:"candidate"`
 	Target         text.Raw   `json:"target"`
-	TargetRevision OID        `json:"target_revision"`
+	TargetRevision git.OID    `json:"target_revision"`
 	Commits        []Commit   `json:"commits"`
 	Files          []text.Raw `json:"files"`
 	Dirty          bool       `json:"dirty"`
@@ -35,11 +36,11 @@ type Plan struct {
 	Patch          *text.Raw  `json:"patch,omitempty"` // only if it was asked for
 	Outcome
 
-	Branch       string       `json:"-"`
-	Record       *Record      `json:"-"`
-	Changes      []FileChange `json:"-"`
-	LocalPaths   []string     `json:"-"` // the first few that make it dirty
-	PassedChecks []string     `json:"-"`
+	Branch       string           `json:"-"`
+	Record       *Record          `json:"-"`
+	Changes      []git.FileChange `json:"-"`
+	LocalPaths   []string         `json:"-"` // the first few that make it dirty
+	PassedChecks []string         `json:"-"`
 }
 
 // ShortDigest abbreviates a plan's digest or fingerprint. That is enough to approve it.
@@ -47,12 +48,9 @@ func ShortDigest(digest string) string { return review.Short(digest) }
 
 // Commit is one commit of a plan.
 type Commit struct {
-	ID      OID      `json:"id"`
+	ID      git.OID  `json:"id"`
 	Subject text.Raw `json:"subject"`
 }
-
-// FileChange is one path that a plan changes.
-type FileChange = git.FileChange
 
 func planOf(p *review.Plan) *Plan {
 	plan := &Plan{
@@ -61,11 +59,11 @@ func planOf(p *review.Plan) *Plan {
 		Candidate:      p.Candidate,
 		Target:         text.Raw(p.Target),
 		TargetRevision: p.TargetRevision,
-		Commits: mapped(
+		Commits: lists.Map(
 			p.Commits,
 			func(c git.Commit) Commit { return Commit{ID: c.ID, Subject: text.Raw(c.Subject)} },
 		),
-		Files:        mapped(p.Changes, func(c FileChange) text.Raw { return text.Raw(c.Path) }),
+		Files:        lists.Map(p.Changes, func(c git.FileChange) text.Raw { return text.Raw(c.Path) }),
 		Dirty:        p.Dirty(),
 		Drift:        p.Drift(),
 		Conflicts:    text.Raws(p.Conflicts),

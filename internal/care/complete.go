@@ -5,24 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"worktree-care/install/completions"
 	"worktree-care/internal/task"
 )
-
-// Shells are those that have a completion script.
-var Shells = []string{"bash", "zsh", "fish"}
-
-// CompletionResponse is a shell's completion script.
-type CompletionResponse struct {
-	Script string `json:"script"`
-	Shell  string `json:"shell"`
-}
-
-// Completion takes one of Shells.
-func Completion(shell string) (*CompletionResponse, error) {
-	script, err := completions.Files.ReadFile(shell)
-	return &CompletionResponse{Script: string(script), Shell: shell}, err
-}
 
 // NameKinds says what an argument may name.
 type NameKinds struct {

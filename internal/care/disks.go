@@ -12,18 +12,18 @@ import (
 
 // Disk is a file system, measured as df does.
 type Disk struct {
-	Mount       text.Raw `json:"mount"`
-	Total       int64    `json:"total"`
-	Free        int64    `json:"free"`
-	UsedPercent float64  `json:"used_percent"`
-	Pressure    Pressure `json:"pressure"`
+	Mount       text.Raw        `json:"mount"`
+	Total       int64           `json:"total"`
+	Free        int64           `json:"free"`
+	UsedPercent float64         `json:"used_percent"`
+	Pressure    config.Pressure `json:"pressure"`
 
 	InodesUsedPercent float64 `json:"-"`
 }
 
 // Fullness says how full it is. It names the inodes if they are what it is short of.
 func (d Disk) Fullness() string {
-	if d.Pressure != Normal && d.InodesUsedPercent > d.UsedPercent {
+	if d.Pressure != config.Normal && d.InodesUsedPercent > d.UsedPercent {
 		return fmt.Sprintf("%.0f%% full (%.0f%% of its inodes)", d.UsedPercent, d.InodesUsedPercent)
 	}
 	return fmt.Sprintf("%.0f%% full", d.UsedPercent)

@@ -6,6 +6,7 @@ import (
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
@@ -21,20 +22,11 @@ type DoctorResponse struct {
 
 // Diagnosis is the outcome of one check.
 type Diagnosis struct {
-	Check   string    `json:"check"`
-	Level   Level     `json:"level"`
-	Message text.Raw  `json:"message"`
-	Fix     *text.Raw `json:"fix"`
+	Check   string      `json:"check"`
+	Level   setup.Level `json:"level"`
+	Message text.Raw    `json:"message"`
+	Fix     *text.Raw   `json:"fix"`
 }
-
-// Level is how much a diagnosis matters.
-type Level = setup.Level
-
-// The levels that are not "ok".
-const (
-	Advice  = setup.Advice
-	Problem = setup.Problem
-)
 
 // Doctor checks the whole set-up, and changes nothing.
 func (s *Service) Doctor(ctx context.Context, all bool) *DoctorResponse {
@@ -46,10 +38,10 @@ func (s *Service) Doctor(ctx context.Context, all bool) *DoctorResponse {
 }
 
 func doctorResponseOf(findings []setup.Finding) *DoctorResponse {
-	response := &DoctorResponse{Findings: mapped(findings, func(f setup.Finding) Diagnosis {
+	response := &DoctorResponse{Findings: lists.Map(findings, func(f setup.Finding) Diagnosis {
 		return Diagnosis{Check: f.Check, Level: f.Level, Message: text.Raw(f.Message), Fix: text.OrNil(f.Fix)}
 	})}
-	if problems := filtered(findings, func(f setup.Finding) bool { return f.Level == Problem }); len(problems) > 0 {
+	if problems := lists.Filter(findings, func(f setup.Finding) bool { return f.Level == setup.Problem }); len(problems) > 0 {
 		failure := fault.Failed("doctor", "found %s", text.Count(len(problems), "problem"))
 		response.Outcome = OutcomeOf(failure.Next("each is shown with its fix"))
 	}
@@ -85,7 +77,7 @@ func (s *Service) checkObstacles(ctx context.Context, doctor *setup.Doctor, sc s
 	assessed, err := s.assessAll(ctx, sc.groups, policy.Pass, nil)
 	doctor.Failed("worktrees", err)
 	// The check of sessions has that cause once, and not for each worktree.
-	assessed = filtered(assessed, func(a reclaim.Assessment) bool { return !fault.Is(a.Worktree.Err, inuse.Unknown) })
+	assessed = lists.Filter(assessed, func(a reclaim.Assessment) bool { return !fault.Is(a.Worktree.Err, inuse.Unknown) })
 	doctor.CheckObstacles(remembered, obstaclesNow(assessed, remembered))
 }
 

@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -14,14 +17,14 @@ import (
 
 // UsageResponse says where the space went.
 type UsageResponse struct {
-	Disks        []Disk             `json:"disks"`
-	ByDisk       []Share            `json:"by_disk"`
-	Repositories []Share            `json:"repositories"`
-	Tasks        []Share            `json:"tasks"`
-	Kinds        Kinds              `json:"kinds"`
-	Bytes        Bytes              `json:"bytes"`
-	Store        int64              `json:"store"` // with the pieces of every repository
-	ByPressure   map[Pressure]int64 `json:"reclaimable_by_pressure"`
+	Disks        []Disk                    `json:"disks"`
+	ByDisk       []Share                   `json:"by_disk"`
+	Repositories []Share                   `json:"repositories"`
+	Tasks        []Share                   `json:"tasks"`
+	Kinds        Kinds                     `json:"kinds"`
+	Bytes        Bytes                     `json:"bytes"`
+	Store        int64                     `json:"store"` // with the pieces of every repository
+	ByPressure   map[config.Pressure]int64 `json:"reclaimable_by_pressure"`
 	Account
 	// OnlyCopies are the archives that stay until the user drops them, the largest first.
 	OnlyCopies []LastingArchive `json:"only_copies"`
@@ -88,7 +91,7 @@ func (s *Service) Usage(ctx context.Context, all bool) (*UsageResponse, error) {
 }
 
 func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive, stores storeUse) *UsageResponse {
-	sum := &UsageResponse{ByPressure: map[Pressure]int64{Normal: 0, High: 0, Critical: 0}}
+	sum := &UsageResponse{ByPressure: map[config.Pressure]int64{config.Normal: 0, config.High: 0, config.Critical: 0}}
 	var disks, repositories, tasks shares
 	for _, a := range assessed {
 		disks.add(a.Worktree.Disk.Mount, a)
@@ -98,8 +101,8 @@ func sumUp(assessed []reclaim.Assessment, archives []*archive.Archive, stores st
 		}
 	}
 	sum.Bytes = bytesOf(assessed...)
-	for _, pressure := range Pressures {
-		plans := mapped(assessed, func(a reclaim.Assessment) reclaim.Assessment { return a.Under(policy.Pass, pressure) })
+	for _, pressure := range config.Pressures {
+		plans := lists.Map(assessed, func(a reclaim.Assessment) reclaim.Assessment { return a.Under(policy.Pass, pressure) })
 		reclaim.Weigh(plans)
 		sum.ByPressure[pressure] = bytesOf(plans...).Reclaimable
 	}
@@ -152,4 +155,10 @@ func (s shares) biggestFirst() []Share {
 	}
 	slices.SortStableFunc(sorted, func(a, b Share) int { return cmp.Compare(b.Total(), a.Total()) })
 	return sorted
+}
+
+// shareableIn guesses what `share` would free.
+func shareableIn(ctx context.Context, assessed []reclaim.Assessment) int64 {
+	worktrees := lists.Map(assessed, func(a reclaim.Assessment) *inventory.Worktree { return a.Worktree })
+	return inventory.ShareableBytes(ctx, worktrees)
 }

@@ -8,6 +8,7 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -68,10 +69,10 @@ func (s *Service) account(ctx context.Context, sc scope, assessed []reclaim.Asse
 	for _, a := range assessed {
 		c.folders = append(c.folders, a.Worktree.Path, a.Worktree.Admin)
 	}
-	uncovered := filtered(found.Linked, func(path string) bool { return !slices.Contains(c.folders, path) })
+	uncovered := lists.Filter(found.Linked, func(path string) bool { return !slices.Contains(c.folders, path) })
 	c.folders = slices.Concat(c.folders, uncovered,
-		mapped(found.Strays, func(stray inventory.Stray) string { return stray.Path }),
-		mapped(caches, func(cache inventory.PackageCache) string { return cache.Path }))
+		lists.Map(found.Strays, func(stray inventory.Stray) string { return stray.Path }),
+		lists.Map(caches, func(cache inventory.PackageCache) string { return cache.Path }))
 
 	account := Account{Clones: []Pile{}, Uncovered: []Pile{}}
 	bytesLeft := func(a reclaim.Assessment) int64 { return c.bytesLeft(ctx, a, assessed) }
@@ -86,7 +87,7 @@ func (s *Service) account(ctx context.Context, sc scope, assessed []reclaim.Asse
 			return "git -C " + text.ShellPath(git.PathOf(inventory.GitDirAt(path))) + " worktree-care du"
 		})
 	}
-	account.Caches = mapped(caches, func(cache inventory.PackageCache) Cache {
+	account.Caches = lists.Map(caches, func(cache inventory.PackageCache) Cache {
 		return Cache{Tool: cache.Tool, Name: cache.Title, Pile: c.pile(ctx, cache.Path, cache.Command)}
 	})
 	slices.SortStableFunc(account.Caches, func(a, b Cache) int { return cmp.Compare(b.Bytes, a.Bytes) })
@@ -112,7 +113,7 @@ func (c accountant) bytesLeft(ctx context.Context, a reclaim.Assessment, all []r
 func (c accountant) ready(sc scope, assessed []reclaim.Assessment) Ready {
 	ready := Ready{Worktrees: []text.Raw{}}
 	for _, a := range assessed {
-		if a.Verdict.Action != Keep {
+		if a.Verdict.Action != policy.Keep {
 			ready.Bytes += c.counter.Add(a.PartsTaken()...)
 			ready.Worktrees = append(ready.Worktrees, text.Raw(a.Worktree.Path))
 		}
@@ -152,7 +153,7 @@ func (c accountant) strays(ctx context.Context, found []inventory.Stray) []Stray
 
 // piles has the biggest first.
 func (c accountant) piles(ctx context.Context, paths []string, commandFor func(path string) string) []Pile {
-	piles := mapped(paths, func(path string) Pile { return c.pile(ctx, path, commandFor(path)) })
+	piles := lists.Map(paths, func(path string) Pile { return c.pile(ctx, path, commandFor(path)) })
 	slices.SortStableFunc(piles, func(a, b Pile) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return piles
 }

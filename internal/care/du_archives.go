@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/archive"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 )
 
@@ -19,16 +20,16 @@ type LastingArchive struct {
 }
 
 func (s *Service) lastingArchives(ctx context.Context, archives []*archive.Archive) []*archive.Archive {
-	lasting := filtered(s.withExpiry(ctx, archives), func(d datedArchive) bool {
+	lasting := lists.Filter(s.withExpiry(ctx, archives), func(d datedArchive) bool {
 		return d.expiry.SoleCopy && d.expiry.At.IsZero() && !d.needed
 	})
-	return mapped(lasting, func(d datedArchive) *archive.Archive { return d.Archive })
+	return lists.Map(lasting, func(d datedArchive) *archive.Archive { return d.Archive })
 }
 
 // describeLasting has the largest first.
 func describeLasting(catalog archive.Catalog, lasting []*archive.Archive) []LastingArchive {
 	freed := catalog.FreedByDropping(lasting)
-	described := mapped(lasting, func(a *archive.Archive) LastingArchive {
+	described := lists.Map(lasting, func(a *archive.Archive) LastingArchive {
 		return LastingArchive{
 			ID:      a.ID,
 			Pile:    Pile{Path: a.Path, Bytes: freed[a], Command: text.Raw(text.Command("archives", "drop", a.ID))},

@@ -145,7 +145,7 @@ func heldOf(
 	byCause := map[policy.Reason]*Held{}
 	remedies := map[policy.Reason]*remedyWriter{}
 	for _, a := range assessed {
-		if a.Verdict.Action == Remove {
+		if a.Verdict.Action == policy.Remove {
 			continue
 		}
 		hold := a.Rules().HoldOf(a.Worktree.Facts, a.Verdict)
@@ -182,6 +182,3 @@ func movedByAdmin(strays []inventory.Stray) map[string]string {
 	}
 	return paths
 }
-
-// needsAllFlag reports whether another command that is run here needs --all to cover the same.
-func (sc scope) needsAllFlag() bool { return sc.all && sc.current != "" }

@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/state"
@@ -138,7 +139,7 @@ func fateOfHeads(
 	for _, id := range commits {
 		unreached[id] = true
 	}
-	dropped := filtered(published, func(head git.OID) bool { return unreached[head] })
+	dropped := lists.Filter(published, func(head git.OID) bool { return unreached[head] })
 	return unreached, repo.Landed(ctx, slices.Concat(dropped, unpushed))
 }
 
@@ -191,10 +192,10 @@ func (s *Service) drop(ctx context.Context, a *archive.Archive, kind state.Event
 func (s *Service) soleCopiesExpiringSoon(ctx context.Context, sc scope) []Archive {
 	inAWeek := time.Now().Add(7 * 24 * time.Hour)
 	life := func(settings config.Settings) time.Duration { return settings.SoleCopyExpiry }
-	soon := filtered(s.withExpiry(ctx, s.archivesOlderBy(ctx, sc, inAWeek, life)), func(d datedArchive) bool {
+	soon := lists.Filter(s.withExpiry(ctx, s.archivesOlderBy(ctx, sc, inAWeek, life)), func(d datedArchive) bool {
 		// Nothing is lost while its worktree is there.
 		return d.expiry.SoleCopy && d.expiry.IsOverAt(inAWeek) && !git.IsCheckout(string(d.Path))
 	})
 	slices.SortFunc(soon, func(a, b datedArchive) int { return a.expiry.At.Compare(b.expiry.At) })
-	return mapped(soon, archiveOf)
+	return lists.Map(soon, archiveOf)
 }

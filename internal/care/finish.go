@@ -11,15 +11,15 @@ import (
 // FinishRequest says how a worktree's task ended.
 type FinishRequest struct {
 	Named
-	As TaskState
+	As policy.TaskState
 }
 
 // FinishResponse has a result if the worktree was to go at once.
 type FinishResponse struct {
-	ID        string    `json:"id"`
-	Path      text.Raw  `json:"path"`
-	TaskState TaskState `json:"task_state"`
-	Results   []Result  `json:"results"`
+	ID        string           `json:"id"`
+	Path      text.Raw         `json:"path"`
+	TaskState policy.TaskState `json:"task_state"`
+	Results   []Result         `json:"results"`
 	Outcome
 }
 
@@ -43,7 +43,7 @@ func (s *Service) Finish(ctx context.Context, request FinishRequest) (*FinishRes
 	sharesACheckout := m.linked == nil && !m.record.Inconsistent()
 	switch {
 	case sharesACheckout && request.As.Ended(): // it has no folder to wait for
-		response.Outcome = OutcomeOf(recordsOf(m.repo).Delete(m.record.ID))
+		response.Outcome = OutcomeOf(task.StoreOf(m.repo).Delete(m.record.ID))
 	case m.linked != nil && policy.RemovesAtOnce(m.linked.Worktree.Settings, request.As):
 		// Apply reads the record again, with the state that was just stored.
 		plan := m.linked.Under(policy.Pass, m.linked.Pressure)

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"worktree-care/internal/agent"
+	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
@@ -52,7 +54,7 @@ type SessionHookRequest struct {
 // SessionHook takes, renews or ends the leases of an agent's session.
 func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) error {
 	began := time.Now()
-	s.followUps = followUps{}
+	later := followUps{}
 	call, err := proc.Bounded(ctx, hookPatience, func(context.Context) (inuse.Call, error) {
 		return s.leases.ReadPayload(request.Payload, request.Agent)
 	})
@@ -68,19 +70,36 @@ func (s *Service) SessionHook(ctx context.Context, request SessionHookRequest) e
 	if request.Event == SessionStart && call.Resumed {
 		client, _ := agent.Called(string(session.Agent))
 		wait.forDependencies = began.Add(client.ResumePatience)
-		resumed, err := s.resume(ctx, session)
+		resumed, err := s.resume(ctx, session, later)
 		problems = append(problems, err)
 		call.Leases = append(call.Leases, resumed...) // last, since the newest lease tells where the session is
 	}
 	for _, lease := range call.Leases {
-		_, err := s.onSessionEvent(ctx, request.Event, lease, true)
-		if request.Event == SessionStart {
-			s.logFailedStart(ctx, lease, err)
+		if request.Event != SessionStart {
+			problems = append(problems, s.renewOrLeave(ctx, request.Event, lease, true))
+			continue
 		}
+		err := s.startInHook(ctx, lease, nil, later)
+		if err == nil {
+			err = s.registerRepository(git.CheckoutOf(string(lease.Dir)))
+		}
+		s.logFailedStart(ctx, lease, err)
 		problems = append(problems, err)
 	}
-	problems = append(problems, s.followUp(ctx, string(session.Agent), wait))
+	problems = append(problems, s.followUp(ctx, string(session.Agent), later, wait))
 	return errors.Join(problems...)
+}
+
+// startInHook is startSession for a hook, which an agent gives only seconds. It leaves all but the worktree for later.
+func (s *Service) startInHook(ctx context.Context, lease inuse.Lease, from *archive.Archive, later followUps) error {
+	reopened, err := s.leaseAndReopen(ctx, lease, from, archive.DependenciesLater)
+	if err != nil {
+		return err
+	}
+	restored := restoredOf(reopened)
+	path := worktreeOfSession(lease, restored)
+	later[path] = later[path] || restored.isWorktree()
+	return nil
 }
 
 // logFailedStart logs the error, if there is one, since nobody sees what a shim prints.

@@ -7,6 +7,7 @@ import (
 	"worktree-care/internal/agent"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
@@ -19,7 +20,7 @@ func (s *Service) Install(ctx context.Context, request SetupRequest) (*SetupResp
 		return nil, err
 	}
 	if request.AllAgents {
-		plan.Agents = filtered(plan.Agents, func(a agent.Agent) bool { return a.Present(s.dirs) })
+		plan.Agents = lists.Filter(plan.Agents, func(a agent.Agent) bool { return a.Present(s.dirs) })
 	}
 	who := byPasses
 	if plan.Global {
@@ -49,7 +50,7 @@ func (s *Service) Install(ctx context.Context, request SetupRequest) (*SetupResp
 		s.warn(problem)
 	}
 	if !request.DryRun {
-		s.startIntervals(filtered(known, func(g inventory.Group) bool { return !s.dirs.Passed(g.Repo.GitDir).IsSet() }))
+		s.startIntervals(lists.Filter(known, func(g inventory.Group) bool { return !s.dirs.Passed(g.Repo.GitDir).IsSet() }))
 		s.scheduleHooks(ctx, known, len(problems) == 0)
 		s.setRoomAside(ctx, known)
 	}
@@ -95,8 +96,8 @@ func repositoriesToHook(
 func (s *Service) previewPass(ctx context.Context, known []inventory.Group) ([]Result, error) {
 	assessed, err := s.scan(ctx, scope{groups: known}, known, policy.Pass)
 	names := shortNamesOf(known)
-	return mapped(
-		filtered(assessed, passesCover),
+	return lists.Map(
+		lists.Filter(assessed, passesCover),
 		func(a reclaim.Assessment) Result { return expectedResult(a, names) },
 	), err
 }

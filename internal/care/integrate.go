@@ -5,6 +5,7 @@ import (
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/git"
 	"worktree-care/internal/review"
 	"worktree-care/internal/text"
 )
@@ -12,19 +13,19 @@ import (
 // IntegrateRequest asks for a worktree's commits to go into its target branch.
 type IntegrateRequest struct {
 	ReviewRequest
-	Strategy Strategy
+	Strategy review.Strategy
 	Message  string // of a squash; "" for those of the commits
 	Approval Approval
 }
 
 // IntegrateResponse says how the target moved.
 type IntegrateResponse struct {
-	After    OID        `json:"after"`
-	Before   OID        `json:"before"`
-	Path     text.Raw   `json:"path"`
-	Strategy Strategy   `json:"strategy"`
-	Target   text.Raw   `json:"target"`
-	Notes    []text.Raw `json:"notes"`
+	After    git.OID         `json:"after"`
+	Before   git.OID         `json:"before"`
+	Path     text.Raw        `json:"path"`
+	Strategy review.Strategy `json:"strategy"`
+	Target   text.Raw        `json:"target"`
+	Notes    []text.Raw      `json:"notes"`
 
 	Commits int    `json:"-"`
 	Finish  string `json:"-"` // the command that ends its task; "" if it is not managed

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
@@ -71,10 +72,10 @@ func (s *Service) List(ctx context.Context, request ListRequest) (*ListResponse,
 			response.Baseless = append(response.Baseless, w.Repo.Path)
 		}
 	}
-	response.Worktrees = append(response.Worktrees, mapped(found.lost, worktreeOfRecord)...)
+	response.Worktrees = append(response.Worktrees, lists.Map(found.lost, worktreeOfRecord)...)
 	response.Reset = s.resetBranches(ctx, sc, found.linked)
 	response.AboutStrays = strays
-	response.Strays = mapped(response.AboutStrays, func(stray ListedStray) text.Raw { return stray.Path })
+	response.Strays = lists.Map(response.AboutStrays, func(stray ListedStray) text.Raw { return stray.Path })
 	if sc.current == "" && request.Repository == "" && !request.Selection.Narrows() {
 		response.Uncovered = s.findUncovered(ctx, sc)
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
 )
 
 // LogRequest asks for what was done.
@@ -15,7 +15,7 @@ type LogRequest struct {
 
 // LogResponse has the newest event first.
 type LogResponse struct {
-	Events []Event `json:"events"`
+	Events []state.Event `json:"events"`
 	Outcome
 
 	Total    int       `json:"-"` // before the limit
@@ -32,7 +32,7 @@ func (s *Service) Log(ctx context.Context, request LogRequest) (*LogResponse, er
 		return nil, err
 	}
 	all, problem := s.dirs.Events()
-	events := []Event{}
+	events := []state.Event{}
 	for _, event := range slices.Backward(all) {
 		if sc.coversEvent(event) {
 			events = append(events, event)
@@ -44,11 +44,4 @@ func (s *Service) Log(ctx context.Context, request LogRequest) (*LogResponse, er
 		Total:    len(events),
 		Expiring: s.soleCopiesExpiringSoon(ctx, sc),
 	}, nil
-}
-
-func (sc scope) coversEvent(e Event) bool {
-	if e.Repository == nil {
-		return true
-	}
-	return sc.covers(*e.Repository) || (e.Reason == string(policy.Stray) && sc.coversStrayOf(*e.Repository))
 }

@@ -7,6 +7,7 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 )
 
@@ -29,7 +30,7 @@ func lackingIn(path string) []inventory.TrimmedFolder {
 		return nil
 	}
 	note, _ := inventory.ReadTrimNote(admin) // whoever puts its folders back reports what is wrong with it
-	lacking := filtered(note.Lacking(path).Folders, func(f inventory.TrimmedFolder) bool { return !f.RefillsItself() })
+	lacking := lists.Filter(note.Lacking(path).Folders, func(f inventory.TrimmedFolder) bool { return !f.RefillsItself() })
 	slices.SortStableFunc(lacking, func(a, b inventory.TrimmedFolder) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return lacking
 }
@@ -40,15 +41,15 @@ func missingIn(path string, noRoom ...MissingFolder) Missing {
 	for _, f := range noRoom {
 		waiting[f.Path] = true
 	}
-	lacking := filtered(lackingIn(path), func(f inventory.TrimmedFolder) bool { return !waiting[f.Path] })
+	lacking := lists.Filter(lackingIn(path), func(f inventory.TrimmedFolder) bool { return !waiting[f.Path] })
 	missing := Missing{
-		Folders: mapped(lacking, func(f inventory.TrimmedFolder) MissingFolder {
+		Folders: lists.Map(lacking, func(f inventory.TrimmedFolder) MissingFolder {
 			return MissingFolder{Path: f.Path, Bytes: f.Bytes}
 		}),
 		Commands: []text.Raw{},
 	}
 	// A build needs what the installers bring.
-	installed := filtered(lacking, func(f inventory.TrimmedFolder) bool { return f.Dependencies })
+	installed := lists.Filter(lacking, func(f inventory.TrimmedFolder) bool { return f.Dependencies })
 	for _, f := range slices.Concat(installed, lacking) {
 		command := text.Raw(text.CommandIn(filepath.Join(path, string(f.CommandDir)), f.Command))
 		if f.Command != "" && !slices.Contains(missing.Commands, command) {

@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
@@ -48,26 +49,14 @@ func (s *Service) find(ctx context.Context, sc scope, name string) (target, erro
 	case 1:
 		return matches[0].target, nil
 	}
-	paths := mapped(matches, func(c candidate) string { return c.path })
+	paths := lists.Map(matches, func(c candidate) string { return c.path })
 	return target{}, fault.Usage("ambiguous", "%q matches more than one worktree", name).
 		Naming(paths).Next("name one by its full path")
 }
 
-// withRepositoryAt adds the repository of the checkout at path, since a path may lead out of the scope.
-func (sc scope) withRepositoryAt(ctx context.Context, path string) (scope, error) {
-	gitDir := inventory.GitDirAt(path)
-	covered := slices.ContainsFunc(sc.groups, func(g inventory.Group) bool { return pathname.Same(g.Repo.GitDir, gitDir) })
-	if gitDir == "" || covered {
-		return sc, nil
-	}
-	more, err := groupsOf(ctx, gitDir)
-	sc.groups = slices.Concat(sc.groups, more)
-	return sc, err
-}
-
 func candidatesIn(ctx context.Context, groups []inventory.Group) (linked, lost []candidate) {
 	for _, g := range groups {
-		records, unmatched, _ := recordsOf(g.Repo).Match(g.Worktrees) // the survey reports what cannot be read
+		records, unmatched, _ := task.StoreOf(g.Repo).Match(g.Worktrees) // the survey reports what cannot be read
 		for _, w := range g.Worktrees {
 			names := append(g.Repo.Names(ctx, w), idsOf(records[w.Admin])...)
 			linked = append(linked, candidate{target{repo: g.Repo, worktree: w}, w.Path, names})
@@ -97,7 +86,7 @@ func idsOf(record *task.Managed) []string {
 func matching(candidates []candidate, name string) []candidate {
 	path := pathname.Real(name)
 	bare := strings.TrimRight(name, "/")
-	return filtered(candidates, func(c candidate) bool {
+	return lists.Filter(candidates, func(c candidate) bool {
 		if c.path != "" && (pathname.Same(c.path, path) || strings.HasSuffix(c.path, "/"+bare)) {
 			return true
 		}
@@ -186,5 +175,3 @@ func (t target) path() string {
 
 // pathOfRecord falls back on the file of a record that cannot be read.
 func pathOfRecord(record *task.Managed) string { return cmp.Or(string(record.Path), record.File) }
-
-func recordsOf(repo *inventory.Repository) task.Store { return task.Store{GitDir: repo.GitDir} }

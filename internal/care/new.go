@@ -19,10 +19,10 @@ type NewRequest struct {
 	Name         string
 	Base, Target string
 	Checkout     string // a branch that exists, here or on a remote
-	Mode         Mode
+	Mode         task.Mode
 	AllowShared  bool
 	Attach       string // an existing worktree to take under management
-	Labels       Labels
+	Labels       task.Labels
 	Roots        []string // NAME=PATH
 	Warm         *bool    // nil to go by the config
 	Command      Command
@@ -30,7 +30,7 @@ type NewRequest struct {
 
 // NewResponse says where the worktree is.
 type NewResponse struct {
-	Base   OID       `json:"base"`
+	Base   git.OID   `json:"base"`
 	Branch *text.Raw `json:"branch"`
 	CommandResult
 	ID     string   `json:"id"`
@@ -165,7 +165,7 @@ func (s *Service) findSound(ctx context.Context, sc scope, name string) (target,
 func (s *Service) reusableRecord(
 	ctx context.Context, repo *inventory.Repository, wanted task.Request, fresh task.Record, command Command,
 ) (*task.Managed, error) {
-	records, err := recordsOf(repo).All()
+	records, err := task.StoreOf(repo).All()
 	i := slices.IndexFunc(records, func(m *task.Managed) bool {
 		return m.Path == fresh.Path && m.Mode != task.Shared && !m.Adopted
 	})

@@ -3,7 +3,6 @@ package care
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"worktree-care/internal/fault"
@@ -11,7 +10,6 @@ import (
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
 	"worktree-care/internal/state"
@@ -43,7 +41,7 @@ func (s *Service) createOrAttach(
 }
 
 func attach(repo *inventory.Repository, record task.Record, existing git.Worktree) error {
-	if err := recordsOf(repo).Put(record); err != nil {
+	if err := task.StoreOf(repo).Put(record); err != nil {
 		return err
 	}
 	if record.Mode == task.Shared {
@@ -79,16 +77,6 @@ func (s *Service) prepare(
 	return runConfigured("worktreeCare.postCreate", script, w.Path, append(made.Environ(), "WORKTREE_CARE_ID="+record.ID))
 }
 
-// runConfigured runs the shell command of a config key in the foreground, with its output on stderr.
-func runConfigured(key, script, dir string, env []string) error {
-	command := proc.ForegroundCommand{Args: proc.Shell(script), Dir: dir, Env: env, Stdout: os.Stderr}
-	code, err := command.Run()
-	if err == nil && code != 0 {
-		return &proc.ExitError{Name: key, Code: code}
-	}
-	return err
-}
-
 // runTask runs the command of `new`, and ends the processes that it leaves behind.
 func (s *Service) runTask(
 	ctx context.Context, repo *inventory.Repository, record task.Record, lease inuse.Lease, command Command,
@@ -116,7 +104,7 @@ func (s *Service) nameSpared(pid int, name string) {
 // afterCommand marks the task failed if its command did. The record of a shared checkout with no task has served its
 // turn.
 func (s *Service) afterCommand(ctx context.Context, repo *inventory.Repository, record task.Record, failed bool) {
-	records := recordsOf(repo)
+	records := task.StoreOf(repo)
 	switch {
 	case record.Mode == task.Shared && !record.HasTask():
 		s.warn(records.Delete(record.ID))

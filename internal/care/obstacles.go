@@ -135,11 +135,11 @@ func wouldMeetAgain(a reclaim.Assessment, o state.Obstacle) bool {
 	case o.Settings != removalSettings(a.Worktree.Settings):
 		return false
 	case reason == policy.PreRemoveFailed:
-		return a.Verdict.Action != Keep || a.Verdict.Reason == policy.Recent
+		return a.Verdict.Action != policy.Keep || a.Verdict.Reason == policy.Recent
 	case reason.IsTrouble(), o.Code == config.MisspeltKey: // the survey would have shown it
 		return false
 	}
-	return a.Verdict.Action != Keep
+	return a.Verdict.Action != policy.Keep
 }
 
 // rememberObstacles logs the obstacles that are new, and forgets those that are over.

@@ -2,6 +2,7 @@ package care
 
 import (
 	"worktree-care/internal/fault"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 )
 
@@ -21,7 +22,7 @@ type Failure struct {
 
 // OutcomeOf passes over the problems that are nil.
 func OutcomeOf(problems ...error) Outcome {
-	problems = filtered(problems, func(problem error) bool { return problem != nil })
+	problems = lists.Filter(problems, func(problem error) bool { return problem != nil })
 	if len(problems) == 0 {
 		return Outcome{}
 	}

@@ -28,9 +28,11 @@ import (
 type pass struct {
 	mode   policy.Mode
 	dryRun bool
-	free   int64 // stop once this many bytes are freed; 0 for no limit
-	names  shortNames
-	wanted Selection
+	// automatic is set for a pass that nobody watches, which logs a failure only the first time that it meets it.
+	automatic bool
+	free      int64 // stop once this many bytes are freed; 0 for no limit
+	names     shortNames
+	wanted    Selection
 }
 
 // runPass returns a result for each worktree that it came to, in the order of the survey.
@@ -79,7 +81,7 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 	var gain atomic.Int64 // below 0 while the archives have taken more than was deleted
 	entries := semaphore.NewWeighted(mostEntriesAtOnce)
 	byWorktree := map[git.Worktree]Result{}
-	for _, action := range []Action{Trim, Remove, Keep} {
+	for _, action := range []policy.Action{policy.Trim, policy.Remove, policy.Keep} {
 		var pool errgroup.Group
 		pool.SetLimit(workers)
 		for _, plan := range queue {
@@ -114,23 +116,26 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 }
 
 func (s *Service) apply(ctx context.Context, p pass, plan reclaim.Assessment, freedSoFar int64) Result {
-	if plan.Verdict.Action != Keep && p.free > 0 && freedSoFar >= p.free {
+	if plan.Verdict.Action != policy.Keep && p.free > 0 && freedSoFar >= p.free {
 		return resultOf(plan, reclaim.Result{Verdict: policy.KeepAsEnough()}, p.names)
 	}
-	if plan.Verdict.Action == Keep || p.dryRun {
+	if plan.Verdict.Action == policy.Keep || p.dryRun {
 		return expectedResult(plan, p.names)
 	}
 	if p.wanted.byFacts() {
 		failpoint.Reached("selected")
 		plan.Selector = p.wanted.picksByFacts
 	}
+	if p.automatic {
+		return resultOf(plan, s.engine.Apply(ctx, plan), p.names)
+	}
 	return s.applyNow(ctx, plan, p.names)
 }
 
+// applyNow acts on one plan, and logs a failure.
 func (s *Service) applyNow(ctx context.Context, plan reclaim.Assessment, names shortNames) Result {
 	done := s.engine.Apply(ctx, plan)
-	// An automatic pass logs a failure only the first time that it meets it.
-	if done.Failure != nil && ctx.Err() == nil && s.watch == nil {
+	if done.Failure != nil && ctx.Err() == nil {
 		s.log.Write(ctx, plan.Event(state.Failure, done.Failure.Error()))
 	}
 	return resultOf(plan, done, names)
@@ -141,11 +146,11 @@ func (s *Service) applyToRecord(ctx context.Context, p pass, lost lostRecord) Re
 	path := pathOfRecord(lost.record)
 	result := newResult(path, path, lost.verdict)
 	result.OnlyRecord = lost.record.ID
-	if lost.verdict.Action != Remove || p.dryRun {
+	if lost.verdict.Action != policy.Remove || p.dryRun {
 		return result
 	}
-	if err := recordsOf(lost.repo).Delete(lost.record.ID); err != nil {
-		result.Action = Keep
+	if err := task.StoreOf(lost.repo).Delete(lost.record.ID); err != nil {
+		result.Action = policy.Keep
 		result.setFailure(err)
 		return result
 	}

@@ -21,7 +21,7 @@ const NothingPicked = -1
 
 // Offer is one thing that can be done with a worktree.
 type Offer struct {
-	Action Action
+	Action policy.Action
 	Frees  int64
 }
 

@@ -41,10 +41,10 @@ type followUpWait struct {
 }
 
 // followUp starts a process for each worktree that needs one, and waits for them while there is time.
-func (s *Service) followUp(ctx context.Context, agent string, wait followUpWait) error {
+func (s *Service) followUp(ctx context.Context, agent string, later followUps, wait followUpWait) error {
 	var problems []error
 	running := map[string]<-chan struct{}{}
-	for path, restored := range s.followUps {
+	for path, restored := range later {
 		if !needsFollowUp(context.WithoutCancel(ctx), path, restored) {
 			continue
 		}

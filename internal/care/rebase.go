@@ -3,6 +3,7 @@ package care
 import (
 	"context"
 
+	"worktree-care/internal/git"
 	"worktree-care/internal/review"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
@@ -11,7 +12,7 @@ import (
 // RebaseRequest asks for one step of a rebase. Only its start needs the approval.
 type RebaseRequest struct {
 	ReviewRequest
-	Action   RebaseAction
+	Action   review.RebaseAction
 	Approval Approval
 }
 
@@ -19,7 +20,7 @@ type RebaseRequest struct {
 type RebaseResponse struct {
 	Path      text.Raw   `json:"path"`
 	State     task.State `json:"state"`
-	Head      OID        `json:"head"`
+	Head      git.OID    `json:"head"`
 	Conflicts []text.Raw `json:"conflicts"`
 	Outcome
 

@@ -1,16 +1,15 @@
 package care
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
-	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
 
@@ -51,7 +50,7 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassRespo
 		return nil, err
 	}
 	if request.Stop {
-		found.linked = mapped(found.linked, func(a reclaim.Assessment) reclaim.Assessment { return a.WithStop(true) })
+		found.linked = lists.Map(found.linked, func(a reclaim.Assessment) reclaim.Assessment { return a.WithStop(true) })
 		reclaim.Weigh(found.linked)
 	}
 	results, err := s.runPass(ctx, p, found)
@@ -64,7 +63,7 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*PassRespo
 	}
 	response := newPassResponse(results, nil, request.DryRun)
 	response.Outcome = OutcomeOf(
-		slices.Concat(unread, refusalsOf("remove", Remove, results), failuresOf(results), []error{err})...)
+		slices.Concat(unread, refusalsOf("remove", policy.Remove, results), failuresOf(results), []error{err})...)
 	return response, nil
 }
 
@@ -102,24 +101,9 @@ func (s *Service) surveyForBulkRemoval(
 	return found, nil
 }
 
-func (v survey) workspaces() []string {
-	records := mapped(v.linked, func(a reclaim.Assessment) *task.Managed { return a.Record })
-	records = append(records, mapped(v.lost, func(lost lostRecord) *task.Managed { return lost.record })...)
-	var names []string
-	for _, record := range records {
-		if record == nil {
-			continue
-		}
-		if name := cmp.Or(string(record.Workspace), "(none)"); !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // refusalsOf has an error for each worktree that a guard kept from the wanted action. Exit code 3 says
 // that nothing changed, so beside a removal or a trim, a refusal is a failure.
-func refusalsOf(verb string, wanted Action, results []Result) []error {
+func refusalsOf(verb string, wanted policy.Action, results []Result) []error {
 	changed := slices.ContainsFunc(results, Result.changedSomething)
 	var problems []error
 	for _, result := range results {
@@ -127,7 +111,7 @@ func refusalsOf(verb string, wanted Action, results []Result) []error {
 			continue
 		}
 		verdict := result.verdict
-		if wanted == Remove && result.recordID != "" && verdict.Reason == policy.Locked {
+		if wanted == policy.Remove && result.recordID != "" && verdict.Reason == policy.Locked {
 			verdict.Next += "; or only keep a copy: " + text.Command("archive", result.recordID)
 		}
 		refusal := reclaim.Refusal(verb, string(result.Path), verdict)

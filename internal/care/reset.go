@@ -10,6 +10,7 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
 )
@@ -36,7 +37,7 @@ func (s *Service) resetBranches(ctx context.Context, sc scope, listed []reclaim.
 	all := s.sketches(ctx, ".", s.settingsOf(ctx, sc), func(o archive.Outline) bool { return branches()[o.Branch] })
 	found := []ResetBranch{}
 	for _, g := range sc.groups {
-		ours := filtered(all.Archives, func(a *archive.Archive) bool { return string(a.GitDir) == g.Repo.GitDir })
+		ours := lists.Filter(all.Archives, func(a *archive.Archive) bool { return string(a.GitDir) == g.Repo.GitDir })
 		found = append(found, s.resetSinceArchived(ctx, g, ours)...)
 		for _, a := range listed {
 			if a.Worktree.Repo.GitDir == g.Repo.GitDir {
@@ -96,25 +97,25 @@ func (s *Service) resetSinceArchived(
 
 // leftBehind returns the sole copies whose branch is there, and has dropped their commit without carrying it on.
 func leftBehind(ctx context.Context, g inventory.Group, sketches []*archive.Archive) []*archive.Archive {
-	sketches = filtered(sketches, func(a *archive.Archive) bool { return a.SoleCopy })
+	sketches = lists.Filter(sketches, func(a *archive.Archive) bool { return a.SoleCopy })
 	if len(sketches) == 0 {
 		return nil
 	}
 	branches, _ := g.Repo.Refs(ctx, git.BranchPrefix)
-	moved := filtered(sketches, func(a *archive.Archive) bool {
+	moved := lists.Filter(sketches, func(a *archive.Archive) bool {
 		tip, exists := branches[git.BranchPrefix+string(a.Branch)]
 		return exists && tip.Commit != a.Head
 	})
 	if len(moved) == 0 {
 		return nil
 	}
-	heads := mapped(moved, func(a *archive.Archive) git.OID { return a.Head })
+	heads := lists.Map(moved, func(a *archive.Archive) git.OID { return a.Head })
 	unreached, _ := g.Repo.CommitIDs(ctx, git.Range{From: heads, NotNamed: true})
 	var restored []string
 	for _, w := range g.Worktrees {
 		restored = append(restored, inventory.RestoredFrom(w.Admin)...)
 	}
-	return filtered(moved, func(a *archive.Archive) bool {
+	return lists.Filter(moved, func(a *archive.Archive) bool {
 		if !slices.Contains(unreached, a.Head) || slices.Contains(restored, a.ID) {
 			return false
 		}

@@ -10,6 +10,7 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -41,9 +42,9 @@ type Restored struct {
 	Missing
 	Outcome // of postRestore
 
-	WasThere bool `json:"-"` // only dependency folders came back
-	Stray    bool `json:"-"`
-	Head     OID  `json:"-"`
+	WasThere bool    `json:"-"` // only dependency folders came back
+	Stray    bool    `json:"-"`
+	Head     git.OID `json:"-"`
 
 	tooLarge []reclaim.TooLarge
 }
@@ -65,7 +66,7 @@ func (r *Restored) lackOfRoom() error {
 	if r == nil || len(r.tooLarge) == 0 {
 		return nil
 	}
-	items := mapped(r.tooLarge, func(large reclaim.TooLarge) string { return large.Path + ": " + large.Cause.Error() })
+	items := lists.Map(r.tooLarge, func(large reclaim.TooLarge) string { return large.Path + ": " + large.Cause.Error() })
 	path := string(r.Path)
 	return fault.Failed("disk-full", "there is no room for these folders of %s, which stay in the store", text.Tilde(path)).
 		Naming(items).Next("make that room, and then: %s", text.Command("restore", path))
@@ -84,7 +85,7 @@ func restoredOf(r *reclaim.Restored) *Restored {
 		Path:         text.Raw(r.Path),
 		Detached:     r.Detached,
 		Notes:        text.Raws(r.Notes),
-		Dependencies: mapped(r.Dependencies, func(d archive.Dependency) text.Raw { return d.Path }),
+		Dependencies: lists.Map(r.Dependencies, func(d archive.Dependency) text.Raw { return d.Path }),
 		NoRoom:       []MissingFolder{},
 		Stray:        r.Archive.IsStray(),
 		Head:         r.Archive.Head,

@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -78,13 +79,13 @@ func (s *Service) RestoreLast(ctx context.Context, request RestoreLastRequest) (
 			problems = append(problems, notUndone(event, err))
 		} else {
 			response.Restored = append(response.Restored, *restored)
-			problems = append(problems, mapped(restored.Problems, fault.From)...)
+			problems = append(problems, lists.Map(restored.Problems, fault.From)...)
 		}
 		if ctx.Err() != nil {
 			break
 		}
 	}
-	response.Outcome = OutcomeOf(mapped(problems, func(problem *fault.Error) error {
+	response.Outcome = OutcomeOf(lists.Map(problems, func(problem *fault.Error) error {
 		if len(response.Restored) > 0 { // exit code 3 says that nothing changed
 			problem.Kind = fault.KindFailed
 		}
@@ -95,8 +96,8 @@ func (s *Service) RestoreLast(ctx context.Context, request RestoreLastRequest) (
 
 // lastRun returns the last removal or trim of each worktree in the run, the newest first. So a worktree comes
 // back before those that lay inside it.
-func lastRun(events []Event, sc scope) ([]Event, error) {
-	taken := filtered(events, func(e Event) bool {
+func lastRun(events []state.Event, sc scope) ([]state.Event, error) {
+	taken := lists.Filter(events, func(e state.Event) bool {
 		return (e.Action == state.Removed || e.Action == state.Trimmed) && e.Path != nil
 	})
 	slices.Reverse(taken)
@@ -112,9 +113,9 @@ func lastRun(events []Event, sc scope) ([]Event, error) {
 		return nil, fault.Refused("old-log", "an older release did the last work, and did not log what belongs together").
 			Next("restore each archive that `%s` names", text.Command("log"))
 	}
-	var run []Event
+	var run []state.Event
 	for _, e := range taken {
-		samePath := func(other Event) bool { return *other.Path == *e.Path }
+		samePath := func(other state.Event) bool { return *other.Path == *e.Path }
 		if e.Run == taken[last].Run && !slices.ContainsFunc(run, samePath) {
 			run = append(run, e)
 		}
@@ -123,14 +124,14 @@ func lastRun(events []Event, sc scope) ([]Event, error) {
 }
 
 // nothingToRestore says why an event needs no restore, or returns "".
-func nothingToRestore(taken Event, log []Event, archives []*archive.Archive, request RestoreLastRequest) string {
+func nothingToRestore(taken state.Event, log []state.Event, archives []*archive.Archive, request RestoreLastRequest) string {
 	if taken.Action == state.Trimmed {
 		return nothingToUntrim(taken, archives, request)
 	}
 	if taken.Archive == nil {
 		return "only a record was removed, and it had no worktree"
 	}
-	cameBack := slices.ContainsFunc(log, func(e Event) bool {
+	cameBack := slices.ContainsFunc(log, func(e state.Event) bool {
 		return e.Action == state.Restored && e.Archive != nil && *e.Archive == *taken.Archive &&
 			e.Path != nil && *e.Path == *taken.Path
 	})
@@ -140,7 +141,7 @@ func nothingToRestore(taken Event, log []Event, archives []*archive.Archive, req
 	return ""
 }
 
-func nothingToUntrim(taken Event, archives []*archive.Archive, request RestoreLastRequest) string {
+func nothingToUntrim(taken state.Event, archives []*archive.Archive, request RestoreLastRequest) string {
 	if taken.Archive == nil {
 		return "only compiler output was taken, which a build makes again"
 	}
@@ -153,7 +154,7 @@ func nothingToUntrim(taken Event, archives []*archive.Archive, request RestoreLa
 		return ""
 	}
 	note, err := inventory.ReadTrimNote(admin)
-	lacking := filtered(note.Lacking(path).Folders, func(f inventory.TrimmedFolder) bool {
+	lacking := lists.Filter(note.Lacking(path).Folders, func(f inventory.TrimmedFolder) bool {
 		return f.Archive == string(*taken.Archive)
 	})
 	switch {
@@ -171,7 +172,7 @@ func nothingToUntrim(taken Event, archives []*archive.Archive, request RestoreLa
 	return "it has its dependency folders again"
 }
 
-func notUndone(taken Event, err error) *fault.Error {
+func notUndone(taken state.Event, err error) *fault.Error {
 	path := text.Tilde(string(*taken.Path))
 	if fault.Is(err, archive.NotFound) {
 		return fault.Failed(archive.NotFound, "%s cannot come back, since its archive %s is gone", path, *taken.Archive).

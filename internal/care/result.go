@@ -3,6 +3,7 @@ package care
 import (
 	"fmt"
 
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -11,7 +12,7 @@ import (
 // Result is what happened to one worktree or, in a dry run, would.
 type Result struct {
 	Path   text.Raw      `json:"path"`
-	Action Action        `json:"action"`
+	Action policy.Action `json:"action"`
 	Reason policy.Reason `json:"reason"`
 	Detail text.Raw      `json:"detail"`
 	Space
@@ -37,7 +38,7 @@ type Process struct {
 }
 
 func (r Result) changedSomething() bool {
-	return r.Action != Keep || r.Deleted > 0 || len(r.Signalled) > 0
+	return r.Action != policy.Keep || r.Deleted > 0 || len(r.Signalled) > 0
 }
 
 // PassResponse is the response of the commands that reclaim.
@@ -60,7 +61,7 @@ func newPassResponse(results []Result, expired []datedArchive, dryRun bool) *Pas
 	return &PassResponse{
 		Space:   TotalOf(results),
 		Results: append([]Result{}, results...),
-		Expired: mapped(expired, func(d datedArchive) string { return d.ID }),
+		Expired: lists.Map(expired, func(d datedArchive) string { return d.ID }),
 		DryRun:  dryRun,
 	}
 }
@@ -93,7 +94,7 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names shortNames) Re
 	for _, holder := range done.Stopped {
 		result.Signalled = append(result.Signalled, Process{PID: holder.PID, Name: text.Raw(holder.Name)})
 	}
-	result.Stopped = plan.Verdict.Action != Keep && done.Verdict.Action == Keep && done.Verdict.Reason != policy.Enough
+	result.Stopped = plan.Verdict.Action != policy.Keep && done.Verdict.Action == policy.Keep && done.Verdict.Reason != policy.Enough
 	result.recordID = plan.Worktree.Facts.Task.RecordID
 	result.stopAsked = plan.Worktree.Facts.StopAsked
 	if done.Archive != nil {
@@ -125,3 +126,9 @@ func failuresOf(results []Result) []error {
 	}
 	return problems
 }
+
+// HadNothingToTrim reports whether a trim found nothing to take, or nothing whose taking would free space.
+func (r Result) HadNothingToTrim() bool { return r.HadNoOutput() || r.Reason == policy.NoGain }
+
+// HadNoOutput reports whether a trim found no build output.
+func (r Result) HadNoOutput() bool { return r.Reason == policy.NoOutput }

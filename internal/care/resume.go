@@ -18,7 +18,7 @@ import (
 
 // resume brings back the worktree that a session was in last, and returns the session's lease on it, if any.
 // Its agent names only the folder that it was launched in, and looks for that worktree once the hook has ended.
-func (s *Service) resume(ctx context.Context, session inuse.Lease) ([]inuse.Lease, error) {
+func (s *Service) resume(ctx context.Context, session inuse.Lease, later followUps) ([]inuse.Lease, error) {
 	dir, from := s.lastWorktreeOf(ctx, session)
 	if dir == "" {
 		return nil, nil
@@ -28,7 +28,7 @@ func (s *Service) resume(ctx context.Context, session inuse.Lease) ([]inuse.Leas
 		s.logFailedStart(ctx, session, fmt.Errorf(
 			"the worktree was made anew, and this gets the session's work back: %s", reclaim.RestoreBeside(from, string(dir))))
 	}
-	if _, err := s.startSession(ctx, session, from); err != nil {
+	if err := s.startInHook(ctx, session, from, later); err != nil {
 		s.logFailedStart(ctx, session, err)
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (s *Service) areOtherArchivesDue(ctx context.Context) bool {
 }
 
 func (s *Service) isDue(gitDir string, settings config.Settings, folders []string) bool {
-	var pressures []Pressure
+	var pressures []config.Pressure
 	for _, path := range folders {
 		disk, _ := folder.DiskOf(path) // one that cannot be measured counts as empty
 		pressures = append(pressures, s.pressureOn(disk, settings))

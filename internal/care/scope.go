@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -92,7 +94,7 @@ func (s *Service) openScopeOf(ctx context.Context, all bool, repository string) 
 	if err != nil {
 		return sc, err
 	}
-	if clones := filtered(known, func(g inventory.Group) bool { return g.Repo.HasRemote(repository) }); len(clones) > 0 {
+	if clones := lists.Filter(known, func(g inventory.Group) bool { return g.Repo.HasRemote(repository) }); len(clones) > 0 {
 		sc.groups = clones
 	}
 	if len(sc.groups) == 0 {
@@ -130,11 +132,6 @@ func (sc scope) within() string {
 	return sc.current
 }
 
-// covers reports whether the scope takes in the repository at that path.
-func (sc scope) covers(repository text.Raw) bool {
-	return sc.all || string(repository) == git.PathOf(sc.current)
-}
-
 // groupsOf returns the one group of a repository, with every linked worktree.
 func groupsOf(ctx context.Context, gitDir string) ([]inventory.Group, error) {
 	repo, err := inventory.Open(ctx, gitDir)
@@ -146,4 +143,36 @@ func groupsOf(ctx context.Context, gitDir string) ([]inventory.Group, error) {
 		return nil, err
 	}
 	return []inventory.Group{{Repo: repo, Worktrees: worktrees}}, nil
+}
+
+// needsAllFlag reports whether another command that is run here needs --all to cover the same.
+func (sc scope) needsAllFlag() bool { return sc.all && sc.current != "" }
+
+// withRepositoryAt adds the repository of the checkout at path, since a path may lead out of the scope.
+func (sc scope) withRepositoryAt(ctx context.Context, path string) (scope, error) {
+	gitDir := inventory.GitDirAt(path)
+	covered := slices.ContainsFunc(sc.groups, func(g inventory.Group) bool { return pathname.Same(g.Repo.GitDir, gitDir) })
+	if gitDir == "" || covered {
+		return sc, nil
+	}
+	more, err := groupsOf(ctx, gitDir)
+	sc.groups = slices.Concat(sc.groups, more)
+	return sc, err
+}
+
+func (s *Service) settingsOf(ctx context.Context, sc scope) []config.Settings {
+	settings := lists.Map(sc.groups, func(g inventory.Group) config.Settings { return g.Repo.Settings })
+	if sc.all {
+		settings = append(settings, s.globalConfig(ctx).settings)
+	}
+	return settings
+}
+
+// checkoutsOf returns the paths of a repository's checkouts that are there, the main one first.
+func checkoutsOf(repo *inventory.Repository, linked []git.Worktree) []string {
+	paths := lists.Map(linked, func(w git.Worktree) string { return w.Path })
+	if main := repo.MainCheckout(); main != "" {
+		paths = slices.Insert(paths, 0, main)
+	}
+	return lists.Filter(paths, git.IsCheckout)
 }

@@ -10,7 +10,7 @@ import (
 
 // Selection picks the worktrees that fit all of its parts. The zero Selection picks all.
 type Selection struct {
-	Labels    Labels
+	Labels    task.Labels
 	Unmanaged bool
 	Merged    bool
 	OlderThan *time.Duration // since the last use
@@ -20,7 +20,7 @@ type Selection struct {
 func (s Selection) Narrows() bool { return s != Selection{} }
 
 // byRecord reports whether it asks about records, which are known before any worktree is read.
-func (s Selection) byRecord() bool { return s.Unmanaged || s.Labels != Labels{} }
+func (s Selection) byRecord() bool { return s.Unmanaged || s.Labels != task.Labels{} }
 
 // byFacts reports whether it asks about what only reading a worktree tells.
 func (s Selection) byFacts() bool { return s.Merged || s.OlderThan != nil }
@@ -28,7 +28,7 @@ func (s Selection) byFacts() bool { return s.Merged || s.OlderThan != nil }
 // picks takes nil for a worktree that has no record.
 func (s Selection) picks(record *task.Managed) bool {
 	if record == nil {
-		return s.Labels == Labels{}
+		return s.Labels == task.Labels{}
 	}
 	return !s.Unmanaged && record.Matches(s.Labels)
 }

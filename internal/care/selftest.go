@@ -88,10 +88,10 @@ func (s *Service) selfTestForInstall(
 	var next string
 	for _, finding := range test.Findings {
 		switch finding.Level {
-		case Problem:
+		case setup.Problem:
 			failures = append(failures, finding.Message)
 			next = finding.Fix
-		case Advice:
+		case setup.Advice:
 			notes = append(notes, "Self-test: "+finding.Message+".")
 		}
 	}

@@ -23,8 +23,8 @@ import (
 
 // Options are what every command can be told.
 type Options struct {
-	Trigger  string   // who asked, for the log
-	Pressure Pressure // in place of the measured one, if set
+	Trigger  string          // who asked, for the log
+	Pressure config.Pressure // in place of the measured one, if set
 	Observer Observer
 }
 
@@ -32,7 +32,7 @@ type Options struct {
 type Service struct {
 	dirs     state.Dirs
 	observer Observer
-	pressure Pressure
+	pressure config.Pressure
 	log      state.Logger
 	engine   *reclaim.Engine
 	leases   inuse.Leases
@@ -44,10 +44,8 @@ type Service struct {
 	cwd string
 	// acting is set by those commands too, unless theirs is a dry run.
 	acting bool
-	// watch is set while an automatic pass runs, since nobody reads its warnings.
-	watch *obstacleWatch
-	// followUps is set while a hook runs, since an agent gives that only seconds.
-	followUps followUps
+	// watcher, if set, gets each warning too.
+	watcher func(error)
 
 	globalOnce sync.Once
 	global     globalConfig
@@ -74,10 +72,16 @@ func (s *Service) warn(problem error) {
 	if problem == nil {
 		return
 	}
-	if s.watch != nil {
-		s.watch.addError(state.SideWork, problem)
+	if s.watcher != nil {
+		s.watcher(problem)
 	}
 	s.observer.Warn(problem)
+}
+
+// watchWarnings is for work whose output nobody reads.
+func (s *Service) watchWarnings(watcher func(error)) (stop func()) {
+	s.watcher = watcher
+	return func() { s.watcher = nil }
 }
 
 // beginLooking starts a command that changes nothing, and so does not even recover interrupted work.
@@ -147,4 +151,13 @@ func (s *Service) globalConfig(ctx context.Context) globalConfig {
 // usage is the error for flags or arguments that do not fit the command.
 func usage(command, format string, args ...any) error {
 	return fault.Usage("usage", format, args...).Next("see %s -h", text.Command(command))
+}
+
+func (s *Service) updateRecord(
+	ctx context.Context,
+	repo *inventory.Repository,
+	id string,
+	change func(*task.Record),
+) error {
+	return task.StoreOf(repo).Update(ctx, s.dirs, id, change)
 }

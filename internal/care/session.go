@@ -52,7 +52,13 @@ func (s *Service) Session(ctx context.Context, request SessionRequest) (*Session
 		}
 		lease.TieTo(request.PID)
 	}
-	restored, err := s.onSessionEvent(ctx, request.Event, lease, request.Dir == "")
+	var restored *Restored
+	var err error
+	if request.Event == SessionStart {
+		restored, err = s.startWarmSession(ctx, lease)
+	} else {
+		err = s.renewOrLeave(ctx, request.Event, lease, request.Dir == "")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -64,51 +70,57 @@ func (s *Service) Session(ctx context.Context, request SessionRequest) (*Session
 	return &SessionResponse{Dir: lease.Dir, Event: request.Event, ID: lease.ID, Restored: restored}, nil
 }
 
-func (s *Service) onSessionEvent(
-	ctx context.Context,
-	event SessionEvent,
-	lease inuse.Lease,
-	everywhere bool,
-) (*Restored, error) {
-	switch event {
-	case SessionStart:
-		restored, err := s.startSession(ctx, lease, nil)
-		if err != nil {
-			return nil, err
-		}
-		if s.followUps == nil { // a hook leaves that to its follow-up
-			s.warmIfWanted(ctx, string(lease.Dir), nil)
-		}
-		return restored, s.registerRepository(git.CheckoutOf(string(lease.Dir)))
-	case SessionTouch:
-		return nil, s.leases.Renew(lease)
-	default:
-		return nil, s.leases.Leave(ctx, lease, everywhere)
+func (s *Service) renewOrLeave(ctx context.Context, event SessionEvent, lease inuse.Lease, everywhere bool) error {
+	if event == SessionTouch {
+		return s.leases.Renew(lease)
 	}
+	return s.leases.Leave(ctx, lease, everywhere)
 }
 
-// startSession takes a lease, and then sees to it that the worktree of its folder is there, from the
-// given archive if that is not nil. A removal writes its journal entry before it last reads the
-// leases, so either it sees this lease, or we see its entry and wait for its end.
-func (s *Service) startSession(ctx context.Context, lease inuse.Lease, from *archive.Archive) (*Restored, error) {
-	restored, err := s.leaseAndReopen(ctx, lease, from)
+func (s *Service) startWarmSession(ctx context.Context, lease inuse.Lease) (*Restored, error) {
+	restored, err := s.startSession(ctx, lease, nil)
 	if err != nil {
 		return nil, err
 	}
-	path := git.CheckoutOf(string(lease.Dir))
-	if restored != nil {
-		path = string(restored.Path)
-	}
-	if s.followUps != nil {
-		s.followUps[path] = s.followUps[path] || restored.isWorktree()
-		return restored, nil
-	}
-	return restored, s.makeReady(ctx, path, restored)
+	s.warmIfWanted(ctx, string(lease.Dir), nil)
+	return restored, s.registerRepository(git.CheckoutOf(string(lease.Dir)))
 }
 
-func (s *Service) leaseAndReopen(ctx context.Context, lease inuse.Lease, from *archive.Archive) (*Restored, error) {
+// startSession takes a lease, and makes the worktree of its folder ready, from the given archive if that is not nil.
+func (s *Service) startSession(ctx context.Context, lease inuse.Lease, from *archive.Archive) (*Restored, error) {
+	restored, err := s.leaseAndRestoreAll(ctx, lease, from)
+	if err != nil {
+		return nil, err
+	}
+	return restored, s.makeReady(ctx, worktreeOfSession(lease, restored), restored)
+}
+
+func worktreeOfSession(lease inuse.Lease, restored *Restored) string {
+	if restored != nil {
+		return string(restored.Path)
+	}
+	return git.CheckoutOf(string(lease.Dir))
+}
+
+func (s *Service) leaseAndRestoreAll(ctx context.Context, lease inuse.Lease, from *archive.Archive) (*Restored, error) {
+	defer s.observer.Busy("Restoring", string(lease.Dir))()
+	restored, err := s.leaseAndReopen(ctx, lease, from, archive.DependenciesNow)
+	switch {
+	case err != nil:
+		return nil, err
+	case restored != nil:
+		return s.completeRestore(ctx, restored)
+	}
+	return s.untrimAround(ctx, string(lease.Dir))
+}
+
+// leaseAndReopen takes a lease, and then sees to it that the worktree of its folder is there. It returns nil if that
+// needed no restore. A removal writes its journal entry before it last reads the leases, so either it sees this lease,
+// or we see its entry and wait for its end.
+func (s *Service) leaseAndReopen(
+	ctx context.Context, lease inuse.Lease, from *archive.Archive, mode archive.DependencyMode,
+) (*reclaim.Restored, error) {
 	dir := string(lease.Dir)
-	defer s.observer.Busy("Restoring", dir)()
 	if err := s.leases.Renew(lease); err != nil {
 		return nil, err
 	}
@@ -116,32 +128,13 @@ func (s *Service) leaseAndReopen(ctx context.Context, lease inuse.Lease, from *a
 		return nil, err
 	}
 	if !reclaim.Vacant(dir) {
-		from = nil
-	} else if from == nil {
-		from = s.catalog(ctx, dir, s.globalConfig(ctx).settings).Holding(dir)
-	}
-	return s.reopen(ctx, dir, from)
-}
-
-// reopen brings back the archive's worktree, if one is given, and what trims took from the worktree that dir is in.
-// A hook leaves all dependency folders to its follow-up.
-func (s *Service) reopen(ctx context.Context, dir string, from *archive.Archive) (*Restored, error) {
-	inHook := s.followUps != nil
-	if from != nil {
-		mode := archive.DependenciesNow
-		if inHook {
-			mode = archive.DependenciesLater
-		}
-		restored, err := s.engine.Reopen(ctx, from, "", mode)
-		switch {
-		case err != nil || inHook:
-			return restoredOf(restored), err
-		case restored != nil:
-			return s.completeRestore(ctx, restored)
-		}
-	}
-	if inHook {
 		return nil, nil
 	}
-	return s.untrimAround(ctx, dir)
+	if from == nil {
+		from = s.catalog(ctx, dir, s.globalConfig(ctx).settings).Holding(dir)
+	}
+	if from == nil {
+		return nil, nil
+	}
+	return s.engine.Reopen(ctx, from, "", mode)
 }

@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/agent"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/setup"
 	"worktree-care/internal/text"
 )
@@ -41,25 +42,13 @@ type SetupResponse struct {
 // Change is one thing that was done to a file or, in a dry run, would be.
 type Change struct {
 	Path   text.Raw     `json:"path"`
-	Action ChangeAction `json:"action"`
+	Action setup.Action `json:"action"`
 	Detail text.Raw     `json:"detail"`
 }
 
-// ChangeAction is what was done to a file.
-type ChangeAction = setup.Action
-
-// The values of ChangeAction.
-const (
-	FileCreated   = setup.Create
-	FileEdited    = setup.Edit
-	FileDeleted   = setup.Delete
-	FileUnchanged = setup.Unchanged
-	FileLeftAlone = setup.ByHand
-)
-
 func setupResponseOf(installer *setup.Installer) *SetupResponse {
 	return &SetupResponse{
-		Changes: mapped(installer.Changes, func(c setup.Change) Change {
+		Changes: lists.Map(installer.Changes, func(c setup.Change) Change {
 			return Change{Path: text.Raw(c.Path), Action: c.Action, Detail: text.Raw(c.Detail)}
 		}),
 		Notes:   text.Raws(installer.Notes),

@@ -9,7 +9,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
-	"worktree-care/internal/reclaim"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -82,7 +82,7 @@ func (s *Service) shareInPass(ctx context.Context, groups []inventory.Group) []S
 			s.warn(err)
 		}
 	}
-	return filtered(all, func(shared Sharing) bool { return shared.Freed > 0 })
+	return lists.Filter(all, func(shared Sharing) bool { return shared.Freed > 0 })
 }
 
 // shareIn needs the repository's shareLock.
@@ -156,10 +156,4 @@ func (s *Service) logSharing(ctx context.Context, shared Sharing) {
 		Freed:      shared.Freed,
 		Deleted:    shared.Freed,
 	})
-}
-
-// shareableIn guesses what `share` would free.
-func shareableIn(ctx context.Context, assessed []reclaim.Assessment) int64 {
-	worktrees := mapped(assessed, func(a reclaim.Assessment) *inventory.Worktree { return a.Worktree })
-	return inventory.ShareableBytes(ctx, worktrees)
 }

@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/text"
 )
@@ -32,7 +33,7 @@ func (s *Service) readSketched(
 	if len(sketches) == 0 {
 		return nil
 	}
-	ids := mapped(sketches, func(a *archive.Archive) string { return a.ID })
+	ids := lists.Map(sketches, func(a *archive.Archive) string { return a.ID })
 	catalog := archive.ListIDs(s.archiveFolders(settings...), ids)
 	catalog.Follow(ctx, s.formerHomes(), s.whereabouts(ctx, near))
 	return catalog.Archives

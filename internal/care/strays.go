@@ -7,14 +7,12 @@ import (
 	"strings"
 
 	"worktree-care/internal/agent"
-	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
-	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/reclaim"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -44,7 +42,7 @@ func (s *Service) placesOf(ctx context.Context, sc scope) []inventory.Place {
 // wholeRoots has a place for each root.
 func (s *Service) wholeRoots(ctx context.Context, sc scope) []inventory.Place {
 	roots := s.rootsFor(byCommands, s.globalConfig(ctx).settings, sc.groups)
-	return mapped(roots, func(root string) inventory.Place { return inventory.Place{Dir: root} })
+	return lists.Map(roots, func(root string) inventory.Place { return inventory.Place{Dir: root} })
 }
 
 // nearbyInRoots has only the top of each root and, beneath one, the folders that the scope's checkouts are in.
@@ -61,12 +59,7 @@ func (s *Service) nearbyInRoots(ctx context.Context, sc scope) []inventory.Place
 			}
 		}
 	}
-	return mapped(dirs, func(dir string) inventory.Place { return inventory.Place{Dir: dir, Shallow: true} })
-}
-
-// coversStrayOf is covers for a stray. One whose repository is gone is in every scope, having none of its own.
-func (sc scope) coversStrayOf(repository text.Raw) bool {
-	return sc.covers(repository) || inventory.GitDirAt(string(repository)) == ""
+	return lists.Map(dirs, func(dir string) inventory.Place { return inventory.Place{Dir: dir, Shallow: true} })
 }
 
 // findCheckouts searches the scope's places, and the roots.
@@ -88,7 +81,7 @@ func (s *Service) findCheckoutsWith(ctx context.Context, sc scope, inRoots []inv
 		s.warn(fault.Failed("failed", "the search for strays was given up: %w", err).
 			Next("set worktreeCare.root to smaller folders, or raise worktreeCare.probeTimeout"))
 	}
-	found.Strays = filtered(found.Strays, func(stray inventory.Stray) bool {
+	found.Strays = lists.Filter(found.Strays, func(stray inventory.Stray) bool {
 		return sc.coversStrayOf(text.Raw(git.PathOf(stray.GitDir)))
 	})
 	found.Strays = s.unlisted(ctx, sc, found.Strays)
@@ -104,7 +97,7 @@ func (s *Service) unlisted(ctx context.Context, sc scope, strays []inventory.Str
 		groups, _, _ = s.knownRepositories(ctx, sc.current, byCommands) // one that cannot be read lists nothing
 		groups = append(groups, sc.groups...)
 	}
-	return filtered(strays, func(stray inventory.Stray) bool {
+	return lists.Filter(strays, func(stray inventory.Stray) bool {
 		lists := func(w git.Worktree) bool {
 			return w.Path == stray.Path || (stray.Cause == inventory.Unlinked && pathname.Within(w.Path, stray.Path))
 		}
@@ -118,7 +111,7 @@ func (s *Service) listStrays(ctx context.Context, sc scope) []ListedStray {
 	if sc.all {
 		inRoots = s.wholeRoots(ctx, sc)
 	}
-	listed := mapped(s.findCheckoutsWith(ctx, sc, inRoots).Strays, func(stray inventory.Stray) ListedStray {
+	listed := lists.Map(s.findCheckoutsWith(ctx, sc, inRoots).Strays, func(stray inventory.Stray) ListedStray {
 		return ListedStray{Path: text.Raw(stray.Path), Detail: stray.Detail()}
 	})
 	for _, g := range sc.groups {
@@ -131,37 +124,6 @@ func (s *Service) listStrays(ctx context.Context, sc scope) []ListedStray {
 	return listed
 }
 
-// surveyForRemoval is surveyNamed for names that may be those of strays.
-func (s *Service) surveyForRemoval(ctx context.Context, sc scope, names []string, mode policy.Mode) (survey, error) {
-	var targets []target
-	var strays []inventory.Stray
-	for _, name := range names {
-		t, findErr := s.find(ctx, sc, name)
-		// The record of a managed worktree that git has forgotten goes by the same path as its folder.
-		mayBeStray := fault.Is(findErr, archive.NotFound) || (t.lost != nil && mode == policy.Forced)
-		var matches []inventory.Stray
-		if mayBeStray {
-			matches = s.straysNamed(ctx, sc, name)
-		}
-		switch {
-		case len(matches) > 1:
-			paths := mapped(matches, func(stray inventory.Stray) string { return stray.Path })
-			return survey{}, fault.Usage("ambiguous", "%q matches more than one stray", name).
-				Naming(paths).Next("name one by its full path")
-		case len(matches) == 1 && !slices.Contains(strays, matches[0]):
-			strays = append(strays, matches[0])
-		case len(matches) == 1:
-		case findErr != nil:
-			return survey{}, findErr
-		default:
-			targets = append(targets, t)
-		}
-	}
-	found, err := s.surveyTargets(ctx, mode, targets...)
-	found.linked = append(found.linked, s.assessStrays(ctx, strays, mode)...)
-	return found, err
-}
-
 // straysNamed resolves a path, or a folder name with as many of its parents as one likes.
 // A stray that still has its .git file may be anywhere.
 func (s *Service) straysNamed(ctx context.Context, sc scope, name string) []inventory.Stray {
@@ -170,24 +132,9 @@ func (s *Service) straysNamed(ctx context.Context, sc scope, name string) []inve
 		return s.unlisted(ctx, sc, []inventory.Stray{stray})
 	}
 	all := s.findCheckouts(ctx, sc).Strays
-	if exact := filtered(all, func(stray inventory.Stray) bool { return pathname.Same(stray.Path, path) }); exact != nil {
+	if exact := lists.Filter(all, func(stray inventory.Stray) bool { return pathname.Same(stray.Path, path) }); exact != nil {
 		return exact
 	}
 	ending := "/" + strings.TrimRight(name, "/")
-	return filtered(all, func(stray inventory.Stray) bool { return strings.HasSuffix(stray.Path, ending) })
-}
-
-func (s *Service) assessStrays(ctx context.Context, strays []inventory.Stray, mode policy.Mode) []reclaim.Assessment {
-	scanned := inventory.Scanner{Dirs: s.dirs}.ScanStrays(ctx, strays)
-	assessed := mapped(scanned, func(w *inventory.Worktree) reclaim.Assessment { return s.assess(ctx, w, nil, mode) })
-	reclaim.Weigh(assessed)
-	return assessed
-}
-
-func (s *Service) inspectStray(ctx context.Context, gitDir, path string, mode policy.Mode) (reclaim.Assessment, error) {
-	w := inventory.Scanner{Dirs: s.dirs}.InspectStray(ctx, gitDir, path)
-	if w == nil {
-		return reclaim.Assessment{}, reclaim.ErrGone
-	}
-	return s.assess(ctx, w, nil, mode), ctx.Err()
+	return lists.Filter(all, func(stray inventory.Stray) bool { return strings.HasSuffix(stray.Path, ending) })
 }

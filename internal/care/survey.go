@@ -8,11 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
@@ -33,12 +33,12 @@ type lostRecord struct {
 	repo     *inventory.Repository
 	record   *task.Managed
 	facts    policy.Facts
-	pressure Pressure
+	pressure config.Pressure
 	verdict  policy.Verdict
 }
 
 func (s *Service) assessRecord(repo *inventory.Repository, record *task.Managed, mode policy.Mode) lostRecord {
-	lost := lostRecord{repo: repo, record: record, facts: record.FactsAlone(), pressure: cmp.Or(s.pressure, Normal)}
+	lost := lostRecord{repo: repo, record: record, facts: record.FactsAlone(), pressure: cmp.Or(s.pressure, config.Normal)}
 	rules := policy.Rules{Settings: repo.Settings, Pressure: lost.pressure, Mode: mode, Now: time.Now()}
 	lost.verdict = rules.DecideRecord(lost.facts)
 	return lost
@@ -64,7 +64,7 @@ func (s *Service) assess(
 	return reclaim.Assess(w, record, mode, s.pressureOn(w.Disk, w.Settings))
 }
 
-func (s *Service) pressureOn(disk folder.Disk, settings config.Settings) Pressure {
+func (s *Service) pressureOn(disk folder.Disk, settings config.Settings) config.Pressure {
 	fill := config.Fill{UsedPercent: disk.UsedPercent, Free: disk.Free, InodesUsedPercent: disk.InodesUsedPercent}
 	return cmp.Or(s.pressure, settings.PressureAt(fill))
 }
@@ -81,7 +81,7 @@ func (s *Service) assessAll(
 		}
 		// A group may be only some of the worktrees. What cannot be read here stops the removal itself.
 		all, _ := g.Repo.Worktrees()
-		matched, _, err := recordsOf(g.Repo).Match(all)
+		matched, _, err := task.StoreOf(g.Repo).Match(all)
 		s.warn(err)
 		maps.Copy(records, matched)
 	}
@@ -99,7 +99,7 @@ func (s *Service) assessAll(
 	}
 	scanner.Scan(ctx, withBudgetSiblings(groups, mode))
 	assessed = fitBudgets(assessed, groups, mode)
-	assessed = filtered(assessed, func(a reclaim.Assessment) bool { return wanted[a.Worktree.Worktree] })
+	assessed = lists.Filter(assessed, func(a reclaim.Assessment) bool { return wanted[a.Worktree.Worktree] })
 	reclaim.Weigh(assessed)
 	slices.SortFunc(assessed, biggestGainFirst)
 	return assessed, ctx.Err()
@@ -137,11 +137,11 @@ func (s *Service) surveySelected(ctx context.Context, sc scope, wanted Selection
 	var found survey
 	groups := slices.Clone(sc.groups)
 	for i, g := range groups {
-		records, unmatched, err := recordsOf(g.Repo).Match(g.Worktrees)
+		records, unmatched, err := task.StoreOf(g.Repo).Match(g.Worktrees)
 		if err != nil && wanted.byRecord() {
 			return survey{}, err
 		}
-		groups[i].Worktrees = filtered(g.Worktrees, func(w git.Worktree) bool { return wanted.picks(records[w.Admin]) })
+		groups[i].Worktrees = lists.Filter(g.Worktrees, func(w git.Worktree) bool { return wanted.picks(records[w.Admin]) })
 		groups[i].Thorough = g.Thorough || wanted.OlderThan != nil // any write in the build output counts
 		for _, record := range unmatched {
 			if record.Inconsistent() && wanted.picks(record) && !wanted.byFacts() {
@@ -152,7 +152,7 @@ func (s *Service) surveySelected(ctx context.Context, sc scope, wanted Selection
 	var err error
 	found.linked, err = s.scan(ctx, sc, groups, mode)
 	if wanted.byFacts() {
-		found.linked = filtered(found.linked, wanted.picksByFacts)
+		found.linked = lists.Filter(found.linked, wanted.picksByFacts)
 		reclaim.Weigh(found.linked)
 	}
 	return found, err
@@ -191,28 +191,38 @@ func (s *Service) surveyTargets(ctx context.Context, mode policy.Mode, targets .
 	return found, err
 }
 
-// inspector is how reclaim reads things again under its locks.
-type inspector struct{ s *Service }
-
-func (i inspector) Inspect(
-	ctx context.Context, gitDir string, w git.Worktree, mode policy.Mode,
+// weighWithSiblings gives a worktree the verdict and the figures that it has in `list`. Reading the others
+// is worth it only if it shares much, or would lose.
+func (s *Service) weighWithSiblings(
+	ctx context.Context, repo *inventory.Repository, alone reclaim.Assessment,
 ) (reclaim.Assessment, error) {
-	if w.Admin == "" {
-		return i.s.inspectStray(ctx, gitDir, w.Path, mode)
+	if alone.Worktree.Facts.Loss == (policy.Loss{}) && alone.Expected.Shared <= policy.MaxLoss {
+		return alone, nil
 	}
-	repo, err := inventory.Open(ctx, gitDir)
+	worktrees, err := repo.Worktrees()
 	if err != nil {
-		return reclaim.Assessment{}, err
+		return alone, err
 	}
-	if path, err := git.WorktreeOf(w.Admin); err != nil || path != w.Path {
-		return reclaim.Assessment{}, reclaim.ErrGone
+	all, err := s.scan(ctx, scope{}, []inventory.Group{{Repo: repo, Worktrees: worktrees}}, alone.Mode)
+	for _, a := range all {
+		if a.Worktree.Admin == alone.Worktree.Admin {
+			return a, err
+		}
 	}
-	record, err := task.Of(repo.Repo, w)
-	if err != nil {
-		return reclaim.Assessment{}, err
-	}
-	facts := inventory.Scanner{Dirs: i.s.dirs}.Inspect(ctx, repo, w)
-	return i.s.assess(ctx, facts, record, mode), ctx.Err()
+	return alone, err
 }
 
-func (i inspector) Catalog(ctx context.Context) archive.Catalog { return i.s.catalog(ctx, ".") }
+func (v survey) workspaces() []string {
+	records := lists.Map(v.linked, func(a reclaim.Assessment) *task.Managed { return a.Record })
+	records = append(records, lists.Map(v.lost, func(lost lostRecord) *task.Managed { return lost.record })...)
+	var names []string
+	for _, record := range records {
+		if record == nil {
+			continue
+		}
+		if name := cmp.Or(string(record.Workspace), "(none)"); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 )
 
@@ -46,16 +47,10 @@ func (s *Service) Trim(ctx context.Context, request TrimRequest) (*PassResponse,
 	}
 	var refusals []error
 	if named {
-		refusals = refusalsOf("trim", Trim, filtered(results, func(r Result) bool { return !r.HadNothingToTrim() }))
+		refusals = refusalsOf("trim", policy.Trim, lists.Filter(results, func(r Result) bool { return !r.HadNothingToTrim() }))
 	}
 	response := newPassResponse(results, nil, request.DryRun)
 	response.Outcome = OutcomeOf(slices.Concat(sc.problems, refusals, failuresOf(results), []error{err})...)
 	response.Scope = sc.summary()
 	return response, nil
 }
-
-// HadNothingToTrim reports whether a trim found nothing to take, or nothing whose taking would free space.
-func (r Result) HadNothingToTrim() bool { return r.HadNoOutput() || r.Reason == policy.NoGain }
-
-// HadNoOutput reports whether a trim found no build output.
-func (r Result) HadNoOutput() bool { return r.Reason == policy.NoOutput }

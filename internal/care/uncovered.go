@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
@@ -66,7 +67,7 @@ func (s *Service) findUncovered(ctx context.Context, sc scope) *Uncovered {
 	reclaim.Weigh(plans)
 	slices.SortFunc(plans, biggestGainFirst)
 	names := shortNamesOf(groups)
-	found.Worktrees = mapped(plans, func(a reclaim.Assessment) Worktree { return worktreeOf(a, names) })
+	found.Worktrees = lists.Map(plans, func(a reclaim.Assessment) Worktree { return worktreeOf(a, names) })
 	found.Bytes = bytesOf(plans...)
 	return found
 }
@@ -88,7 +89,7 @@ func (s *Service) openUncovered(ctx context.Context, sc scope, sightings []inven
 			s.warn(problem)
 		}
 	}
-	return filtered(opened.groups, func(g inventory.Group) bool { return len(g.Worktrees) > 0 })
+	return lists.Filter(opened.groups, func(g inventory.Group) bool { return len(g.Worktrees) > 0 })
 }
 
 // rootFor returns the folder at the top of the home that has the repository, such as ~/code. For one that was

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 )
 
 // Uninstall undoes Install, and gives the files back as they were. Archives stay.
@@ -16,7 +17,7 @@ func (s *Service) Uninstall(ctx context.Context, request SetupRequest) (*SetupRe
 	var gitDirs []string
 	if plan.Global {
 		installed, _ := s.dirs.Repositories().List() // the installer reports what cannot be read
-		gitDirs = filtered(installed, func(gitDir string) bool { return gitDir != current })
+		gitDirs = lists.Filter(installed, func(gitDir string) bool { return gitDir != current })
 	}
 	installer := s.installer(request.DryRun)
 	for _, gitDir := range append(gitDirs, current) {

@@ -30,24 +30,14 @@ type WarmResponse struct {
 	Outcome
 }
 
-// WarmMethod is how a folder was made.
-type WarmMethod = reclaim.Method
-
-// The methods.
-const (
-	Cloned   = reclaim.Cloned
-	Copied   = reclaim.Copied
-	Unpacked = reclaim.Unpacked
-)
-
 // WarmedFolder is a folder that came from another checkout, or from an archive of one.
 type WarmedFolder struct {
-	Path    text.Raw   `json:"path"`
-	Method  WarmMethod `json:"method"`
-	From    text.Raw   `json:"from"`
-	Archive *string    `json:"archive"`
-	Bytes   int64      `json:"bytes"`
-	LeftOut []text.Raw `json:"left_out"`
+	Path    text.Raw       `json:"path"`
+	Method  reclaim.Method `json:"method"`
+	From    text.Raw       `json:"from"`
+	Archive *string        `json:"archive"`
+	Bytes   int64          `json:"bytes"`
+	LeftOut []text.Raw     `json:"left_out"`
 }
 
 // ColdFolder is a folder that the worktree still lacks.

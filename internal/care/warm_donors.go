@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
 )
@@ -26,15 +27,6 @@ type donors struct {
 }
 
 var errNoDonor = errors.New("no other checkout and no archive has an install that fits")
-
-// checkoutsOf returns the paths of a repository's checkouts that are there, the main one first.
-func checkoutsOf(repo *inventory.Repository, linked []git.Worktree) []string {
-	paths := mapped(linked, func(w git.Worktree) string { return w.Path })
-	if main := repo.MainCheckout(); main != "" {
-		paths = slices.Insert(paths, 0, main)
-	}
-	return filtered(paths, git.IsCheckout)
-}
 
 func (s *Service) donorsFor(ctx context.Context, repo *inventory.Repository, w git.Worktree) (donors, error) {
 	linked, err := repo.Worktrees()
@@ -53,7 +45,7 @@ func (s *Service) donorsFor(ctx context.Context, repo *inventory.Repository, w g
 	}
 	archives := sync.OnceValue(func() []*archive.Archive {
 		all := s.catalog(ctx, w.Path, repo.Settings).All()
-		return filtered(all, func(a *archive.Archive) bool { return string(a.GitDir) == repo.GitDir })
+		return lists.Filter(all, func(a *archive.Archive) bool { return string(a.GitDir) == repo.GitDir })
 	})
 	checkouts := slices.Concat(toClone, toCopy)
 	return donors{engine: s.engine, repo: repo, worktree: w, checkouts: checkouts, archives: archives}, nil
@@ -121,7 +113,7 @@ func endsTheSearch(ctx context.Context, err error) bool {
 }
 
 func warmedFolders(folders []reclaim.Given, from text.Raw, archiveID *string) []WarmedFolder {
-	return mapped(folders, func(given reclaim.Given) WarmedFolder {
+	return lists.Map(folders, func(given reclaim.Given) WarmedFolder {
 		return WarmedFolder{
 			Path:    text.Raw(given.Path),
 			Method:  given.Method,

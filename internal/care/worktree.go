@@ -3,8 +3,10 @@ package care
 import (
 	"cmp"
 
+	"worktree-care/internal/config"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
@@ -12,41 +14,38 @@ import (
 
 // Worktree is a worktree as `list` and `status` give it.
 type Worktree struct {
-	Path           text.Raw      `json:"path"`
-	Repository     text.Raw      `json:"repository"`
-	Branch         *text.Raw     `json:"branch"`
-	Head           *text.Raw     `json:"head"`
-	Work           *text.Raw     `json:"work"`
-	Changed        int           `json:"changed"`
-	Untracked      int           `json:"untracked"`
-	Unpushed       int           `json:"unpushed"`
-	UpstreamGone   bool          `json:"upstream_gone"`
-	Sparse         bool          `json:"sparse"`
-	SparsePatterns []text.Raw    `json:"sparse_patterns"`
-	Submodules     []text.Raw    `json:"submodules"`
-	BuildOutput    []text.Raw    `json:"build_output"`
-	Trimmed        []text.Raw    `json:"trimmed"`
-	LastActivity   Time          `json:"last_activity"`
-	Bytes          Bytes         `json:"bytes"`
-	Pressure       Pressure      `json:"pressure"`
-	Action         Action        `json:"action"`
-	Reason         policy.Reason `json:"reason"`
-	Detail         text.Raw      `json:"detail"`
-	Hint           *text.Raw     `json:"hint"`
-	Due            Time          `json:"due"`
-	RemovalDue     Time          `json:"removal_due"`
-	Budget         *text.Raw     `json:"budget"`
-	Record         *Record       `json:"record"`
+	Path           text.Raw        `json:"path"`
+	Repository     text.Raw        `json:"repository"`
+	Branch         *text.Raw       `json:"branch"`
+	Head           *text.Raw       `json:"head"`
+	Work           *text.Raw       `json:"work"`
+	Changed        int             `json:"changed"`
+	Untracked      int             `json:"untracked"`
+	Unpushed       int             `json:"unpushed"`
+	UpstreamGone   bool            `json:"upstream_gone"`
+	Sparse         bool            `json:"sparse"`
+	SparsePatterns []text.Raw      `json:"sparse_patterns"`
+	Submodules     []text.Raw      `json:"submodules"`
+	BuildOutput    []text.Raw      `json:"build_output"`
+	Trimmed        []text.Raw      `json:"trimmed"`
+	LastActivity   Time            `json:"last_activity"`
+	Bytes          Bytes           `json:"bytes"`
+	Pressure       config.Pressure `json:"pressure"`
+	Action         policy.Action   `json:"action"`
+	Reason         policy.Reason   `json:"reason"`
+	Detail         text.Raw        `json:"detail"`
+	Hint           *text.Raw       `json:"hint"`
+	Due            Time            `json:"due"`
+	RemovalDue     Time            `json:"removal_due"`
+	Budget         *text.Raw       `json:"budget"`
+	Record         *Record         `json:"record"`
 
 	Name       string        `json:"-"` // the shortest that commands accept
-	Checkout   Checkout      `json:"-"`
+	Checkout   git.Head      `json:"-"`
 	WorkDetail string        `json:"-"`
 	Brief      string        `json:"-"` // Detail without the work and the wait
 	StaysAs    policy.Reason `json:"-"` // what keeps it in the end, if it has no RemovalDue
 }
-
-// Checkout is what a worktree has checked out. Its Branch is "" when it is detached.
-type Checkout = git.Head
 
 func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 	w := a.Worktree
@@ -63,9 +62,9 @@ func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 		WorkDetail:     w.Facts.WorkDetail,
 		Sparse:         w.Sparse,
 		SparsePatterns: text.Raws(w.SparsePatterns),
-		Submodules:     mapped(w.Submodules, func(m inventory.Submodule) text.Raw { return text.Raw(m.Path) }),
-		BuildOutput:    mapped(w.AllBuildFolders(), func(b inventory.BuildFolder) text.Raw { return text.Raw(b.Path) }),
-		Trimmed:        mapped(w.Trimmed(), func(f inventory.TrimmedFolder) text.Raw { return f.Path }),
+		Submodules:     lists.Map(w.Submodules, func(m inventory.Submodule) text.Raw { return text.Raw(m.Path) }),
+		BuildOutput:    lists.Map(w.AllBuildFolders(), func(b inventory.BuildFolder) text.Raw { return text.Raw(b.Path) }),
+		Trimmed:        lists.Map(w.Trimmed(), func(f inventory.TrimmedFolder) text.Raw { return f.Path }),
 		LastActivity:   Time{w.Facts.LastActivity},
 		Pressure:       a.Pressure,
 		Record:         recordOf(a.Record),
@@ -77,26 +76,6 @@ func worktreeOf(a reclaim.Assessment, names shortNames) Worktree {
 	forecast := a.Forecast()
 	out.RemovalDue = Time{forecast.Removal}
 	out.StaysAs = forecast.StaysAs
-	return out
-}
-
-func worktreeOfRecord(lost lostRecord) Worktree {
-	path := pathOfRecord(lost.record)
-	out := Worktree{
-		Path:           text.Raw(path),
-		Repository:     text.Raw(lost.repo.Path),
-		Branch:         text.OrNil(string(lost.record.Branch)),
-		SparsePatterns: []text.Raw{},
-		Submodules:     []text.Raw{},
-		BuildOutput:    []text.Raw{},
-		Trimmed:        []text.Raw{},
-		Pressure:       lost.pressure,
-		Record:         recordOf(lost.record),
-		Name:           FolderName(text.Raw(path), text.Raw(lost.repo.Path)),
-		StaysAs:        lost.verdict.Reason,
-		Checkout:       Checkout{Branch: string(lost.record.Branch)},
-	}
-	out.setVerdict(lost.verdict)
 	return out
 }
 

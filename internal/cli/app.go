@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/ui"
 )
@@ -97,7 +98,7 @@ func (a *app) service(c *cli.Context) (*care.Service, error) {
 
 // serviceFor is service with another trigger for the log.
 func (a *app) serviceFor(c *cli.Context, trigger string) (*care.Service, error) {
-	pressure, err := choice(a, c, "pressure", care.Pressures)
+	pressure, err := choice(a, c, "pressure", config.Pressures)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/config"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -56,7 +57,7 @@ func (a *app) dropByAge(c *cli.Context) (*care.DropResponse, error) {
 	if c.NArg() > 0 {
 		return nil, a.usage("--older-than cannot be used with an id")
 	}
-	age, err := care.ParseAgeToDrop(c.String("older-than"))
+	age, err := config.ParseAgeToDrop(c.String("older-than"))
 	if err != nil {
 		return nil, a.usage("--older-than cannot be %q: %w", c.String("older-than"), err)
 	}

@@ -7,7 +7,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -99,7 +101,7 @@ func (a *app) cleanRequest(c *cli.Context) (care.CleanRequest, error) {
 		request.Pick = func(choices []care.Choice) (bool, error) { return a.pick(c.Context, choices) }
 	}
 	if c.IsSet("free") {
-		size, err := care.ParseSize(c.String("free"))
+		size, err := config.ParseSize(c.String("free"))
 		if err != nil || size == 0 {
 			return request, a.usage("--free cannot be %q: write a size such as 500m or 20g", c.String("free"))
 		}
@@ -109,8 +111,8 @@ func (a *app) cleanRequest(c *cli.Context) (care.CleanRequest, error) {
 }
 
 func (a *app) pick(ctx context.Context, choices []care.Choice) (confirmed bool, err error) {
-	rows := mapped(choices, func(choice care.Choice) ui.Choice {
-		options := mapped(choice.Offers, func(offer care.Offer) ui.Option {
+	rows := lists.Map(choices, func(choice care.Choice) ui.Choice {
+		options := lists.Map(choice.Offers, func(offer care.Offer) ui.Option {
 			return ui.Option{Name: string(offer.Action), Bytes: offer.Frees}
 		})
 		return ui.Choice{Name: choice.Name, Why: choice.Why, Size: choice.Size, Options: options, Picked: choice.Picked}

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/lists"
 )
 
 // command describes a command once, for the parser, the help and the completion alike.
@@ -70,7 +71,7 @@ func (c *command) names() []string { return append([]string{c.name}, c.aliases..
 
 // argumentsUsage is such as "[NAME] [-- CMD...]".
 func (c *command) argumentsUsage() string {
-	places := mapped(c.arguments, argument.String)
+	places := lists.Map(c.arguments, argument.String)
 	if c.takesTail {
 		places = append(places, "[-- CMD...]")
 	}
@@ -126,15 +127,6 @@ func (a *app) checkArguments(c *cli.Context) error {
 	return nil
 }
 
-// mapped converts a list.
-func mapped[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 func spelt[T ~string](values []T) []string {
-	return mapped(values, func(value T) string { return string(value) })
+	return lists.Map(values, func(value T) string { return string(value) })
 }

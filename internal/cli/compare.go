@@ -7,6 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -46,8 +48,8 @@ func (a *app) runCompare(c *cli.Context) error {
 }
 
 func drawPlan(out *ui.Output, plan *care.Plan) {
-	commits := mapped(plan.Commits, func(c care.Commit) string { return c.ID.Short() + " " + string(c.Subject) })
-	files := mapped(plan.Changes, func(c care.FileChange) string { return string(c.Status) + " " + c.Path })
+	commits := lists.Map(plan.Commits, func(c care.Commit) string { return c.ID.Short() + " " + string(c.Subject) })
+	files := lists.Map(plan.Changes, func(c git.FileChange) string { return string(c.Status) + " " + c.Path })
 
 	var f ui.Fields
 	f.Add(

@@ -7,6 +7,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/config"
+	"worktree-care/internal/lists"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -16,18 +20,18 @@ func (a *app) completion() *command {
 		name:      "completion",
 		summary:   "Print a shell's completion script",
 		details:   "The install script and the packages put these in place already.",
-		arguments: []argument{oneOfArgument(care.Shells)},
+		arguments: []argument{oneOfArgument(shells)},
 		examples:  []example{{"completion fish >~/.config/fish/conf.d/git-worktree-care.fish", "install it by hand"}},
 		run:       a.runCompletion,
 	}
 }
 
 func (a *app) runCompletion(c *cli.Context) error {
-	shell, err := oneOf(a.line, "the shell", c.Args().First(), care.Shells)
+	shell, err := oneOf(a.line, "the shell", c.Args().First(), shells)
 	if err != nil {
 		return err
 	}
-	response, err := care.Completion(shell)
+	response, err := completionOf(shell)
 	if err != nil {
 		return err
 	}
@@ -66,10 +70,10 @@ func (a *app) runComplete(c *cli.Context) error {
 
 // flagValues are the words that a flag takes.
 var flagValues = map[string][]string{
-	"pressure": spelt(care.Pressures),
+	"pressure": spelt(config.Pressures),
 	"output":   outputFormats,
-	"mode":     spelt(care.Modes),
-	"as":       spelt(care.TaskStates),
+	"mode":     spelt(task.Modes),
+	"as":       spelt(policy.TaskStates),
 }
 
 func (a *app) candidates(c *cli.Context, typed []string, partial string) []string {
@@ -90,7 +94,7 @@ func (a *app) candidates(c *cli.Context, typed []string, partial string) []strin
 		return nil
 	}
 	if strings.HasPrefix(partial, "-") {
-		return append(mapped(line.command().allFlags(), func(f cli.Flag) string { return "--" + longName(f) }), "--help")
+		return append(lists.Map(line.command().allFlags(), func(f cli.Flag) string { return "--" + longName(f) }), "--help")
 	}
 	if commandIsTyped {
 		commands = line.command().subcommands

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/setup"
 	"worktree-care/internal/ui"
 )
 
@@ -24,7 +25,7 @@ func (a *app) doctor() *command {
 	}
 }
 
-var levelStyles = map[care.Level]ui.Style{care.Advice: ui.Yellow, care.Problem: ui.Red}
+var levelStyles = map[setup.Level]ui.Style{setup.Advice: ui.Yellow, setup.Problem: ui.Red}
 
 func (a *app) diagnose(c *cli.Context) (*care.DoctorResponse, error) {
 	if c.Bool("self-test") {

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/config"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -44,7 +45,7 @@ func (a *app) runDu(c *cli.Context) error {
 	})
 }
 
-var pressureStyles = map[care.Pressure]ui.Style{care.Normal: ui.Blue, care.High: ui.Yellow, care.Critical: ui.Red}
+var pressureStyles = map[config.Pressure]ui.Style{config.Normal: ui.Blue, config.High: ui.Yellow, config.Critical: ui.Red}
 
 // usageChart is a table of sizes, each with a bar for its part of the whole.
 type usageChart struct {
@@ -96,7 +97,7 @@ func (a *app) drawUsage(usage *care.UsageResponse) {
 	chart.row("other data", usage.Kinds.Data, ui.Blue, "untracked or ignored")
 	chart.row("archives", usage.Kinds.Archives, ui.Blue, "the whole store is "+text.Size(usage.Store))
 	chart.heading("A pass would free, by pressure")
-	for _, pressure := range care.Pressures {
+	for _, pressure := range config.Pressures {
 		chart.row(string(pressure), usage.ByPressure[pressure], ui.Green, "")
 	}
 	a.out.Table(chart.table)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -56,7 +57,7 @@ func (t *accountTable) worktrees(usage *care.UsageResponse) {
 	}
 	for _, held := range usage.Held {
 		note := text.Count(len(held.Worktrees), "worktree")
-		if held.Cause == care.StaleLocked {
+		if held.Cause == policy.StaleLocked {
 			note += "; passes take them once you set worktreeCare.keepStaleLock"
 		}
 		t.rowWithRemedy("held by "+held.Title, held.Bytes, note, held.Remedy)

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/ui"
 )
 
@@ -31,7 +32,7 @@ func (a *app) finish() *command {
 }
 
 func (a *app) runFinish(c *cli.Context) error {
-	state, err := oneOf(a.line, "--as", string(care.ParseTaskState(c.String("as"))), care.TaskStates)
+	state, err := oneOf(a.line, "--as", string(policy.ParseTaskState(c.String("as"))), policy.TaskStates)
 	if err != nil {
 		return err
 	}

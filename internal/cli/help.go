@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"worktree-care/internal/lists"
 	"worktree-care/internal/ui"
 )
 
@@ -74,7 +75,7 @@ func (a *app) heading(title string) {
 
 // describeFlag takes the name of a flag's value from the backquoted word of its usage, as the library does.
 func describeFlag(flag cli.Flag) (spelling, usage string) {
-	spelling = strings.Join(mapped(flag.Names(), withDashes), ", ")
+	spelling = strings.Join(lists.Map(flag.Names(), withDashes), ", ")
 	if documented, ok := flag.(cli.DocGenerationFlag); ok {
 		usage = documented.GetUsage()
 	}

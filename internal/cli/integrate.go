@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/review"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -23,7 +24,7 @@ func (a *app) integrate() *command {
 			"and squash makes one commit. " +
 			"It never forces, resets or overwrites. " +
 			"On a terminal, without the three approving flags, it shows the plan and asks.",
-		arguments: []argument{worktreeArgument, oneOfArgument(care.Strategies)},
+		arguments: []argument{worktreeArgument, oneOfArgument(review.Strategies)},
 		flags:     reviewFlags(append(approvalFlags(), message)...),
 		examples: []example{
 			{"integrate fix-login adopt", "see the plan and answer"},
@@ -35,7 +36,7 @@ func (a *app) integrate() *command {
 }
 
 func (a *app) runIntegrate(c *cli.Context) error {
-	strategy, err := oneOf(a.line, "the strategy", c.Args().Get(1), care.Strategies)
+	strategy, err := oneOf(a.line, "the strategy", c.Args().Get(1), review.Strategies)
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func (a *app) runIntegrate(c *cli.Context) error {
 	}
 	return a.report(response, func() {
 		commits := text.Count(response.Commits, "commit")
-		if response.Strategy == care.Squash && response.Commits > 1 {
+		if response.Strategy == review.Squash && response.Commits > 1 {
 			commits += " as one"
 		}
 		a.out.Line(ui.Green, "%s moved from %s to %s, with %s.",

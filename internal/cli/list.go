@@ -7,6 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/config"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -99,7 +101,7 @@ func (a *app) listFooter(c *cli.Context, response *care.ListResponse) {
 	a.sayWhyLessIsFreed(response.Bytes)
 	summary := fmt.Sprintf("%s, %s; %s reclaimable", text.Count(len(response.Worktrees), "worktree"),
 		text.Size(response.Bytes.Total), text.Size(response.Bytes.Reclaimable))
-	if !slices.ContainsFunc(response.Worktrees, func(w care.Worktree) bool { return w.Action != care.Keep }) {
+	if !slices.ContainsFunc(response.Worktrees, func(w care.Worktree) bool { return w.Action != policy.Keep }) {
 		a.out.Say(ui.Bold, "%s.", summary)
 		return
 	}
@@ -111,7 +113,7 @@ func (a *app) listFooter(c *cli.Context, response *care.ListResponse) {
 	if response.Scope.All && response.Scope.InRepository {
 		next = append(next, "--all")
 	}
-	if pressure, _ := choice(a, c, "pressure", care.Pressures); pressure != "" { // it has been checked
+	if pressure, _ := choice(a, c, "pressure", config.Pressures); pressure != "" { // it has been checked
 		next = append(next, "--pressure", string(pressure))
 	}
 	a.out.Say(ui.Bold, "%s: %s", summary, text.Command(next...))

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
-var actionStyles = map[care.Action]ui.Style{care.Remove: ui.Green, care.Trim: ui.Yellow, care.Keep: ui.Dim}
+var actionStyles = map[policy.Action]ui.Style{policy.Remove: ui.Green, policy.Trim: ui.Yellow, policy.Keep: ui.Dim}
 
 func listRow(w care.Worktree, wide bool) []ui.Cell {
 	row := []ui.Cell{{Text: w.Name}}
@@ -32,12 +33,12 @@ func listRow(w care.Worktree, wide bool) []ui.Cell {
 
 // workCell says in one word what a removal would have to archive.
 func workCell(w care.Worktree) ui.Cell {
-	switch work := care.Work(orEmpty(w.Work)); {
+	switch work := policy.Work(orEmpty(w.Work)); {
 	case work == "":
 		return ui.Cell{Text: "-"}
-	case work == care.Finished:
+	case work == policy.Finished:
 		return ui.Cell{Text: "merged", Style: ui.Green}
-	case work != care.Local:
+	case work != policy.Local:
 		return ui.Cell{Text: string(work)}
 	case w.Changed+w.Untracked > 0:
 		return ui.Cell{Text: "dirty", Style: ui.Yellow}
@@ -69,7 +70,7 @@ func whyInShort(w care.Worktree, wide bool) string {
 // whenItGoes is "" where the verdict says it all.
 func whenItGoes(w care.Worktree) string {
 	switch {
-	case w.Action == care.Remove:
+	case w.Action == policy.Remove:
 		return ""
 	case !w.RemovalDue.IsZero():
 		return "goes in " + text.FormatDuration(time.Until(w.RemovalDue.Time))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"worktree-care/internal/care"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -32,7 +33,7 @@ func (a *app) drawUncoveredWorktrees(found *care.Uncovered) {
 	}
 	if len(found.Unread) > 0 {
 		a.out.Say(ui.Yellow, "There was no time to read %s:", text.Count(len(found.Unread), "worktree"))
-		a.out.Items(mapped(found.Unread, tilde))
+		a.out.Items(lists.Map(found.Unread, tilde))
 	}
 	a.out.Say(ui.Plain, "A clean takes these only when you run it in their repository. "+
 		"To cover them from anywhere, and in automatic passes:")

@@ -7,6 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -41,10 +43,10 @@ func (a *app) runLog(c *cli.Context) error {
 	return a.reportOutcome(response, response.Outcome, func() { a.drawLog(response) })
 }
 
-var eventStyles = map[care.EventKind]ui.Style{
-	care.EventFailure: ui.Red,
-	care.EventRemoved: ui.Green,
-	care.EventTrimmed: ui.Yellow,
+var eventStyles = map[state.EventKind]ui.Style{
+	state.Failure: ui.Red,
+	state.Removed: ui.Green,
+	state.Trimmed: ui.Yellow,
 }
 
 func (a *app) drawLog(response *care.LogResponse) {
@@ -74,9 +76,9 @@ func (a *app) drawLog(response *care.LogResponse) {
 	}
 }
 
-func describeEvent(event care.Event) string {
+func describeEvent(event state.Event) string {
 	why := cmp.Or(string(event.Detail), event.Reason)
-	if event.Action == care.EventTrimmed && event.Reason != care.ReasonRequested {
+	if event.Action == state.Trimmed && event.Reason != string(policy.Requested) {
 		why += ", not used lately"
 	}
 	if event.Freed > 0 {

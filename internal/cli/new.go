@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/task"
 )
 
 func (a *app) create() *command {
@@ -41,7 +42,7 @@ func (a *app) create() *command {
 }
 
 func (a *app) runNew(c *cli.Context) error {
-	mode, err := choice(a, c, "mode", care.Modes)
+	mode, err := choice(a, c, "mode", task.Modes)
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 )
 
@@ -37,7 +38,7 @@ func (l commandLine) command() *command { return l.path[len(l.path)-1] }
 
 // spelling is the command as one would type it, such as "git worktree-care archives show".
 func (l commandLine) spelling() string {
-	return text.Command(mapped(l.path, func(c *command) string { return c.name })...)
+	return text.Command(lists.Map(l.path, func(c *command) string { return c.name })...)
 }
 
 func (l commandLine) usage(format string, args ...any) error {
@@ -182,7 +183,7 @@ func (f typedFlag) asSwitch() (on, valid bool) {
 	case "f", "n":
 		return false, true
 	}
-	return care.ParseSwitch(f.value)
+	return git.Setting{Value: f.value}.Bool()
 }
 
 func (l *commandLine) findCommand(commands []*command) error {
@@ -193,7 +194,7 @@ func (l *commandLine) findCommand(commands []*command) error {
 		typed := l.words[0]
 		i := slices.IndexFunc(commands, func(c *command) bool { return slices.Contains(c.names(), strings.ToLower(typed)) })
 		if i < 0 {
-			return l.unknown("command", "", typed, slices.Concat(mapped(commands, (*command).names)...))
+			return l.unknown("command", "", typed, slices.Concat(lists.Map(commands, (*command).names)...))
 		}
 		l.path = append(l.path, commands[i])
 		l.words = l.words[1:]
@@ -207,7 +208,7 @@ func (l *commandLine) addFlag(typed typedFlag) error {
 	flag := flagNamed(flags, typed.name)
 	if flag == nil {
 		dashes := strings.TrimSuffix(withDashes(typed.name), typed.name)
-		return l.unknown("flag", dashes, typed.name, mapped(flags, longName))
+		return l.unknown("flag", dashes, typed.name, lists.Map(flags, longName))
 	}
 	if takesValue(flag) && typed.value == "" {
 		return l.usage("%s needs a value", withDashes(typed.name))

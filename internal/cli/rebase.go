@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/review"
 	"worktree-care/internal/ui"
 )
 
@@ -13,7 +14,7 @@ func (a *app) rebase() *command {
 		summary: "Replay a worktree's commits onto its target branch",
 		details: "start is approved as integrate is. A conflict pauses it, with exit code 1; " +
 			"abort gives the candidate back as it was.",
-		arguments: []argument{worktreeArgument, oneOfArgument(care.RebaseActions)},
+		arguments: []argument{worktreeArgument, oneOfArgument(review.RebaseActions)},
 		flags:     reviewFlags(approvalFlags()...),
 		examples: []example{
 			{"rebase fix-login start", "see the plan and answer"},
@@ -24,7 +25,7 @@ func (a *app) rebase() *command {
 }
 
 func (a *app) runRebase(c *cli.Context) error {
-	action, err := oneOf(a.line, "the action", c.Args().Get(1), care.RebaseActions)
+	action, err := oneOf(a.line, "the action", c.Args().Get(1), review.RebaseActions)
 	if err != nil {
 		return err
 	}

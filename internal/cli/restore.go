@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -117,7 +118,7 @@ func sayMissing(out *ui.Output, missing care.Missing) {
 	if len(missing.Folders) == 0 {
 		return
 	}
-	folders := mapped(missing.Folders, func(f care.MissingFolder) string {
+	folders := lists.Map(missing.Folders, func(f care.MissingFolder) string {
 		if f.Bytes == 0 { // an old archive does not say
 			return string(f.Path)
 		}

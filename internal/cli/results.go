@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -25,9 +26,9 @@ func (p resultPrinter) expired(archive care.Archive) {
 
 func (p resultPrinter) result(r care.Result) {
 	switch {
-	case r.Action == care.Remove && r.OnlyRecord != "":
+	case r.Action == policy.Remove && r.OnlyRecord != "":
 		p.out.Item(ui.Green, "%s the record %s, and no folder", p.verb("Removed", "Would remove"), r.OnlyRecord)
-	case r.Action == care.Remove:
+	case r.Action == policy.Remove:
 		p.out.Item(ui.Green, "%s %s (%s%s): %s",
 			p.verb("Removed", "Would remove"), r.Name, text.Size(r.Freed), afterArchive(r.Space), r.Detail)
 		p.inSnapshot(r)
@@ -37,7 +38,7 @@ func (p resultPrinter) result(r care.Result) {
 		if r.Archive != nil {
 			p.out.Line(ui.Plain, "  undo: %s", text.Command("restore", *r.Archive))
 		}
-	case r.Action == care.Trim:
+	case r.Action == policy.Trim:
 		p.out.Item(ui.Yellow, "%s %s (%s of build output%s): %s",
 			p.verb("Trimmed", "Would trim"), r.Name, text.Size(r.Freed), afterArchive(r.Space), r.Detail)
 		p.inSnapshot(r)
@@ -68,30 +69,30 @@ func (p resultPrinter) resultUnlessKept(r care.Result) {
 		p.out.Item(ui.Yellow, "%s SIGTERM to %s (pid %d) in %s",
 			p.verb("Sent", "Would send"), process.Name, process.PID, r.Name)
 	}
-	if r.Action != care.Keep {
+	if r.Action != policy.Keep {
 		p.result(r)
 	}
 }
 
 func (p resultPrinter) summary(results []care.Result) {
 	p.total(results)
-	if slices.ContainsFunc(results, func(r care.Result) bool { return r.Action == care.Keep }) {
+	if slices.ContainsFunc(results, func(r care.Result) bool { return r.Action == policy.Keep }) {
 		p.out.Say(ui.Plain, "`%s` says why each stays.", text.Command("list"))
 	}
 }
 
 func (p resultPrinter) total(results []care.Result) {
 	total := care.TotalOf(results)
-	count := map[care.Action]int{}
+	count := map[policy.Action]int{}
 	for _, r := range results {
 		count[r.Action]++
 	}
 	p.out.Say(ui.Bold, "%s %s%s: %d removed, %d trimmed, %d kept.", p.verb("Freed", "Would free"),
-		text.Size(total.Freed), afterArchive(total), count[care.Remove], count[care.Trim], count[care.Keep])
+		text.Size(total.Freed), afterArchive(total), count[policy.Remove], count[policy.Trim], count[policy.Keep])
 	if matters(total.InSnapshot, total.Freed) {
 		p.out.Say(ui.Plain, "Snapshots still hold %s, which the disk gains when they go.", text.Size(total.InSnapshot))
 	}
-	if !p.dryRun && count[care.Remove]+count[care.Trim] > 1 {
+	if !p.dryRun && count[policy.Remove]+count[policy.Trim] > 1 {
 		p.out.Line(ui.Plain, "To undo it all: %s", text.Command("restore", "--last"))
 	}
 }

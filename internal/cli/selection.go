@@ -6,6 +6,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/config"
+	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -27,9 +29,9 @@ func selectionFlags() []cli.Flag {
 	)
 }
 
-func labelsOf(c *cli.Context) care.Labels {
+func labelsOf(c *cli.Context) task.Labels {
 	label := func(flag string) text.Raw { return text.Raw(strings.TrimSpace(c.String(flag))) }
-	return care.Labels{Task: label("task"), Ticket: label("ticket"), Workspace: label("workspace")}
+	return task.Labels{Task: label("task"), Ticket: label("ticket"), Workspace: label("workspace")}
 }
 
 func (a *app) selectionOf(c *cli.Context) (care.Selection, error) {
@@ -40,7 +42,7 @@ func (a *app) selectionOf(c *cli.Context) (care.Selection, error) {
 	}
 	selection := care.Selection{Labels: labelsOf(c), Unmanaged: c.Bool("unmanaged"), Merged: c.Bool("merged")}
 	if c.IsSet("older-than") {
-		age, err := care.ParseAge(c.String("older-than"))
+		age, err := config.ParseAge(c.String("older-than"))
 		if err != nil {
 			return selection, a.usage("--older-than cannot be %q: %w", c.String("older-than"), err)
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/setup"
 	"worktree-care/internal/ui"
 )
 
@@ -45,14 +46,14 @@ func setupRequest(c *cli.Context) care.SetupRequest {
 }
 
 func (a *app) drawChanges(response *care.SetupResponse) {
-	verbs := map[care.ChangeAction]string{
-		care.FileCreated:   doneOrWould(response.DryRun, "Created", "Would create"),
-		care.FileEdited:    doneOrWould(response.DryRun, "Changed", "Would change"),
-		care.FileDeleted:   doneOrWould(response.DryRun, "Deleted", "Would delete"),
-		care.FileUnchanged: "Already there:",
-		care.FileLeftAlone: "Left alone",
+	verbs := map[setup.Action]string{
+		setup.Create:    doneOrWould(response.DryRun, "Created", "Would create"),
+		setup.Edit:      doneOrWould(response.DryRun, "Changed", "Would change"),
+		setup.Delete:    doneOrWould(response.DryRun, "Deleted", "Would delete"),
+		setup.Unchanged: "Already there:",
+		setup.ByHand:    "Left alone",
 	}
-	styles := map[care.ChangeAction]ui.Style{care.FileLeftAlone: ui.Yellow, care.FileUnchanged: ui.Dim}
+	styles := map[setup.Action]ui.Style{setup.ByHand: ui.Yellow, setup.Unchanged: ui.Dim}
 	for _, change := range response.Changes {
 		a.out.Line(styles[change.Action], "%s %s: %s", verbs[change.Action], tilde(change.Path), change.Detail)
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
+	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -42,7 +45,7 @@ func (a *app) drawStatus(w *care.StatusResponse) {
 	if !w.Due.IsZero() {
 		f.Add("Until", localTime(w.Due.Time))
 	}
-	if w.Action != care.Remove && !w.RemovalDue.IsZero() {
+	if w.Action != policy.Remove && !w.RemovalDue.IsZero() {
 		f.Add("Goes", localTime(w.RemovalDue.Time)+", if nothing changes")
 	}
 	for _, finding := range w.OtherFindings {
@@ -50,7 +53,7 @@ func (a *app) drawStatus(w *care.StatusResponse) {
 	}
 	a.out.Fields(f)
 	a.out.Blank()
-	if w.Action == care.Remove {
+	if w.Action == policy.Remove {
 		a.out.Line(ui.Plain, "To keep it: git worktree lock %s", text.ShellQuote(string(w.Path)))
 	} else {
 		a.out.Line(ui.Plain, "To change that: %s", orEmpty(w.Hint))
@@ -90,7 +93,7 @@ func addSpace(f *ui.Fields, w *care.StatusResponse) {
 		f.Add("Frees", text.Size(w.Bytes.Reclaimable)+", since "+why)
 	}
 	const most = 10
-	f.Add("Build output", mapped(w.BuildFolders[:min(len(w.BuildFolders), most)], describeBuildFolder)...)
+	f.Add("Build output", lists.Map(w.BuildFolders[:min(len(w.BuildFolders), most)], describeBuildFolder)...)
 	if len(w.Trimmed) > 0 {
 		f.Add("Lacks", someFolders(text.Strings(w.Trimmed))+" (trimmed)")
 	}
@@ -101,4 +104,6 @@ func addSpace(f *ui.Fields, w *care.StatusResponse) {
 	}
 }
 
-func describeBuildFolder(b care.BuildFolder) string { return b.Path + " (" + text.Size(b.Bytes) + ")" }
+func describeBuildFolder(b inventory.BuildFolder) string {
+	return b.Path + " (" + text.Size(b.Bytes) + ")"
+}

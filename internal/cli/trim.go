@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/policy"
 )
 
 func (a *app) trim() *command {
@@ -39,7 +40,7 @@ func (a *app) runTrim(c *cli.Context) error {
 	printer := resultPrinter{out: a.out, dryRun: request.DryRun, showKept: true}
 	a.observer.onResult = func(r care.Result) {
 		switch {
-		case r.Action == care.Trim:
+		case r.Action == policy.Trim:
 		case named && !r.HadNothingToTrim(): // the command ends with its refusal
 			return
 		case !named && r.HadNoOutput():

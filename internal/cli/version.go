@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"worktree-care/internal/care"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -18,7 +17,7 @@ var (
 
 func (a *app) version() error {
 	built := cmp.Or(commit, revisionOfBuild())
-	return a.report(care.VersionResponse{Commit: text.OrNil(built), Version: release}, func() {
+	return a.report(versionResponse{Commit: text.OrNil(built), Version: release}, func() {
 		a.out.Line(ui.Plain, "%s", versionLine())
 	})
 }
@@ -38,4 +37,10 @@ func revisionOfBuild() string {
 		}
 	}
 	return ""
+}
+
+// versionResponse says which build this is.
+type versionResponse struct {
+	Commit  *text.Raw `json:"commit"`
+	Version string    `json:"version"`
 }

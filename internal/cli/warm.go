@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -62,11 +63,11 @@ func sayWarmed(out *ui.Output, warmed care.Warmed) {
 	for _, f := range warmed.Folders {
 		size := text.Size(f.Bytes)
 		switch f.Method {
-		case care.Cloned:
+		case reclaim.Cloned:
 			out.Line(ui.Green, "Cloned %s from %s; its %s share their blocks.", f.Path, tilde(f.From), size)
-		case care.Copied:
+		case reclaim.Copied:
 			out.Line(ui.Green, "Copied %s from %s, %s; it cannot be cloned here.", f.Path, tilde(f.From), size)
-		case care.Unpacked:
+		case reclaim.Unpacked:
 			out.Line(ui.Green, "Copied %s from the store, %s; archive %s has it.", f.Path, size, *f.Archive)
 		}
 		if len(f.LeftOut) > 0 {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"worktree-care/internal/care"
+	"worktree-care/internal/git"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -52,7 +53,7 @@ func doneOrWould(dryRun bool, done, would string) string {
 	return done
 }
 
-func describeCheckout(branch string, commit care.OID) string {
+func describeCheckout(branch string, commit git.OID) string {
 	return cmp.Or(branch, "none (detached)") + " at " + commit.Short()
 }
 

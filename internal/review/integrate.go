@@ -23,6 +23,9 @@ const (
 	Squash Strategy = "squash" // one commit
 )
 
+// Strategies lists them all.
+var Strategies = []Strategy{Adopt, Apply, Merge, Squash}
+
 // Integrate works the plan out again and, if it is the approved one, moves the target to the
 // result, which it returns. The result is built first, away from any checkout.
 // The message is that of a squash, or "".

@@ -24,6 +24,9 @@ const (
 	Abort    RebaseAction = "abort"    // gives the candidate back as it was
 )
 
+// RebaseActions lists them all.
+var RebaseActions = []RebaseAction{Start, Continue, Abort}
+
 // Rebased is where a rebase stands.
 type Rebased struct {
 	Head      git.OID

@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -133,3 +134,6 @@ func (s Store) Revive(w git.Worktree, id string, archived []byte) error {
 	}
 	return s.Put(r)
 }
+
+// StoreOf has the records of a repository.
+func StoreOf(repo *inventory.Repository) Store { return Store{GitDir: repo.GitDir} }

@@ -1,0 +1,59 @@
+package care
+
+import (
+	"context"
+	"slices"
+
+	"worktree-care/internal/archive"
+	"worktree-care/internal/fault"
+	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
+	"worktree-care/internal/policy"
+	"worktree-care/internal/reclaim"
+)
+
+// surveyForRemoval is surveyNamed for names that may be those of strays.
+func (s *Service) surveyForRemoval(ctx context.Context, sc scope, names []string, mode policy.Mode) (survey, error) {
+	var targets []target
+	var strays []inventory.Stray
+	for _, name := range names {
+		t, findErr := s.find(ctx, sc, name)
+		// The record of a managed worktree that git has forgotten goes by the same path as its folder.
+		mayBeStray := fault.Is(findErr, archive.NotFound) || (t.lost != nil && mode == policy.Forced)
+		var matches []inventory.Stray
+		if mayBeStray {
+			matches = s.straysNamed(ctx, sc, name)
+		}
+		switch {
+		case len(matches) > 1:
+			paths := lists.Map(matches, func(stray inventory.Stray) string { return stray.Path })
+			return survey{}, fault.Usage("ambiguous", "%q matches more than one stray", name).
+				Naming(paths).Next("name one by its full path")
+		case len(matches) == 1 && !slices.Contains(strays, matches[0]):
+			strays = append(strays, matches[0])
+		case len(matches) == 1:
+		case findErr != nil:
+			return survey{}, findErr
+		default:
+			targets = append(targets, t)
+		}
+	}
+	found, err := s.surveyTargets(ctx, mode, targets...)
+	found.linked = append(found.linked, s.assessStrays(ctx, strays, mode)...)
+	return found, err
+}
+
+func (s *Service) assessStrays(ctx context.Context, strays []inventory.Stray, mode policy.Mode) []reclaim.Assessment {
+	scanned := inventory.Scanner{Dirs: s.dirs}.ScanStrays(ctx, strays)
+	assessed := lists.Map(scanned, func(w *inventory.Worktree) reclaim.Assessment { return s.assess(ctx, w, nil, mode) })
+	reclaim.Weigh(assessed)
+	return assessed
+}
+
+func (s *Service) inspectStray(ctx context.Context, gitDir, path string, mode policy.Mode) (reclaim.Assessment, error) {
+	w := inventory.Scanner{Dirs: s.dirs}.InspectStray(ctx, gitDir, path)
+	if w == nil {
+		return reclaim.Assessment{}, reclaim.ErrGone
+	}
+	return s.assess(ctx, w, nil, mode), ctx.Err()
+}
