@@ -7,6 +7,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
 	"worktree-care/internal/store"
 	"worktree-care/internal/text"
@@ -24,10 +25,13 @@ func IsRootAway(root, mount string) bool { return folder.IsAway(store.In(root).D
 // hidden by the mount.
 func CheckRoot(dirs state.Dirs, root string) error {
 	mount := dirs.ArchiveDisks().MountOf(root)
+	// A store may lie under the mount point too. But if our state was on that disk, both have moved to another.
+	isAway := mount != "" && folder.MountOf(mount) != mount && !pathname.Within(dirs.State, mount)
 	if mount == "" && dirs.ArchiveDirs().Has(root) {
 		mount = guessMount(root)
+		isAway = IsRootAway(root, mount)
 	}
-	if !IsRootAway(root, mount) {
+	if !isAway {
 		return nil
 	}
 	forget := text.ShellJoin("rm", "-f", dirs.ArchiveDisks().File(root), dirs.ArchiveDirs().File(root))
@@ -55,6 +59,14 @@ func PrepareRoot(dirs state.Dirs, root string) error {
 	}
 	if err := fileio.Writable(root); err != nil {
 		return err
+	}
+	return NoteRoot(dirs, root)
+}
+
+// NoteRoot notes the disk of a root that is there and within reach.
+func NoteRoot(dirs state.Dirs, root string) error {
+	if !fileio.Exists(root) || CheckRoot(dirs, root) != nil {
+		return nil
 	}
 	return dirs.ArchiveDisks().SetMount(root, folder.MountOf(root))
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/ui"
 )
 
@@ -20,7 +20,7 @@ func (a *app) abandon() *command {
 }
 
 func (a *app) runAbandon(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).Abandon, care.ArchiveRequest{Named: named(c), Force: c.Bool("force")})
+	response, err := ask(c, a.tasks, (*managed.Service).Abandon, managed.ArchiveRequest{Named: named(c), Force: c.Bool("force")})
 	if err != nil {
 		return err
 	}

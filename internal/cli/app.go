@@ -9,8 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
-	"worktree-care/internal/config"
+	"worktree-care/internal/care/reopen"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/ui"
 )
@@ -91,39 +90,13 @@ func (a *app) run(ctx context.Context, args []string) error {
 	return parser.RunContext(ctx, slices.Concat([]string{program}, a.line.flags, []string{"--"}, a.line.words))
 }
 
-// service makes the Service for the running command.
-func (a *app) service(c *cli.Context) (*care.Service, error) {
-	return a.serviceFor(c, a.line.command().name)
-}
-
-// serviceFor is service with another trigger for the log.
-func (a *app) serviceFor(c *cli.Context, trigger string) (*care.Service, error) {
-	pressure, err := choice(a, c, "pressure", config.Pressures)
-	if err != nil {
-		return nil, err
-	}
-	return care.New(care.Options{Trigger: trigger, Pressure: pressure, Observer: a.observer})
-}
-
-// ask sends a request to a method of the Service.
-func ask[Request, Response any](
-	a *app, c *cli.Context, method func(*care.Service, context.Context, Request) (Response, error), request Request,
-) (Response, error) {
-	service, err := a.service(c)
-	if err != nil {
-		var none Response
-		return none, err
-	}
-	return method(service, c.Context, request)
-}
-
 // usage is the error for wrong arguments to the running command.
 func (a *app) usage(format string, args ...any) error { return a.line.usage(format, args...) }
 
 // userCommand is what follows "--". With --json, stdout is ours alone.
-func (a *app) userCommand() care.Command {
+func (a *app) userCommand() reopen.Command {
 	if a.line.json {
-		return care.Command{Args: a.line.tail, Stdout: os.Stderr}
+		return reopen.Command{Args: a.line.tail, Stdout: os.Stderr}
 	}
-	return care.Command{Args: a.line.tail, Stdout: os.Stdout}
+	return reopen.Command{Args: a.line.tail, Stdout: os.Stdout}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -19,8 +19,8 @@ func approvalFlags() []cli.Flag {
 	}
 }
 
-func (a *app) approvalOf(c *cli.Context) care.Approval {
-	approval := care.Approval{
+func (a *app) approvalOf(c *cli.Context) managed.Approval {
+	approval := managed.Approval{
 		PlanSHA256:     strings.TrimSpace(c.String("plan-sha256")),
 		TargetRevision: strings.TrimSpace(c.String("target-revision")),
 		Approved:       c.Bool("approve"),
@@ -37,7 +37,7 @@ type terminalReviewer struct {
 	question string
 }
 
-func (r terminalReviewer) Show(plan *care.Plan) {
+func (r terminalReviewer) Show(plan *managed.Plan) {
 	drawPlan(r.out, plan)
 	r.out.Blank()
 }

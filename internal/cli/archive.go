@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -24,7 +24,7 @@ func archiveFlags() []cli.Flag {
 }
 
 func (a *app) runArchive(c *cli.Context) error {
-	made, err := ask(a, c, (*care.Service).Archive, care.ArchiveRequest{Named: named(c), Force: c.Bool("force")})
+	made, err := ask(c, a.tasks, (*managed.Service).Archive, managed.ArchiveRequest{Named: named(c), Force: c.Bool("force")})
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
+	"worktree-care/internal/catalog"
 	"worktree-care/internal/fault"
+	"worktree-care/internal/scope"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -31,8 +33,8 @@ func (a *app) archives() *command {
 }
 
 func (a *app) runArchives(c *cli.Context) error {
-	request := care.ArchivesRequest{All: c.Bool("all"), Grep: c.String("grep")}
-	response, err := ask(a, c, (*care.Service).Archives, request)
+	request := report.ArchivesRequest{All: c.Bool("all"), Grep: c.String("grep")}
+	response, err := ask(c, a.reports, (*report.Service).Archives, request)
 	if err != nil {
 		return err
 	}
@@ -50,7 +52,7 @@ func (a *app) runArchives(c *cli.Context) error {
 	})
 }
 
-func (a *app) drawArchives(archives []care.Archive, total int64) {
+func (a *app) drawArchives(archives []catalog.Description, total int64) {
 	table := ui.Table{Columns: []ui.Column{
 		{Title: "ID"},
 		{Title: "WORKTREE", Share: 22},
@@ -68,7 +70,7 @@ func (a *app) drawArchives(archives []care.Archive, total int64) {
 		}
 		table.Add(
 			ui.Cell{Text: archive.ID, Style: ui.Yellow},
-			ui.Cell{Text: care.FolderName(archive.Path, archive.Repository)},
+			ui.Cell{Text: scope.FolderName(archive.Path, archive.Repository)},
 			ui.Cell{Text: text.Size(archive.Bytes)},
 			ui.Cell{Text: describeExpiry(archive)},
 			ui.Cell{Text: holds},
@@ -80,7 +82,7 @@ func (a *app) drawArchives(archives []care.Archive, total int64) {
 		text.Count(len(archives), "archive"), text.Size(total), text.Command("restore"))
 }
 
-func describeExpiry(archive care.Archive) string {
+func describeExpiry(archive catalog.Description) string {
 	left := time.Until(archive.Expires.Time)
 	switch {
 	case archive.Needed:
@@ -94,7 +96,7 @@ func describeExpiry(archive care.Archive) string {
 }
 
 // warnOfExpiry names the first few of the archives that hold the only copy of something and will soon go.
-func (a *app) warnOfExpiry(expiring []care.Archive) {
+func (a *app) warnOfExpiry(expiring []catalog.Description) {
 	const most = 5
 	for _, archive := range expiring[:min(len(expiring), most)] {
 		const message = "the archive of %s holds the only copy of something, and expires %s"

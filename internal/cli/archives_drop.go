@@ -3,7 +3,8 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/pass"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/config"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -14,7 +15,7 @@ func (a *app) archivesDrop() *command {
 		name:      "drop",
 		summary:   "Delete archives for good",
 		details:   "This cannot be undone, so name each by its id, or give an age.",
-		arguments: []argument{{name: "ID", optional: true, repeated: true, names: care.NameKinds{ArchiveIDs: true}}},
+		arguments: []argument{{name: "ID", optional: true, repeated: true, names: report.NameKinds{ArchiveIDs: true}}},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "older-than", Usage: "every archive written at least `DURATION` ago, but for only copies"},
 			allFlag(),
@@ -41,7 +42,7 @@ func (a *app) runArchivesDrop(c *cli.Context) error {
 	return a.reportOutcome(response, response.Outcome, func() { a.drawDropped(response) })
 }
 
-func (a *app) dropByID(c *cli.Context) (*care.DropResponse, error) {
+func (a *app) dropByID(c *cli.Context) (*pass.DropResponse, error) {
 	if c.NArg() == 0 {
 		return nil, a.usage("drop needs ID... or --older-than")
 	}
@@ -50,10 +51,10 @@ func (a *app) dropByID(c *cli.Context) (*care.DropResponse, error) {
 			return nil, a.usage("--%s needs --older-than", flag)
 		}
 	}
-	return ask(a, c, (*care.Service).DropArchives, care.DropRequest{IDs: c.Args().Slice(), DryRun: c.Bool("dry-run")})
+	return ask(c, a.passes, (*pass.Service).DropArchives, pass.DropRequest{IDs: c.Args().Slice(), DryRun: c.Bool("dry-run")})
 }
 
-func (a *app) dropByAge(c *cli.Context) (*care.DropResponse, error) {
+func (a *app) dropByAge(c *cli.Context) (*pass.DropResponse, error) {
 	if c.NArg() > 0 {
 		return nil, a.usage("--older-than cannot be used with an id")
 	}
@@ -61,11 +62,11 @@ func (a *app) dropByAge(c *cli.Context) (*care.DropResponse, error) {
 	if err != nil {
 		return nil, a.usage("--older-than cannot be %q: %w", c.String("older-than"), err)
 	}
-	request := care.DropOldRequest{OlderThan: age, All: c.Bool("all"), Force: c.Bool("force"), DryRun: c.Bool("dry-run")}
-	return ask(a, c, (*care.Service).DropOldArchives, request)
+	request := pass.DropOldRequest{OlderThan: age, All: c.Bool("all"), Force: c.Bool("force"), DryRun: c.Bool("dry-run")}
+	return ask(c, a.passes, (*pass.Service).DropOldArchives, request)
 }
 
-func (a *app) drawDropped(response *care.DropResponse) {
+func (a *app) drawDropped(response *pass.DropResponse) {
 	verb := doneOrWould(response.DryRun, "Dropped", "Would drop")
 	for _, id := range response.Dropped {
 		a.out.Line(ui.Plain, "%s archive %s (%s).", verb, id, text.Size(response.Bytes[id]))

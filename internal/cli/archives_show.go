@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -27,8 +27,8 @@ func (a *app) archivesShow() *command {
 }
 
 func (a *app) runArchivesShow(c *cli.Context) error {
-	request := care.ShowArchiveRequest{Name: c.Args().First(), Patch: c.Bool("patch")}
-	response, err := ask(a, c, (*care.Service).ShowArchive, request)
+	request := report.ShowArchiveRequest{Name: c.Args().First(), Patch: c.Bool("patch")}
+	response, err := ask(c, a.reports, (*report.Service).ShowArchive, request)
 	if err != nil {
 		return err
 	}
@@ -36,9 +36,9 @@ func (a *app) runArchivesShow(c *cli.Context) error {
 }
 
 // describeOnlyCopy gives a line for each thing that only the archive has.
-func describeOnlyCopy(only *care.OnlyCopy) (lines []string) {
+func describeOnlyCopy(only *report.OnlyCopy) (lines []string) {
 	if only == nil {
-		only = &care.OnlyCopy{}
+		only = &report.OnlyCopy{}
 	}
 	if only.Commits {
 		lines = append(lines, "commits")
@@ -56,7 +56,7 @@ func describeOnlyCopy(only *care.OnlyCopy) (lines []string) {
 	return lines
 }
 
-func (a *app) drawArchive(shown *care.ShowArchiveResponse) {
+func (a *app) drawArchive(shown *report.ShowArchiveResponse) {
 	var f ui.Fields
 	f.Add("Archive", shown.ID+", "+text.Size(shown.Bytes)+", in "+tilde(shown.Dir))
 	f.Add("Worktree", tilde(shown.Path))
@@ -65,7 +65,7 @@ func (a *app) drawArchive(shown *care.ShowArchiveResponse) {
 		f.Add("Branch", describeCheckout(orEmpty(shown.Branch), shown.Head))
 	}
 	f.Add("Made", localTime(shown.Created.Time)+", "+string(shown.Reason)+": "+string(shown.Summary))
-	f.Add("Expires", describeExpiry(shown.Archive))
+	f.Add("Expires", describeExpiry(shown.Description))
 	if shown.Stray {
 		f.Add("Only copy", "perhaps of any file, since git could not say")
 	} else if shown.SoleCopy {

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -20,11 +20,8 @@ func (a *app) archivesVerify() *command {
 }
 
 func (a *app) runArchivesVerify(c *cli.Context) error {
-	response, err := ask(
-		a,
-		c,
-		(*care.Service).VerifyArchives,
-		care.VerifyRequest{Names: c.Args().Slice(), All: c.Bool("all")},
+	response, err := ask(c, a.reports, (*report.Service).VerifyArchives,
+		report.VerifyRequest{Names: c.Args().Slice(), All: c.Bool("all")},
 	)
 	if err != nil {
 		return err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/pass"
 	"worktree-care/internal/config"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/lists"
@@ -61,7 +61,7 @@ func (a *app) runClean(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	response, err := ask(a, c, (*care.Service).Clean, request)
+	response, err := ask(c, a.passes, (*pass.Service).Clean, request)
 	if err != nil {
 		return err
 	}
@@ -83,8 +83,8 @@ func (a *app) runClean(c *cli.Context) error {
 	})
 }
 
-func (a *app) cleanRequest(c *cli.Context) (care.CleanRequest, error) {
-	request := care.CleanRequest{
+func (a *app) cleanRequest(c *cli.Context) (pass.CleanRequest, error) {
+	request := pass.CleanRequest{
 		Worktrees: c.Args().Slice(),
 		All:       c.Bool("all"),
 		DryRun:    c.Bool("dry-run"),
@@ -98,7 +98,7 @@ func (a *app) cleanRequest(c *cli.Context) (care.CleanRequest, error) {
 			return request, fault.Usage("usage", "clean --interactive needs a terminal").
 				Next("see the plan with `%s`, or name the worktrees", text.Command("clean", "-n"))
 		}
-		request.Pick = func(choices []care.Choice) (bool, error) { return a.pick(c.Context, choices) }
+		request.Pick = func(choices []pass.Choice) (bool, error) { return a.pick(c.Context, choices) }
 	}
 	if c.IsSet("free") {
 		size, err := config.ParseSize(c.String("free"))
@@ -110,9 +110,9 @@ func (a *app) cleanRequest(c *cli.Context) (care.CleanRequest, error) {
 	return request, nil
 }
 
-func (a *app) pick(ctx context.Context, choices []care.Choice) (confirmed bool, err error) {
-	rows := lists.Map(choices, func(choice care.Choice) ui.Choice {
-		options := lists.Map(choice.Offers, func(offer care.Offer) ui.Option {
+func (a *app) pick(ctx context.Context, choices []pass.Choice) (confirmed bool, err error) {
+	rows := lists.Map(choices, func(choice pass.Choice) ui.Choice {
+		options := lists.Map(choice.Offers, func(offer pass.Offer) ui.Option {
 			return ui.Option{Name: string(offer.Action), Bytes: offer.Frees}
 		})
 		return ui.Choice{Name: choice.Name, Why: choice.Why, Size: choice.Size, Options: options, Picked: choice.Picked}
@@ -137,11 +137,11 @@ func (a *app) runAutomaticClean(c *cli.Context, printer resultPrinter) error {
 	if err := a.process.UseInstalledGit(); err != nil {
 		return err
 	}
-	service, err := a.serviceFor(c, cmp.Or(c.String("trigger"), "auto"))
+	commands, err := a.commandsFor(c, cmp.Or(c.String("trigger"), "auto"))
 	if err != nil {
 		return err
 	}
-	response, err := service.CleanAutomatically(c.Context, c.Bool("dry-run"))
+	response, err := commands.Pass.CleanAutomatically(c.Context, c.Bool("dry-run"))
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/lists"
 )
 
@@ -32,16 +32,16 @@ type example struct{ call, meaning string }
 
 // argument is one place among a command's words.
 type argument struct {
-	name     string         // in the usage line
-	optional bool           // it and all after it may be left out
-	repeated bool           // only for the last
-	choices  []string       // the words that it takes, if it has no name
-	names    care.NameKinds // what else it is completed to
+	name     string           // in the usage line
+	optional bool             // it and all after it may be left out
+	repeated bool             // only for the last
+	choices  []string         // the words that it takes, if it has no name
+	names    report.NameKinds // what else it is completed to
 }
 
 var (
-	worktreeArgument = argument{name: "WORKTREE", names: care.NameKinds{Worktrees: true}}
-	archiveArgument  = argument{name: "ID", names: care.NameKinds{ArchiveIDs: true, ArchiveBranches: true}}
+	worktreeArgument = argument{name: "WORKTREE", names: report.NameKinds{Worktrees: true}}
+	archiveArgument  = argument{name: "ID", names: report.NameKinds{ArchiveIDs: true, ArchiveBranches: true}}
 )
 
 func oneOfArgument[T ~string](choices []T) argument { return argument{choices: spelt(choices)} }

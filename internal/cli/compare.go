@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/git"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
@@ -30,13 +30,13 @@ func reviewFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{allFlag(), &cli.StringFlag{Name: "target", Usage: usage}}, more...)
 }
 
-func reviewRequest(c *cli.Context) care.ReviewRequest {
-	return care.ReviewRequest{Named: named(c), Target: c.String("target")}
+func reviewRequest(c *cli.Context) managed.ReviewRequest {
+	return managed.ReviewRequest{Named: named(c), Target: c.String("target")}
 }
 
 func (a *app) runCompare(c *cli.Context) error {
-	request := care.CompareRequest{ReviewRequest: reviewRequest(c), Patch: c.Bool("patch")}
-	plan, err := ask(a, c, (*care.Service).Compare, request)
+	request := managed.CompareRequest{ReviewRequest: reviewRequest(c), Patch: c.Bool("patch")}
+	plan, err := ask(c, a.tasks, (*managed.Service).Compare, request)
 	if err != nil {
 		return err
 	}
@@ -47,8 +47,8 @@ func (a *app) runCompare(c *cli.Context) error {
 	})
 }
 
-func drawPlan(out *ui.Output, plan *care.Plan) {
-	commits := lists.Map(plan.Commits, func(c care.Commit) string { return c.ID.Short() + " " + string(c.Subject) })
+func drawPlan(out *ui.Output, plan *managed.Plan) {
+	commits := lists.Map(plan.Commits, func(c managed.Commit) string { return c.ID.Short() + " " + string(c.Subject) })
 	files := lists.Map(plan.Changes, func(c git.FileChange) string { return string(c.Status) + " " + c.Path })
 
 	var f ui.Fields
@@ -79,13 +79,13 @@ func drawPlan(out *ui.Output, plan *care.Plan) {
 	default:
 		f.Add("Validated", "no")
 	}
-	f.Add("Fingerprint", care.ShortDigest(plan.Fingerprint))
-	f.Add("Plan", care.ShortDigest(plan.SHA256))
+	f.Add("Fingerprint", managed.ShortDigest(plan.Fingerprint))
+	f.Add("Plan", managed.ShortDigest(plan.SHA256))
 	out.Fields(f)
 	sayNotes(out, plan.Notes)
 }
 
-func (a *app) sayNext(plan *care.Plan) {
+func (a *app) sayNext(plan *managed.Plan) {
 	a.out.Blank()
 	if plan.Next == nil {
 		a.out.Line(ui.Plain, "There is nothing to integrate.")

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/config"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
@@ -107,7 +107,7 @@ func (a *app) candidates(c *cli.Context, typed []string, partial string) []strin
 	}
 	arg, _ := line.command().argumentAt(len(line.words))
 	words = append(words, arg.choices...)
-	if service, err := a.service(c); err == nil && arg.names != (care.NameKinds{}) {
+	if service, err := a.reports(c); err == nil && arg.names != (report.NameKinds{}) {
 		words = append(words, service.Names(c.Context, arg.names)...)
 	}
 	return words

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/machine"
 	"worktree-care/internal/setup"
 	"worktree-care/internal/ui"
 )
@@ -27,11 +27,11 @@ func (a *app) doctor() *command {
 
 var levelStyles = map[setup.Level]ui.Style{setup.Advice: ui.Yellow, setup.Problem: ui.Red}
 
-func (a *app) diagnose(c *cli.Context) (*care.DoctorResponse, error) {
+func (a *app) diagnose(c *cli.Context) (*machine.DoctorResponse, error) {
 	if c.Bool("self-test") {
-		return ask(a, c, (*care.Service).SelfTest, care.SelfTestRequest{All: c.Bool("all"), Build: versionLine()})
+		return ask(c, a.machine, (*machine.Service).SelfTest, machine.SelfTestRequest{All: c.Bool("all"), Build: versionLine()})
 	}
-	service, err := a.service(c)
+	service, err := a.machine(c)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/config"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -23,7 +23,7 @@ func (a *app) du() *command {
 }
 
 func (a *app) runDu(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).Usage, c.Bool("all"))
+	response, err := ask(c, a.reports, (*report.Service).Usage, c.Bool("all"))
 	if err != nil {
 		return err
 	}
@@ -61,13 +61,13 @@ func (u *usageChart) row(name string, bytes int64, style ui.Style, note string) 
 	u.table.Add(ui.Cell{Text: "  " + name}, ui.Cell{Text: text.Size(bytes)}, bar, ui.Cell{Text: note})
 }
 
-func (u *usageChart) disk(d care.Disk) {
+func (u *usageChart) disk(d report.Disk) {
 	bar := ui.Cell{Text: ui.Bar(int64(d.UsedPercent), 100, u.barWidth), Style: pressureStyles[d.Pressure]}
 	note := ui.Cell{Text: fmt.Sprintf("%s, %s", d.Fullness(), d.Pressure)}
 	u.table.Add(ui.Cell{Text: "  " + string(d.Mount)}, ui.Cell{Text: text.Size(d.Total)}, bar, note)
 }
 
-func (u *usageChart) shares(title string, shares []care.Share) {
+func (u *usageChart) shares(title string, shares []report.UsageRow) {
 	if len(shares) > 0 {
 		u.heading(title)
 	}
@@ -76,7 +76,7 @@ func (u *usageChart) shares(title string, shares []care.Share) {
 	}
 }
 
-func (a *app) drawUsage(usage *care.UsageResponse) {
+func (a *app) drawUsage(usage *report.UsageResponse) {
 	chart := usageChart{
 		table:    ui.Table{Columns: []ui.Column{{Share: 30}, {Right: true}, {}, {}}},
 		whole:    usage.Bytes.Total + usage.Kinds.Archives,

@@ -3,7 +3,7 @@ package cli
 import (
 	"strings"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -25,7 +25,7 @@ func (t *accountTable) row(name string, bytes int64, note string, commands ...te
 	}
 }
 
-func (t *accountTable) rowWithRemedy(name string, bytes int64, note string, remedy care.Remedy) {
+func (t *accountTable) rowWithRemedy(name string, bytes int64, note string, remedy report.Remedy) {
 	if len(remedy.Hints) > 0 {
 		note += "; first " + strings.Join(text.Strings(remedy.Hints), "; ")
 	}
@@ -33,7 +33,7 @@ func (t *accountTable) rowWithRemedy(name string, bytes int64, note string, reme
 }
 
 // piles names the biggest, and adds up the rest.
-func (t *accountTable) piles(title string, piles []care.Pile) {
+func (t *accountTable) piles(title string, piles []report.Pile) {
 	const most = 10
 	t.heading(title, len(piles))
 	var rest int64
@@ -49,7 +49,7 @@ func (t *accountTable) piles(title string, piles []care.Pile) {
 	}
 }
 
-func (t *accountTable) worktrees(usage *care.UsageResponse) {
+func (t *accountTable) worktrees(usage *report.UsageResponse) {
 	ready := usage.Ready
 	t.heading("Worktrees", len(ready.Worktrees)+len(usage.Held))
 	if len(ready.Worktrees) > 0 {
@@ -64,7 +64,7 @@ func (t *accountTable) worktrees(usage *care.UsageResponse) {
 	}
 }
 
-func (t *accountTable) archives(usage *care.UsageResponse) {
+func (t *accountTable) archives(usage *report.UsageResponse) {
 	if usage.Kinds.Archives+usage.Reserve == 0 {
 		return
 	}
@@ -89,7 +89,7 @@ func (t *accountTable) archives(usage *care.UsageResponse) {
 }
 
 // onlyCopies names the largest beneath the row of them all.
-func (t *accountTable) onlyCopies(usage *care.UsageResponse) {
+func (t *accountTable) onlyCopies(usage *report.UsageResponse) {
 	const most = 3
 	all := usage.OnlyCopies
 	if len(all) == 0 {
@@ -101,7 +101,7 @@ func (t *accountTable) onlyCopies(usage *care.UsageResponse) {
 	}
 }
 
-func (a *app) drawAccount(usage *care.UsageResponse) {
+func (a *app) drawAccount(usage *report.UsageResponse) {
 	t := accountTable{table: ui.Table{Columns: []ui.Column{{Share: 45}, {Right: true}, {}}}}
 	t.worktrees(usage)
 	t.heading("Strays, which no pass touches", len(usage.Strays))

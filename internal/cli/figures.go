@@ -3,7 +3,8 @@ package cli
 import (
 	"strings"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/pass"
+	"worktree-care/internal/document"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -12,7 +13,7 @@ import (
 func matters(bytes, freed int64) bool { return bytes >= 1<<20 && bytes >= freed/10 }
 
 // whyLessIsFreed names what an estimate leaves out of all that would go, or is "" if that is little.
-func whyLessIsFreed(b care.Bytes) string {
+func whyLessIsFreed(b document.Bytes) string {
 	var causes []string
 	if matters(b.Stored, b.Reclaimable) {
 		causes = append(causes, text.Size(b.Stored)+" would be archived")
@@ -23,7 +24,7 @@ func whyLessIsFreed(b care.Bytes) string {
 	return strings.Join(causes, ", and ")
 }
 
-func (a *app) sayWhyLessIsFreed(b care.Bytes) {
+func (a *app) sayWhyLessIsFreed(b document.Bytes) {
 	if why := whyLessIsFreed(b); why != "" {
 		a.out.Say(ui.Plain, "Not all that goes is freed: %s.", why)
 	}
@@ -33,7 +34,7 @@ func (a *app) sayWhyLessIsFreed(b care.Bytes) {
 }
 
 // afterArchive is to follow a figure of freed bytes. It is "" if the archive took little.
-func afterArchive(space care.Space) string {
+func afterArchive(space pass.Space) string {
 	if !matters(space.Stored, space.Freed) {
 		return ""
 	}

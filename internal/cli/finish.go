@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/ui"
 )
@@ -36,7 +36,7 @@ func (a *app) runFinish(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	response, err := ask(a, c, (*care.Service).Finish, care.FinishRequest{Named: named(c), As: state})
+	response, err := ask(c, a.tasks, (*managed.Service).Finish, managed.FinishRequest{Named: named(c), As: state})
 	if err != nil {
 		return err
 	}

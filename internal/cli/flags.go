@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/lookup"
 )
 
 func allFlag() cli.Flag {
@@ -29,8 +29,8 @@ func forceFlag(usage string) cli.Flag {
 }
 
 // named reads the first argument and --all.
-func named(c *cli.Context) care.Named {
-	return care.Named{Worktree: c.Args().First(), All: c.Bool("all")}
+func named(c *cli.Context) lookup.Named {
+	return lookup.Named{Worktree: c.Args().First(), All: c.Bool("all")}
 }
 
 // choice reads a flag that takes one of a few words. Unset, it is "".

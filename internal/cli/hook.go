@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/reopen"
 	"worktree-care/internal/ui"
 )
 
@@ -22,7 +22,7 @@ func (a *app) hook() *command {
 	}
 }
 
-var hookNames = []string{"worktree-added", "session", care.HookAfterStart, care.HookAfterRestore}
+var hookNames = []string{"worktree-added", "session", reopen.HookAfterStart, reopen.HookAfterRestore}
 
 func (a *app) runHook(c *cli.Context) error {
 	name, err := oneOf(a.line, "the hook", c.Args().First(), hookNames)
@@ -32,23 +32,23 @@ func (a *app) runHook(c *cli.Context) error {
 	if err := a.process.UseInstalledGit(); err != nil {
 		return err
 	}
-	service, err := a.service(c)
+	service, err := a.reopener(c)
 	if err != nil {
 		return err
 	}
-	if name == care.HookAfterStart || name == care.HookAfterRestore {
-		request := care.FollowUpRequest{Agent: c.Args().Get(1), Path: c.Args().Get(2)}
-		request.Restored = name == care.HookAfterRestore
+	if name == reopen.HookAfterStart || name == reopen.HookAfterRestore {
+		request := reopen.FollowUpRequest{Agent: c.Args().Get(1), Path: c.Args().Get(2)}
+		request.Restored = name == reopen.HookAfterRestore
 		return service.FollowUp(c.Context, request)
 	}
 	if name == "session" {
-		event, err := oneOf(a.line, "the event", c.Args().Get(2), care.SessionEvents)
+		event, err := oneOf(a.line, "the event", c.Args().Get(2), reopen.SessionEvents)
 		if err != nil {
 			return err
 		}
 		return service.SessionHook(
 			c.Context,
-			care.SessionHookRequest{Agent: c.Args().Get(1), Event: event, Payload: os.Stdin},
+			reopen.SessionHookRequest{Agent: c.Args().Get(1), Event: event, Payload: os.Stdin},
 		)
 	}
 	work, err := service.WorktreeAdded(c.Context)

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/machine"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -35,12 +35,12 @@ func (a *app) install() *command {
 }
 
 func (a *app) runInstall(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).Install, setupRequest(c))
+	response, err := ask(c, a.machine, (*machine.Service).Install, setupRequest(c))
 	if err != nil {
 		return err
 	}
 	return a.reportOutcome(response, response.Outcome, func() {
-		if response.SelfTest == care.SelfTestPassed {
+		if response.SelfTest == machine.SelfTestPassed {
 			a.out.Line(ui.Plain, "The self-test passed.")
 		}
 		a.drawChanges(response)
@@ -56,7 +56,7 @@ func (a *app) runInstall(c *cli.Context) error {
 	})
 }
 
-func (a *app) sayWhatFollows(response *care.SetupResponse) {
+func (a *app) sayWhatFollows(response *machine.SetupResponse) {
 	if response.PassesOff {
 		a.out.Say(ui.Yellow, "Config turns automatic passes off; `%s` says where.", text.Command("doctor"))
 	} else {

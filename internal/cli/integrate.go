@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/review"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -40,12 +40,12 @@ func (a *app) runIntegrate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	request := care.IntegrateRequest{ReviewRequest: reviewRequest(c), Strategy: strategy, Approval: a.approvalOf(c)}
+	request := managed.IntegrateRequest{ReviewRequest: reviewRequest(c), Strategy: strategy, Approval: a.approvalOf(c)}
 	request.Message = strings.TrimSpace(c.String("message"))
 	if c.IsSet("message") && request.Message == "" {
 		return a.usage("--message is empty")
 	}
-	response, err := ask(a, c, (*care.Service).Integrate, request)
+	response, err := ask(c, a.tasks, (*managed.Service).Integrate, request)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/config"
+	"worktree-care/internal/document"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -35,8 +36,8 @@ func (a *app) runList(c *cli.Context) error {
 		return err
 	}
 	a.observer.liveTable = true
-	request := care.ListRequest{All: c.Bool("all"), Repository: c.String("repo"), Selection: selection}
-	response, err := ask(a, c, (*care.Service).List, request)
+	request := report.ListRequest{All: c.Bool("all"), Repository: c.String("repo"), Selection: selection}
+	response, err := ask(c, a.reports, (*report.Service).List, request)
 	if err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (a *app) runList(c *cli.Context) error {
 	})
 }
 
-func (a *app) listTable(worktrees []care.Worktree, withHeadings bool) ui.Table {
+func (a *app) listTable(worktrees []document.Worktree, withHeadings bool) ui.Table {
 	wide := a.out.Width >= 120
 	table := ui.Table{Columns: []ui.Column{
 		{Title: "WORKTREE", Share: 27},
@@ -88,7 +89,7 @@ func (a *app) listTable(worktrees []care.Worktree, withHeadings bool) ui.Table {
 	return table
 }
 
-func (a *app) listFooter(c *cli.Context, response *care.ListResponse) {
+func (a *app) listFooter(c *cli.Context, response *report.ListResponse) {
 	for _, repository := range response.Baseless {
 		a.out.Say(ui.Yellow, "%s has no base branch yet, so no work counts as finished. "+
 			"Commit to main, or name one: git config --add worktreeCare.base BRANCH", text.Tilde(repository))
@@ -101,7 +102,7 @@ func (a *app) listFooter(c *cli.Context, response *care.ListResponse) {
 	a.sayWhyLessIsFreed(response.Bytes)
 	summary := fmt.Sprintf("%s, %s; %s reclaimable", text.Count(len(response.Worktrees), "worktree"),
 		text.Size(response.Bytes.Total), text.Size(response.Bytes.Reclaimable))
-	if !slices.ContainsFunc(response.Worktrees, func(w care.Worktree) bool { return w.Action != policy.Keep }) {
+	if !slices.ContainsFunc(response.Worktrees, func(w document.Worktree) bool { return w.Action != policy.Keep }) {
 		a.out.Say(ui.Bold, "%s.", summary)
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/document"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -13,7 +13,7 @@ import (
 
 var actionStyles = map[policy.Action]ui.Style{policy.Remove: ui.Green, policy.Trim: ui.Yellow, policy.Keep: ui.Dim}
 
-func listRow(w care.Worktree, wide bool) []ui.Cell {
+func listRow(w document.Worktree, wide bool) []ui.Cell {
 	row := []ui.Cell{{Text: w.Name}}
 	if wide {
 		row = append(row, ui.Cell{Text: cmp.Or(w.Checkout.Branch, w.Checkout.Commit.Short()), Style: ui.Cyan})
@@ -32,7 +32,7 @@ func listRow(w care.Worktree, wide bool) []ui.Cell {
 }
 
 // workCell says in one word what a removal would have to archive.
-func workCell(w care.Worktree) ui.Cell {
+func workCell(w document.Worktree) ui.Cell {
 	switch work := policy.Work(orEmpty(w.Work)); {
 	case work == "":
 		return ui.Cell{Text: "-"}
@@ -50,7 +50,7 @@ func workCell(w care.Worktree) ui.Cell {
 }
 
 // whyInShort leaves the details of the work to a wide table, and to `why`.
-func whyInShort(w care.Worktree, wide bool) string {
+func whyInShort(w document.Worktree, wide bool) string {
 	parts := []string{w.Brief}
 	if when := whenItGoes(w); when != "" {
 		parts = append(parts, when)
@@ -68,7 +68,7 @@ func whyInShort(w care.Worktree, wide bool) string {
 }
 
 // whenItGoes is "" where the verdict says it all.
-func whenItGoes(w care.Worktree) string {
+func whenItGoes(w document.Worktree) string {
 	switch {
 	case w.Action == policy.Remove:
 		return ""

@@ -1,14 +1,14 @@
 package cli
 
 import (
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
 // drawUncovered shows what a search of the home folder found, if there was one.
-func (a *app) drawUncovered(found *care.Uncovered, afterTable bool) {
+func (a *app) drawUncovered(found *report.Uncovered, afterTable bool) {
 	if found == nil {
 		return
 	}
@@ -23,7 +23,7 @@ func (a *app) drawUncovered(found *care.Uncovered, afterTable bool) {
 	}
 }
 
-func (a *app) drawUncoveredWorktrees(found *care.Uncovered) {
+func (a *app) drawUncoveredWorktrees(found *report.Uncovered) {
 	a.out.Say(ui.Bold, "Found in your home folder, and not covered yet:")
 	if len(found.Worktrees) > 0 {
 		a.out.Table(a.listTable(found.Worktrees, true))

@@ -6,8 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/scope"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -28,14 +29,14 @@ func (a *app) log() *command {
 }
 
 func (a *app) runLog(c *cli.Context) error {
-	request := care.LogRequest{All: c.Bool("all"), Limit: 50}
+	request := report.LogRequest{All: c.Bool("all"), Limit: 50}
 	switch {
 	case c.IsSet("limit"):
 		request.Limit = c.Uint("limit")
 	case a.line.json:
 		request.Limit = math.MaxUint
 	}
-	response, err := ask(a, c, (*care.Service).Log, request)
+	response, err := ask(c, a.reports, (*report.Service).Log, request)
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ var eventStyles = map[state.EventKind]ui.Style{
 	state.Trimmed: ui.Yellow,
 }
 
-func (a *app) drawLog(response *care.LogResponse) {
+func (a *app) drawLog(response *report.LogResponse) {
 	if response.Total == 0 {
 		a.out.Say(ui.Plain, "Nothing has been trimmed, removed or restored here yet. `%s` shows what a pass would do.",
 			text.Command("clean", "-n"))
@@ -61,7 +62,7 @@ func (a *app) drawLog(response *care.LogResponse) {
 	for _, event := range response.Events {
 		name := ""
 		if event.Path != nil {
-			name = care.FolderName(*event.Path, text.Raw(orEmpty(event.Repository)))
+			name = scope.FolderName(*event.Path, text.Raw(orEmpty(event.Repository)))
 		}
 		table.Add(
 			ui.Cell{Text: localTime(event.Time), Style: ui.Dim},

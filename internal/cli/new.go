@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/task"
 )
 
@@ -46,7 +46,7 @@ func (a *app) runNew(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	response, err := ask(a, c, (*care.Service).NewWorktree, care.NewRequest{
+	response, err := ask(c, a.tasks, (*managed.Service).NewWorktree, managed.NewRequest{
 		Name:        c.Args().First(),
 		Base:        c.String("base"),
 		Target:      c.String("target"),

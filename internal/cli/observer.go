@@ -7,7 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/pass"
+	"worktree-care/internal/care/reopen"
+	"worktree-care/internal/catalog"
+	"worktree-care/internal/document"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -17,9 +20,9 @@ type observer struct {
 	app *app
 
 	liveTable  bool // draw the table of `list` while its rows come
-	onResult   func(care.Result)
-	onExpired  func(care.Archive)
-	onReopened func(care.Restored)
+	onResult   func(pass.Result)
+	onExpired  func(catalog.Description)
+	onReopened func(reopen.Restored)
 }
 
 func (o *observer) Warn(problem error) { o.app.complain(ui.Yellow, "warning", problem) }
@@ -31,7 +34,7 @@ func (o *observer) UseColor(setting string) {
 	o.app.errs.SetColor(setting)
 }
 
-func (o *observer) Scanning(rows []care.Worktree, manyRepositories bool) (scanned func(care.Worktree), end func()) {
+func (o *observer) Scanning(rows []document.Worktree, manyRepositories bool) (scanned func(document.Worktree), end func()) {
 	a := o.app
 	rowOf := map[text.Raw]int{}
 	for i, row := range rows {
@@ -39,7 +42,7 @@ func (o *observer) Scanning(rows []care.Worktree, manyRepositories bool) (scanne
 	}
 	var lock sync.Mutex
 	var done atomic.Int32
-	scanned = func(w care.Worktree) {
+	scanned = func(w document.Worktree) {
 		lock.Lock()
 		defer lock.Unlock()
 		rows[rowOf[w.Path]] = w
@@ -57,15 +60,15 @@ func (o *observer) Scanning(rows []care.Worktree, manyRepositories bool) (scanne
 	return scanned, a.errs.LiveTable(table, status)
 }
 
-func (o *observer) Expired(archive care.Archive) {
+func (o *observer) Expired(archive catalog.Description) {
 	if o.onExpired != nil && !o.app.line.json {
 		o.onExpired(archive)
 	}
 }
 
-func (o *observer) Reclaiming(total int) (finished func(care.Result), end func()) {
+func (o *observer) Reclaiming(total int) (finished func(pass.Result), end func()) {
 	var done, gain atomic.Int64
-	finished = func(result care.Result) {
+	finished = func(result pass.Result) {
 		done.Add(1)
 		gain.Add(result.Deleted - result.Stored)
 		if o.onResult != nil && !o.app.line.json {
@@ -85,10 +88,10 @@ func (o *observer) Busy(doing, path string) (end func()) {
 	})
 }
 
-func (o *observer) Reopened(worktree care.Restored) {
+func (o *observer) Reopened(worktree reopen.Restored) {
 	if o.onReopened != nil {
 		o.onReopened(worktree)
 	}
 }
 
-func (o *observer) Lacking(missing care.Missing) { sayMissing(o.app.errs, missing) }
+func (o *observer) Lacking(missing reopen.Missing) { sayMissing(o.app.errs, missing) }

@@ -3,11 +3,12 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/reopen"
+	"worktree-care/internal/care/report"
 )
 
 func (a *app) open() *command {
-	thereOrArchived := care.NameKinds{Worktrees: true, ArchiveIDs: true, ArchiveBranches: true}
+	thereOrArchived := report.NameKinds{Worktrees: true, ArchiveIDs: true, ArchiveBranches: true}
 	return &command{
 		name:      "open",
 		summary:   "Restore a worktree if it was reclaimed, then print its path or run CMD there",
@@ -24,8 +25,8 @@ func (a *app) open() *command {
 }
 
 func (a *app) runOpen(c *cli.Context) error {
-	a.observer.onReopened = func(restored care.Restored) { sayRestored(a.errs, restored) }
-	response, err := ask(a, c, (*care.Service).Open, care.OpenRequest{Named: named(c), Command: a.userCommand()})
+	a.observer.onReopened = func(restored reopen.Restored) { sayRestored(a.errs, restored) }
+	response, err := ask(c, a.reopener, (*reopen.Service).Open, reopen.OpenRequest{Named: named(c), Command: a.userCommand()})
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/review"
 	"worktree-care/internal/ui"
 )
@@ -29,8 +29,8 @@ func (a *app) runRebase(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	request := care.RebaseRequest{ReviewRequest: reviewRequest(c), Action: action, Approval: a.approvalOf(c)}
-	response, err := ask(a, c, (*care.Service).Rebase, request)
+	request := managed.RebaseRequest{ReviewRequest: reviewRequest(c), Action: action, Approval: a.approvalOf(c)}
+	response, err := ask(c, a.tasks, (*managed.Service).Rebase, request)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/ui"
 )
 
@@ -21,7 +21,7 @@ func (a *app) recover() *command {
 }
 
 func (a *app) runRecover(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).Recover, named(c))
+	response, err := ask(c, a.tasks, (*managed.Service).Recover, named(c))
 	if err != nil {
 		return err
 	}

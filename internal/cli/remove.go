@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/pass"
 )
 
 func (a *app) remove() *command {
@@ -32,7 +32,7 @@ func (a *app) runRemove(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	request := care.RemoveRequest{
+	request := pass.RemoveRequest{
 		Worktrees:  c.Args().Slice(),
 		Selection:  selection,
 		All:        c.Bool("all"),
@@ -43,7 +43,7 @@ func (a *app) runRemove(c *cli.Context) error {
 	}
 	printer := resultPrinter{out: a.out, dryRun: request.DryRun}
 	a.observer.onResult = printer.resultUnlessKept
-	response, err := ask(a, c, (*care.Service).Remove, request)
+	response, err := ask(c, a.passes, (*pass.Service).Remove, request)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"strconv"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/reopen"
+	"worktree-care/internal/document"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -26,7 +27,7 @@ func (a *app) report(document any, draw func()) error {
 }
 
 // reportOutcome is report for a command that can fail in part. It ends with the last problem.
-func (a *app) reportOutcome(document any, outcome care.Outcome, draw func()) error {
+func (a *app) reportOutcome(document any, outcome document.Outcome, draw func()) error {
 	if err := a.report(document, draw); err != nil || len(outcome.Problems) == 0 {
 		return err
 	}
@@ -38,7 +39,7 @@ func (a *app) reportOutcome(document any, outcome care.Outcome, draw func()) err
 }
 
 // reportPath prints the path of a worktree or, after a user's command there, makes its exit code ours.
-func (a *app) reportPath(document any, path text.Raw, command care.CommandResult) error {
+func (a *app) reportPath(document any, path text.Raw, command reopen.CommandResult) error {
 	if command.ExitCode == nil {
 		return a.report(document, func() { a.out.Path(string(path)) })
 	}
@@ -68,7 +69,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 		err = context.Canceled
 	}
 	if a.line.json && !a.emitted {
-		_ = a.report(care.OutcomeOf(err), nil) // stderr has it too
+		_ = a.report(document.OutcomeOf(err), nil) // stderr has it too
 	}
 	a.complain(ui.Red, "error", err)
 	return int(fault.From(err).Kind)

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
-func (a *app) sayResetBranches(branches []care.ResetBranch) {
+func (a *app) sayResetBranches(branches []report.ResetBranch) {
 	const most = 5
 	for _, reset := range branches[:min(len(branches), most)] {
 		if reset.Archive != nil {

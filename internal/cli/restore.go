@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/reopen"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -43,7 +43,7 @@ func (a *app) restore() *command {
 }
 
 func (a *app) runRestore(c *cli.Context) error {
-	request := care.RestoreRequest{Name: c.Args().First(), To: c.String("to"), Repository: c.String("repo")}
+	request := reopen.RestoreRequest{Name: c.Args().First(), To: c.String("to"), Repository: c.String("repo")}
 	request.NoDependencies = c.Bool("no-dependencies")
 	request.DryRun = c.Bool("dry-run")
 	if err := a.exclude(c, "dry-run", "file"); err != nil {
@@ -53,17 +53,17 @@ func (a *app) runRestore(c *cli.Context) error {
 		return a.usage("--to - prints one file, so it needs --file and cannot go with --json")
 	}
 	if c.IsSet("file") {
-		return a.restoreFile(c, care.RestoreFileRequest{RestoreRequest: request, File: c.String("file")})
+		return a.restoreFile(c, reopen.RestoreFileRequest{RestoreRequest: request, File: c.String("file")})
 	}
-	restored, err := ask(a, c, (*care.Service).Restore, request)
+	restored, err := ask(c, a.reopener, (*reopen.Service).Restore, request)
 	if err != nil {
 		return err
 	}
 	return a.reportOutcome(restored, restored.Outcome, func() { sayRestored(a.out, *restored) })
 }
 
-func (a *app) restoreFile(c *cli.Context, request care.RestoreFileRequest) error {
-	service, err := a.service(c)
+func (a *app) restoreFile(c *cli.Context, request reopen.RestoreFileRequest) error {
+	service, err := a.reopener(c)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (a *app) restoreFile(c *cli.Context, request care.RestoreFileRequest) error
 	return a.report(response, func() { a.out.Line(ui.Green, "Wrote %s.", tilde(response.Path)) })
 }
 
-func sayRestored(out *ui.Output, r care.Restored) {
+func sayRestored(out *ui.Output, r reopen.Restored) {
 	where := "on " + orEmpty(r.Branch)
 	if r.Detached {
 		where = "detached at " + r.Head.Short()
@@ -114,11 +114,11 @@ func sayNotes(out *ui.Output, notes []text.Raw) {
 	}
 }
 
-func sayMissing(out *ui.Output, missing care.Missing) {
+func sayMissing(out *ui.Output, missing reopen.Missing) {
 	if len(missing.Folders) == 0 {
 		return
 	}
-	folders := lists.Map(missing.Folders, func(f care.MissingFolder) string {
+	folders := lists.Map(missing.Folders, func(f reopen.MissingFolder) string {
 		if f.Bytes == 0 { // an old archive does not say
 			return string(f.Path)
 		}

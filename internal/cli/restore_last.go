@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/reopen"
 	"worktree-care/internal/ui"
 )
 
@@ -26,9 +26,9 @@ func (a *app) runRestoreLast(c *cli.Context) error {
 	if err := a.exclude(c, "last", "to", "file", "repo"); err != nil {
 		return err
 	}
-	request := care.RestoreLastRequest{All: c.Bool("all"), NoDependencies: c.Bool("no-dependencies")}
+	request := reopen.RestoreLastRequest{All: c.Bool("all"), NoDependencies: c.Bool("no-dependencies")}
 	request.DryRun = c.Bool("dry-run")
-	response, err := ask(a, c, (*care.Service).RestoreLast, request)
+	response, err := ask(c, a.reopener, (*reopen.Service).RestoreLast, request)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,10 @@ package cli
 import (
 	"slices"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/pass"
+	"worktree-care/internal/catalog"
 	"worktree-care/internal/policy"
+	"worktree-care/internal/scope"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -19,12 +21,12 @@ type resultPrinter struct {
 
 func (p resultPrinter) verb(done, would string) string { return doneOrWould(p.dryRun, done, would) }
 
-func (p resultPrinter) expired(archive care.Archive) {
+func (p resultPrinter) expired(archive catalog.Description) {
 	p.out.Item(ui.Plain, "%s archive %s of %s (%s)", p.verb("Expired", "Would expire"),
-		archive.ID, care.FolderName(archive.Path, archive.Repository), text.Size(archive.Bytes))
+		archive.ID, scope.FolderName(archive.Path, archive.Repository), text.Size(archive.Bytes))
 }
 
-func (p resultPrinter) result(r care.Result) {
+func (p resultPrinter) result(r pass.Result) {
 	switch {
 	case r.Action == policy.Remove && r.OnlyRecord != "":
 		p.out.Item(ui.Green, "%s the record %s, and no folder", p.verb("Removed", "Would remove"), r.OnlyRecord)
@@ -48,13 +50,13 @@ func (p resultPrinter) result(r care.Result) {
 	}
 }
 
-func (p resultPrinter) inSnapshot(r care.Result) {
+func (p resultPrinter) inSnapshot(r pass.Result) {
 	if matters(r.InSnapshot, r.Freed) {
 		p.out.Line(ui.Plain, "  the disk gains %s more when the snapshot that holds it goes", text.Size(r.InSnapshot))
 	}
 }
 
-func (p resultPrinter) howToUndoTrim(r care.Result) {
+func (p resultPrinter) howToUndoTrim(r pass.Result) {
 	switch {
 	case r.Archive != nil:
 		p.out.Line(ui.Plain, "  undo: %s", text.Command("restore", *r.Archive))
@@ -64,7 +66,7 @@ func (p resultPrinter) howToUndoTrim(r care.Result) {
 }
 
 // resultUnlessKept is for commands that end with an error for each worktree that stays.
-func (p resultPrinter) resultUnlessKept(r care.Result) {
+func (p resultPrinter) resultUnlessKept(r pass.Result) {
 	for _, process := range r.Signalled {
 		p.out.Item(ui.Yellow, "%s SIGTERM to %s (pid %d) in %s",
 			p.verb("Sent", "Would send"), process.Name, process.PID, r.Name)
@@ -74,15 +76,15 @@ func (p resultPrinter) resultUnlessKept(r care.Result) {
 	}
 }
 
-func (p resultPrinter) summary(results []care.Result) {
+func (p resultPrinter) summary(results []pass.Result) {
 	p.total(results)
-	if slices.ContainsFunc(results, func(r care.Result) bool { return r.Action == policy.Keep }) {
+	if slices.ContainsFunc(results, func(r pass.Result) bool { return r.Action == policy.Keep }) {
 		p.out.Say(ui.Plain, "`%s` says why each stays.", text.Command("list"))
 	}
 }
 
-func (p resultPrinter) total(results []care.Result) {
-	total := care.TotalOf(results)
+func (p resultPrinter) total(results []pass.Result) {
+	total := pass.TotalOf(results)
 	count := map[policy.Action]int{}
 	for _, r := range results {
 		count[r.Action]++

@@ -5,8 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
 	"worktree-care/internal/config"
+	"worktree-care/internal/plan"
+	"worktree-care/internal/scope"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -34,13 +35,13 @@ func labelsOf(c *cli.Context) task.Labels {
 	return task.Labels{Task: label("task"), Ticket: label("ticket"), Workspace: label("workspace")}
 }
 
-func (a *app) selectionOf(c *cli.Context) (care.Selection, error) {
+func (a *app) selectionOf(c *cli.Context) (plan.Selection, error) {
 	for _, flag := range []string{"task", "ticket", "workspace"} {
 		if c.IsSet(flag) && strings.TrimSpace(c.String(flag)) == "" {
-			return care.Selection{}, a.usage("--%s is empty", flag)
+			return plan.Selection{}, a.usage("--%s is empty", flag)
 		}
 	}
-	selection := care.Selection{Labels: labelsOf(c), Unmanaged: c.Bool("unmanaged"), Merged: c.Bool("merged")}
+	selection := plan.Selection{Labels: labelsOf(c), Unmanaged: c.Bool("unmanaged"), Merged: c.Bool("merged")}
 	if c.IsSet("older-than") {
 		age, err := config.ParseAge(c.String("older-than"))
 		if err != nil {
@@ -52,7 +53,7 @@ func (a *app) selectionOf(c *cli.Context) (care.Selection, error) {
 }
 
 // sayNoneSelected is for a command that came to no worktree.
-func (a *app) sayNoneSelected(selection care.Selection, scope care.Scope) {
+func (a *app) sayNoneSelected(selection plan.Selection, scope scope.Summary) {
 	if selection.Narrows() {
 		a.out.Say(ui.Plain, "No worktree matches; `%s` shows them all.", text.Command("list"))
 	} else {

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/reopen"
 )
 
 const maxSessionID = 1024
@@ -14,7 +14,7 @@ func (a *app) session() *command {
 		summary: "Hold a lease on a worktree, for any tool",
 		details: "start restores the worktree if it was reclaimed, touch renews the lease, and end releases it; " +
 			"the last two ask for a pass. A lease lasts as long as its process or, with none, 24 hours past its last event.",
-		arguments: []argument{oneOfArgument(care.SessionEvents)},
+		arguments: []argument{oneOfArgument(reopen.SessionEvents)},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "id", Usage: "the session's `ID`, any text"},
 			&cli.StringFlag{Name: "cwd", Usage: "the `DIR` that it works in; the default is the current one"},
@@ -29,18 +29,18 @@ func (a *app) session() *command {
 }
 
 func (a *app) runSession(c *cli.Context) error {
-	event, err := oneOf(a.line, "the event", c.Args().First(), care.SessionEvents)
+	event, err := oneOf(a.line, "the event", c.Args().First(), reopen.SessionEvents)
 	if err != nil {
 		return err
 	}
-	request := care.SessionRequest{Event: event, ID: c.String("id"), Dir: c.String("cwd"), PID: c.Int("pid")}
+	request := reopen.SessionRequest{Event: event, ID: c.String("id"), Dir: c.String("cwd"), PID: c.Int("pid")}
 	if request.ID == "" || len(request.ID) > maxSessionID {
 		return a.usage("session needs an --id of at most %d bytes", maxSessionID)
 	}
 	if c.IsSet("pid") && request.PID <= 0 {
 		return a.usage("--pid must be above 0")
 	}
-	response, err := ask(a, c, (*care.Service).Session, request)
+	response, err := ask(c, a.reopener, (*reopen.Service).Session, request)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/machine"
 	"worktree-care/internal/setup"
 	"worktree-care/internal/ui"
 )
@@ -28,8 +28,8 @@ func agentsFlag(usage string) cli.Flag {
 }
 
 // setupRequest reads the flags that install and uninstall share.
-func setupRequest(c *cli.Context) care.SetupRequest {
-	request := care.SetupRequest{
+func setupRequest(c *cli.Context) machine.SetupRequest {
+	request := machine.SetupRequest{
 		DryRun: c.Bool("dry-run"),
 		Global: c.Bool("global"),
 		Timer:  c.Bool("timer"),
@@ -45,7 +45,7 @@ func setupRequest(c *cli.Context) care.SetupRequest {
 	return request
 }
 
-func (a *app) drawChanges(response *care.SetupResponse) {
+func (a *app) drawChanges(response *machine.SetupResponse) {
 	verbs := map[setup.Action]string{
 		setup.Create:    doneOrWould(response.DryRun, "Created", "Would create"),
 		setup.Edit:      doneOrWould(response.DryRun, "Changed", "Would change"),

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/pass"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -21,7 +21,7 @@ func (a *app) share() *command {
 }
 
 func (a *app) runShare(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).ShareBlocks, c.Bool("all"))
+	response, err := ask(c, a.passes, (*pass.Service).ShareBlocks, c.Bool("all"))
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (a *app) runShare(c *cli.Context) error {
 	})
 }
 
-func (a *app) sayShared(all []care.Sharing) {
+func (a *app) sayShared(all []pass.Deduplication) {
 	for _, shared := range all {
 		name := tilde(shared.Repository)
 		checkouts := text.Count(shared.Checkouts, "checkout")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/report"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
@@ -29,14 +29,14 @@ func (a *app) status() *command {
 }
 
 func (a *app) runStatus(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).Status, named(c))
+	response, err := ask(c, a.reports, (*report.Service).Status, named(c))
 	if err != nil {
 		return err
 	}
 	return a.report(response, func() { a.drawStatus(response) })
 }
 
-func (a *app) drawStatus(w *care.StatusResponse) {
+func (a *app) drawStatus(w *report.StatusResponse) {
 	var f ui.Fields
 	addWork(&f, w)
 	addSpace(&f, w)
@@ -60,7 +60,7 @@ func (a *app) drawStatus(w *care.StatusResponse) {
 	}
 }
 
-func addWork(f *ui.Fields, w *care.StatusResponse) {
+func addWork(f *ui.Fields, w *report.StatusResponse) {
 	f.Add("Worktree", tilde(w.Path))
 	f.Add("Repository", tilde(w.Repository))
 	if w.Head != nil {
@@ -86,7 +86,7 @@ func addWork(f *ui.Fields, w *care.StatusResponse) {
 	}
 }
 
-func addSpace(f *ui.Fields, w *care.StatusResponse) {
+func addSpace(f *ui.Fields, w *report.StatusResponse) {
 	f.Add("Size", fmt.Sprintf("%s, of which %s is build output and %s other data that git does not track",
 		text.Size(w.Bytes.Total), text.Size(w.Bytes.BuildOutput), text.Size(w.Bytes.Data)))
 	if why := whyLessIsFreed(w.Bytes); why != "" {

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"worktree-care/internal/care"
+	"worktree-care/internal/lookup"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
 
 // sayStrays names the folders that are no worktrees, for `list`.
-func (a *app) sayStrays(strays []care.ListedStray) {
+func (a *app) sayStrays(strays []lookup.ListedStray) {
 	removable := false
 	for _, stray := range strays {
 		if stray.Detail == "" {

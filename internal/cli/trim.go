@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/pass"
 	"worktree-care/internal/policy"
 )
 
@@ -29,7 +29,7 @@ func (a *app) runTrim(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	request := care.TrimRequest{
+	request := pass.TrimRequest{
 		Worktrees:  c.Args().Slice(),
 		Selection:  selection,
 		All:        c.Bool("all"),
@@ -38,7 +38,7 @@ func (a *app) runTrim(c *cli.Context) error {
 	}
 	named := len(request.Worktrees) > 0
 	printer := resultPrinter{out: a.out, dryRun: request.DryRun, showKept: true}
-	a.observer.onResult = func(r care.Result) {
+	a.observer.onResult = func(r pass.Result) {
 		switch {
 		case r.Action == policy.Trim:
 		case named && !r.HadNothingToTrim(): // the command ends with its refusal
@@ -48,7 +48,7 @@ func (a *app) runTrim(c *cli.Context) error {
 		}
 		printer.result(r)
 	}
-	response, err := ask(a, c, (*care.Service).Trim, request)
+	response, err := ask(c, a.passes, (*pass.Service).Trim, request)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/machine"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -29,7 +29,7 @@ func (a *app) uninstall() *command {
 }
 
 func (a *app) runUninstall(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).Uninstall, setupRequest(c))
+	response, err := ask(c, a.machine, (*machine.Service).Uninstall, setupRequest(c))
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/managed"
 	"worktree-care/internal/ui"
 )
 
@@ -35,8 +35,8 @@ func (a *app) runValidate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	request := care.ValidateRequest{ReviewRequest: reviewRequest(c), Commands: commands, Stdout: a.userCommand().Stdout}
-	plan, err := ask(a, c, (*care.Service).Validate, request)
+	request := managed.ValidateRequest{ReviewRequest: reviewRequest(c), Commands: commands, Stdout: a.userCommand().Stdout}
+	plan, err := ask(c, a.tasks, (*managed.Service).Validate, request)
 	if err != nil {
 		return err
 	}

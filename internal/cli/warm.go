@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/care/reopen"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
@@ -38,7 +38,7 @@ func warmChoice(c *cli.Context) *bool {
 }
 
 func (a *app) runWarm(c *cli.Context) error {
-	response, err := ask(a, c, (*care.Service).Warm, named(c))
+	response, err := ask(c, a.reopener, (*reopen.Service).Warm, named(c))
 	if err != nil {
 		return err
 	}
@@ -53,13 +53,13 @@ func (a *app) runWarm(c *cli.Context) error {
 	})
 }
 
-func (o *observer) Warmed(warmed care.Warmed) {
+func (o *observer) Warmed(warmed reopen.Warmed) {
 	if !o.app.line.json {
 		sayWarmed(o.app.errs, warmed)
 	}
 }
 
-func sayWarmed(out *ui.Output, warmed care.Warmed) {
+func sayWarmed(out *ui.Output, warmed reopen.Warmed) {
 	for _, f := range warmed.Folders {
 		size := text.Size(f.Bytes)
 		switch f.Method {

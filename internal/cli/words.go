@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"worktree-care/internal/care"
+	"worktree-care/internal/document"
 	"worktree-care/internal/git"
+	"worktree-care/internal/scope"
 	"worktree-care/internal/text"
 	"worktree-care/internal/ui"
 )
@@ -57,7 +58,7 @@ func describeCheckout(branch string, commit git.OID) string {
 	return cmp.Or(branch, "none (detached)") + " at " + commit.Short()
 }
 
-func describeRecord(r *care.Record) string {
+func describeRecord(r *document.Record) string {
 	parts := []string{r.ID, string(r.State), orEmpty(r.Mode)}
 	addLabel := func(name string, value *text.Raw) {
 		if value != nil {
@@ -73,7 +74,7 @@ func describeRecord(r *care.Record) string {
 }
 
 // sayEmpty tells a user with no worktrees what to do next.
-func (a *app) sayEmpty(scope care.Scope) {
+func (a *app) sayEmpty(scope scope.Summary) {
 	const addRoot = "    git config --global --add worktreeCare.root ~/code"
 	switch {
 	case scope.Repositories == 0:

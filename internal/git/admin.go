@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/pathname"
 )
 
 // AdminFolders lists the folders under worktrees/ in a git folder, whole or not.
@@ -37,20 +38,31 @@ func (w Worktree) BarelyBegun() bool {
 // Unlist makes git pass over the admin folder, so that it can be deleted where it stands.
 func (w Worktree) Unlist() error { return fileio.Remove(filepath.Join(w.Admin, GitDirLinkName)) }
 
-// ShareCryptKeys links a new admin folder to git-crypt's keys in the first of the git folders that has them.
-// Its filter looks only in the worktree's own.
+// ShareCryptKeys gives a new admin folder the keys of git-crypt in the first of the git folders that has some, since
+// its filter looks only in the worktree's own. Each is a link of its own, which is all that `git-crypt lock` deletes.
 func ShareCryptKeys(admin string, gitDirs ...string) error {
-	const name = "git-crypt"
+	const keysDir = "git-crypt/keys"
 	for _, gitDir := range gitDirs {
-		keys, err := filepath.EvalSymlinks(filepath.Join(gitDir, name))
-		if err != nil {
-			continue
+		keys, _ := fileio.List(filepath.Join(gitDir, keysDir), "") // the filter says so if it lacks one
+		for _, key := range keys {
+			if err := linkInto(filepath.Join(admin, keysDir), pathname.Real(key)); err != nil {
+				return err
+			}
 		}
-		link, err := filepath.Rel(admin, keys)
-		if err != nil {
-			return err
+		if len(keys) > 0 {
+			break
 		}
-		return os.Symlink(link, filepath.Join(admin, name))
 	}
 	return nil
+}
+
+func linkInto(dir, file string) error {
+	target, err := filepath.Rel(dir, file)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.Symlink(target, filepath.Join(dir, filepath.Base(file)))
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"worktree-care/internal/proc"
@@ -52,4 +53,19 @@ func (c Client) Patch(ctx context.Context, from, to OID) (string, error) {
 	patch, err := c.bulk().job(nil, "diff-tree", "-r", "--patch", "--no-color", "--no-ext-diff", "--no-textconv",
 		string(from), string(to)).Output(ctx)
 	return string(patch), err
+}
+
+// DeletedBy lists the paths that any of the commits deletes.
+func (c Client) DeletedBy(ctx context.Context, commits []OID) ([]string, error) {
+	return c.records(ctx, feed(commits, "\n"), "diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--no-renames",
+		"--name-only", "--diff-filter=D")
+}
+
+// Gitlink returns the commit that a submodule has after the change, or "" if the path is none then.
+func (c FileChange) Gitlink() OID {
+	// :MODE MODE ID ID LETTER
+	if fields := strings.Fields(c.Raw); len(fields) == 5 && fields[1] == fmt.Sprintf("%o", ModeSubmodule) {
+		return OID(fields[3])
+	}
+	return ""
 }

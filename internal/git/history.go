@@ -139,3 +139,10 @@ func (c Client) HasUnpublished(ctx context.Context) (bool, error) {
 	out, err := c.line(ctx, nil, "rev-list", "--max-count=1", "--all", "--reflog", "--not", "--remotes", "--tags")
 	return out != "", err
 }
+
+// FirstParentsTouching is FirstParents for the commits that change one of the paths, oldest first.
+func (c Client) FirstParentsTouching(ctx context.Context, r Range, paths []string) ([]OID, error) {
+	args := slices.Concat(r.args("--first-parent", "--reverse"), []string{"--"}, paths)
+	lines, err := c.lines(ctx, r.input(), args...)
+	return asOIDs(lines), err
+}

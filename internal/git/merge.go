@@ -82,6 +82,7 @@ func (c Client) AsIfMerged(ctx context.Context, target OID, others []OID) (OID, 
 	if err != nil {
 		return "", err
 	}
-	// Git's walks trust that no commit is much older than its parents.
-	return c.WriteCommit(ctx, tree, append([]OID{target}, others...), time.Now(), "as if merged")
+	// Git's walks trust that no commit is older than its parents, and break ties by dates, so this one never changes.
+	late := time.Date(2099, 1, 1, 0, 0, 0, 0, time.UTC)
+	return c.WriteCommit(ctx, tree, append([]OID{target}, others...), late, "as if merged")
 }

@@ -102,7 +102,9 @@ func (c Client) RemoteTipsContaining(ctx context.Context, commit OID) ([]OID, er
 	return asOIDs(lines), err
 }
 
-// BranchesWith lists the local branches that have a commit in their history.
-func (c Client) BranchesWith(ctx context.Context, commit OID) ([]string, error) {
-	return c.lines(ctx, nil, "for-each-ref", "--format=%(refname)", "--contains="+string(commit), BranchPrefix)
+// RefsWith lists the refs under some prefixes, or all, that have a commit in their history.
+func (c Client) RefsWith(ctx context.Context, commit OID, prefixes ...string) ([]OID, error) {
+	args := append([]string{"for-each-ref", "--format=%(objectname)", "--contains=" + string(commit)}, prefixes...)
+	lines, err := c.lines(ctx, nil, args...)
+	return asOIDs(lines), err
 }

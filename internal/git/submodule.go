@@ -104,9 +104,9 @@ func (c Client) takeRemoteRefs(ctx context.Context, source string) error {
 	return nil
 }
 
-// FetchHeadOf copies the HEAD of the repository at source, with its history, to a ref.
-func (c Client) FetchHeadOf(ctx context.Context, source, ref string) error {
-	return c.fetchLocal(ctx, source, "+HEAD:"+ref)
+// FetchCommit copies a commit of the repository at source, with its history, to a ref.
+func (c Client) FetchCommit(ctx context.Context, source string, commit OID, ref string) error {
+	return c.fetchLocal(ctx, source, "+"+string(commit)+":"+ref)
 }
 
 func (c Client) fetchLocal(ctx context.Context, source, refspec string) error {

@@ -18,8 +18,6 @@ func (r *Repository) Includable(ctx context.Context, checkout string, paths []st
 	if !slices.ContainsFunc(paths, func(rel string) bool { return strings.Contains(rel, "/") }) {
 		return paths, nil, nil
 	}
-	// Git names another repository with a slash at its end, and does not go in.
-	isRepository := func(rel string) bool { return strings.HasSuffix(rel, "/") }
 	others := []string{".git"}
 	for _, dir := range agent.WorktreeFoldersOf(checkout) {
 		others = append(others, strings.TrimPrefix(dir, checkout+"/"))
@@ -30,7 +28,7 @@ func (r *Repository) Includable(ctx context.Context, checkout string, paths []st
 	}
 	b := barredFolders{prover{dir: checkout, root: root, extra: r.Settings.BuildOutput}, others, map[string]barredAs{}}
 	named := map[string]int{}
-	for _, rel := range slices.DeleteFunc(slices.Clone(paths), isRepository) {
+	for _, rel := range paths {
 		if top := b.topAbove(rel); top != "" {
 			named[top]++
 		} else {
@@ -77,6 +75,7 @@ func (b barredFolders) topAbove(rel string) string {
 
 func (b barredFolders) kindOf(rel string) barredAs {
 	dir := b.root.Find(rel)
+	isProduct := func(candidate folderPattern) bool { return b.fits(candidate, rel, dir) }
 	switch {
 	case rel == "" || dir == nil:
 		return ""
@@ -84,7 +83,7 @@ func (b barredFolders) kindOf(rel string) barredAs {
 		return otherCheckout
 	case dir.Child(venvConfig) != nil:
 		return environment
-	case dir.Name == nodeModules || b.ruleFor(rel, dir) != nil:
+	case dir.Name == nodeModules || b.ruleFor(rel, dir) != nil || slices.ContainsFunc(builtIn().products, isProduct):
 		return buildOutput
 	}
 	return ""

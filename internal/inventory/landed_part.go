@@ -6,6 +6,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 )
 
 // maxPartsTried bounds how many of a head's commits are each looked for in a target.
@@ -34,7 +35,7 @@ func (r *Repository) TakenBy(ctx context.Context, target, head git.OID, known Ta
 				return err
 			}
 			s := search{git: scratch, tips: []git.OID{tip}, since: known.Since, landed: map[git.OID]landing{}}
-			found, err := s.nextLandedOf(ctx, head)
+			found, err := s.nextLandedOf(ctx, head, len(known.Commits) == 0)
 			if err != nil || found == "" {
 				return err
 			}
@@ -44,8 +45,8 @@ func (r *Repository) TakenBy(ctx context.Context, target, head git.OID, known Ta
 	return known, err
 }
 
-// nextLandedOf returns a commit of head whose work the one tip has, or "".
-func (s search) nextLandedOf(ctx context.Context, head git.OID) (git.OID, error) {
+// nextLandedOf returns a commit of head whose work the one tip has, or "". IsFirst says that none is known yet.
+func (s search) nextLandedOf(ctx context.Context, head git.OID, isFirst bool) (git.OID, error) {
 	own, err := s.git.Commits(ctx, git.Range{From: []git.OID{head}, Not: s.tips})
 	if err != nil {
 		return "", err
@@ -78,7 +79,45 @@ func (s search) nextLandedOf(ctx context.Context, head git.OID) (git.OID, error)
 	if err := s.byMerging(ctx, topics); err != nil {
 		return "", err
 	}
+	if len(s.landed) == 0 && isFirst && len(topics) > 0 {
+		if err := s.byMergingEarlier(ctx, newestFirst); err != nil {
+			return "", err
+		}
+	}
 	return s.firstStanding(ctx, s.landedAs(Squashed, newestFirst))
+}
+
+// byMergingEarlier finds a squash that held more than the topic, and that the tip has changed since. It tries the
+// first few of the tip's commits that touch the files of the newest topics.
+func (s search) byMergingEarlier(ctx context.Context, newestFirst []topic) error {
+	const mostTopics, mostPaths, mostCommits = 30, 100, 10
+	topics := newestFirst[:min(len(newestFirst), mostTopics)]
+	oldest := topics[len(topics)-1]
+	changes, err := s.git.ChangedFiles(ctx, oldest.forks[0], oldest.head.ID)
+	if err != nil {
+		return err
+	}
+	paths := lists.Map(changes[:min(len(changes), mostPaths)], func(c git.FileChange) string { return c.Path })
+	earlier, err := s.git.FirstParentsTouching(ctx, git.Range{From: s.tips, Not: oldest.forks}, paths)
+	if err != nil || len(earlier) == 0 {
+		return err
+	}
+	s.tips = earlier[:min(len(earlier), mostCommits)]
+	return s.byMerging(ctx, topics)
+}
+
+// HasUndone reports whether nothing of a change is left in a commit. In doubt, something is.
+func (r *Repository) HasUndone(ctx context.Context, commit git.OID, change git.Span) (undone bool) {
+	_ = folder.WithTemp(ctx, func(dir string) error {
+		scratch, err := r.Scratch(dir)
+		if err != nil {
+			return err
+		}
+		lacked, err := search{git: scratch}.lacking(ctx, commit, []git.Span{change})
+		undone = len(lacked) > 0
+		return err
+	})
+	return undone
 }
 
 func (s search) landedAs(how Landing, topics []topic) []topic {

@@ -18,6 +18,12 @@ var installKeys = []string{
 	"overrides", "resolutions", "flat", "installConfig", "bin", "directories", "config", "gypfile", "allowScripts",
 }
 
+// idleKeys are known to mean nothing to the scripts of an install either.
+var idleKeys = []string{
+	"scripts", "description", "keywords", "author", "contributors", "license", "homepage", "bugs", "repository",
+	"jest", "eslintConfig", "prettier", "lint-staged",
+}
+
 // lifecycleScripts are those that an install runs by itself.
 var lifecycleScripts = []string{
 	"preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare", "dependencies",
@@ -31,8 +37,14 @@ func digestOfInput(rel string, data []byte) string {
 	if path.Base(rel) != manifestName || json.Unmarshal(decoded, &keys) != nil || json.Unmarshal(decoded, &manifest) != nil {
 		return digestOf(data)
 	}
-	maps.DeleteFunc(keys, func(key string, _ any) bool { return !slices.Contains(installKeys, key) })
-	read, _ := json.Marshal([]any{keys, installScriptsOf(manifest.Scripts)}) // they came from JSON
+	scripts := installScriptsOf(manifest.Scripts)
+	maps.DeleteFunc(keys, func(key string, _ any) bool {
+		if len(scripts) > 0 { // a script may read any key of its own, as prisma does
+			return slices.Contains(idleKeys, key)
+		}
+		return !slices.Contains(installKeys, key)
+	})
+	read, _ := json.Marshal([]any{keys, scripts}) // they came from JSON
 	return digestOf(read)
 }
 

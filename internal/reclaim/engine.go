@@ -30,7 +30,7 @@ var ErrGone = errors.New("it was removed or moved meanwhile")
 // Engine runs the transactions of one command.
 type Engine struct {
 	dirs      state.Dirs
-	log       state.Logger
+	log       *state.Logger
 	inspector Inspector
 	warn      func(error)
 	started   time.Time
@@ -41,7 +41,7 @@ type Engine struct {
 }
 
 // New makes an Engine. It tells warn, from any goroutine, of trouble that does not stop the work.
-func New(dirs state.Dirs, log state.Logger, inspector Inspector, warn func(error)) *Engine {
+func New(dirs state.Dirs, log *state.Logger, inspector Inspector, warn func(error)) *Engine {
 	return &Engine{dirs: dirs, log: log, inspector: inspector, warn: warn, started: time.Now()}
 }
 

@@ -47,7 +47,7 @@ func (e *Engine) resumeDeletion(ctx context.Context, entry journalEntry) error {
 
 // logResumed counts the work to the command that began it, so that `restore --last` undoes all of that.
 func (e *Engine) logResumed(ctx context.Context, entry journalEntry, kind state.EventKind, a *archive.Archive) {
-	log := e.log
+	log := *e.log
 	log.Run = cmp.Or(entry.Run, log.Run)
 	log.Write(ctx, eventOf(kind, a, "finished after an interruption"))
 }

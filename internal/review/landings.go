@@ -10,6 +10,7 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
 )
@@ -60,19 +61,54 @@ func (p *Plan) findTaken(ctx context.Context) error {
 		return err
 	}
 	p.taken, err = p.takenBy(ctx, p.TargetRevision, p.Candidate, noted)
+	if err == nil {
+		err = p.addTakenOfRelatives(ctx)
+	}
 	if err != nil && ctx.Err() == nil { // as in a partial clone that lacks a blob
 		p.Notes = append(p.Notes, "work that has landed may be shown again, since the search for it failed: "+err.Error())
 	}
-	p.noteRewriting(ctx, noted)
+	p.noteSurprises(ctx, noted)
 	if len(p.taken) == 0 {
 		return ctx.Err()
 	}
-	last := p.taken[len(p.taken)-1]
+	last, err := p.Repo.ForkPoint(ctx, p.Candidate, p.taken...)
+	if err != nil {
+		return err
+	}
 	// A candidate that has merged the target since then shares that work with it already.
 	if inFork, _ := p.takenBy(ctx, p.fork, last, noted); !slices.Contains(inFork, last) {
 		p.Base = last
 	}
 	return ctx.Err()
+}
+
+// addTakenOfRelatives is for the parent of a stack that went on after the candidate left it, and landed then.
+func (p *Plan) addTakenOfRelatives(ctx context.Context) error {
+	const mostRelatives = 8
+	own, err := p.Repo.FirstParents(ctx, p.untaken())
+	if err != nil || len(own) == 0 {
+		return err
+	}
+	relatives, err := p.Repo.RefsWith(ctx, own[len(own)-1])
+	if err != nil {
+		return err
+	}
+	relatives = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(relatives))), func(tip git.OID) bool {
+		return slices.Contains(own, tip)
+	})
+	for _, tip := range relatives[:min(len(relatives), mostRelatives)] {
+		taken, err := p.Repo.TakenBy(ctx, p.TargetRevision, tip, inventory.Taken{Commits: p.taken})
+		if err != nil {
+			return err
+		}
+		p.taken = taken.Commits
+	}
+	return nil
+}
+
+// untaken is the candidate's commits whose work the target lacks, as far as that is known.
+func (p *Plan) untaken() git.Range {
+	return git.Range{From: []git.OID{p.Candidate}, Not: append([]git.OID{p.TargetRevision}, p.taken...)}
 }
 
 // takenBy starts from the newest of our own integrations that holds, since no search is as sure.
@@ -107,17 +143,44 @@ func (p *Plan) stillHas(ctx context.Context, target git.OID, l landing) bool {
 	})
 }
 
-// noteRewriting warns if the commit that landed last was amended or reset away since.
-func (p *Plan) noteRewriting(ctx context.Context, noted []landing) {
+// noteSurprises warns if either side has taken back the last landing in a way that no merge follows.
+func (p *Plan) noteSurprises(ctx context.Context, noted []landing) {
 	if len(noted) == 0 {
 		return
 	}
 	l := noted[len(noted)-1]
-	isRewritten := string(l.Branch) == p.Head.Branch && !p.has(ctx, p.Candidate, l.Candidate)
-	if isRewritten && !p.has(ctx, p.Candidate, l.After) && p.stillHas(ctx, p.TargetRevision, l) {
+	if string(l.Branch) != p.Head.Branch || p.has(ctx, p.Candidate, l.After) || !p.stillHas(ctx, p.TargetRevision, l) {
+		return
+	}
+	if !p.has(ctx, p.Candidate, l.Candidate) {
 		const note = "%s has landed, and was rewritten here since; what it added stays in %s, even if it is gone here"
 		p.Notes = append(p.Notes, fmt.Sprintf(note, l.Candidate.Short(), p.Target))
+	} else if p.Repo.HasUndone(ctx, p.TargetRevision, git.Span{From: l.Before, To: l.After}) {
+		const note = "%s has undone by hand what landed with %s; it does not land again, and a rebase drops it here too"
+		p.Notes = append(p.Notes, fmt.Sprintf(note, p.Target, l.Candidate.Short()))
 	}
+}
+
+// noteKeptFiles warns of files that the candidate made and deleted, and that the target got by some way of its own.
+func (p *Plan) noteKeptFiles(ctx context.Context) error {
+	deleted, err := p.Repo.DeletedBy(ctx, lists.Map(p.Commits, func(c git.Commit) git.OID { return c.ID }))
+	if err != nil || len(deleted) == 0 {
+		return err
+	}
+	fromTarget, err := p.Repo.ChangedFiles(ctx, p.TargetRevision, p.Candidate)
+	isLeft := map[string]bool{}
+	for _, path := range deleted {
+		isLeft[path] = true
+	}
+	for _, change := range p.Changes {
+		delete(isLeft, change.Path)
+	}
+	for _, change := range fromTarget {
+		if change.Status == git.Deleted && isLeft[change.Path] {
+			p.Notes = append(p.Notes, fmt.Sprintf("%s was made and deleted here, and stays in %s", change.Path, p.Target))
+		}
+	}
+	return err
 }
 
 // mergeSide is the commit that the candidate is merged into: the target, with no need of what it has taken.

@@ -49,7 +49,7 @@ type Plan struct {
 	Notes                           []string
 
 	fork  git.OID   // where the candidate left the target. Base is later if the target has taken work since
-	taken []git.OID // the last commits whose work the target has under other ids, the newest last
+	taken []git.OID // the last commits whose work the target has under other ids
 }
 
 // Dirty reports whether the worktree holds anything that its HEAD does not.
@@ -95,14 +95,16 @@ func (s Subject) Compare(ctx context.Context) (*Plan, error) {
 			return nil, err
 		}
 	}
-	own := git.Range{From: []git.OID{p.Candidate}, Not: append([]git.OID{p.TargetRevision}, p.taken...)}
-	if p.Commits, err = p.Repo.Commits(ctx, own); err != nil {
+	if p.Commits, err = p.Repo.Commits(ctx, p.untaken()); err != nil {
 		return nil, err
 	}
 	if p.Changes, err = p.Repo.ChangedFiles(ctx, p.Base, p.Candidate); err != nil {
 		return nil, err
 	}
 	if p.Drift() && len(p.Commits) > 0 {
+		if err := p.noteKeptFiles(ctx); err != nil {
+			return nil, err
+		}
 		if err := folder.WithTemp(ctx, func(dir string) error { return p.predictConflicts(ctx, dir) }); err != nil {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
@@ -26,29 +25,53 @@ func (p *Plan) bringSubmoduleCommits(ctx context.Context) error {
 	if held && holder.Admin != p.Repo.GitDir {
 		gitDirs = append(gitDirs, holder.Admin)
 	}
-	changed := false
-	for _, s := range p.Submodules {
-		isAffected := func(c git.FileChange) bool { return pathname.Within("/"+s.Path, "/"+c.Path) }
-		if !slices.ContainsFunc(p.Changes, isAffected) {
-			continue
-		}
-		changed = true
+	changed := p.changedSubmodules()
+	for _, s := range changed {
 		if err := p.bringSubmoduleCommit(ctx, s, gitDirs); err != nil {
 			return err
 		}
 	}
-	if changed && held {
+	if len(changed) > 0 && held {
 		update := text.ShellJoin("git", "-C", holder.Path, "submodule", "update", "--init", "--recursive")
 		p.Notes = append(p.Notes, "the files of a submodule follow only with `"+update+"`")
 	}
 	return nil
 }
 
+// changedSubmodule is one whose commit the plan changes, and of which the worktree has a repository.
+type changedSubmodule struct {
+	inventory.Submodule
+	source   string // that repository
+	revision string
+}
+
+func (p *Plan) changedSubmodules() (changed []changedSubmodule) {
+	for _, change := range p.Changes {
+		if change.Gitlink() == "" {
+			continue
+		}
+		before := len(changed)
+		for _, s := range p.Submodules { // the worktree is clean, so the candidate names the HEAD of each
+			if pathname.Within("/"+s.Path, "/"+change.Path) {
+				changed = append(changed, changedSubmodule{s, filepath.Join(p.Admin, s.GitDir), git.HeadName})
+			}
+		}
+		// It may hold its own repository, or no longer be checked out.
+		s := inventory.Submodule{Path: change.Path, GitDir: filepath.Join(git.ModulesName, change.Path)}
+		for _, source := range []string{filepath.Join(p.Path, s.Path, ".git"), filepath.Join(p.Admin, s.GitDir)} {
+			if len(changed) == before && git.IsGitDir(source) {
+				changed = append(changed, changedSubmodule{s, source, string(change.Gitlink())})
+			}
+		}
+	}
+	return changed
+}
+
 // bringSubmoduleCommit gives the commit to the copies of the submodule in those git folders.
-func (p *Plan) bringSubmoduleCommit(ctx context.Context, s inventory.Submodule, gitDirs []string) error {
-	own := git.Client{GitDir: filepath.Join(p.Admin, s.GitDir), Timeout: p.Repo.Timeout}.WithoutFiles()
-	commit, err := own.Resolve(ctx, "HEAD") // the worktree is clean, so the candidate names it
-	if err != nil {
+func (p *Plan) bringSubmoduleCommit(ctx context.Context, s changedSubmodule, gitDirs []string) error {
+	own := git.Client{GitDir: s.source, Timeout: p.Repo.Timeout}.WithoutFiles()
+	commit, err := own.Resolve(ctx, s.revision+"^{commit}")
+	if err != nil || commit == "" { // then it came from elsewhere
 		return err
 	}
 	unpushed, err := own.CommitIDs(ctx, git.Range{From: []git.OID{commit}, NotRemote: true})
@@ -68,7 +91,7 @@ func (p *Plan) bringSubmoduleCommit(ctx context.Context, s inventory.Submodule, 
 	}
 	for _, dir := range copies {
 		theirs := git.Client{GitDir: dir, Timeout: p.Repo.Timeout}.WithoutFiles()
-		if err := theirs.FetchHeadOf(ctx, own.GitDir, landedRefPrefix+string(commit)); err != nil {
+		if err := theirs.FetchCommit(ctx, own.GitDir, commit, landedRefPrefix+string(commit)); err != nil {
 			return err
 		}
 	}

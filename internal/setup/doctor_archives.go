@@ -32,8 +32,11 @@ func (d *Doctor) CheckArchives(
 	for _, root := range roots {
 		d.checkRoot(root)
 	}
+	isAway := func(root string) bool { return archive.CheckRoot(d.Dirs, root) != nil }
 	for _, group := range groups {
-		d.checkArchiveRefs(ctx, group.Repo, archiveIDs)
+		if !slices.ContainsFunc(roots, isAway) { // or an archive that seems to be gone may not be
+			d.checkArchiveRefs(ctx, group.Repo, archiveIDs)
+		}
 		d.checkArchiveDir(group.Repo)
 	}
 	d.okIfSilent("archives", "%s, all sound", text.Count(len(catalog.All()), "archive"))

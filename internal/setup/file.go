@@ -60,9 +60,11 @@ func followLinks(path string) string {
 	return pathname.Real(target)
 }
 
+const draftName = "." + marker + "-draft"
+
 // draftPath is where replaceFile prepares a file. The name is fixed, so that a killed run's draft can be found.
 func draftPath(path string) string {
-	return filepath.Join(filepath.Dir(path), "."+marker+"-draft")
+	return filepath.Join(filepath.Dir(path), draftName)
 }
 
 // replaceFile puts a file in place all at once, with its mode and its former owner. atomic.WriteFile cannot

@@ -129,7 +129,7 @@ func removeUnusedMirror(hookPath string) error {
 	}
 	for _, child := range tree.Children {
 		isMovedHook := slices.Contains(allEvents, child.Name)
-		madeByUs := child.IsSymlink() || child.Name == ".gitignore"
+		madeByUs := child.IsSymlink() || child.Name == ".gitignore" || child.Name == draftName
 		if isMovedHook || !madeByUs {
 			return nil
 		}

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"worktree-care/internal/fileio"
@@ -48,7 +49,7 @@ func CopyIncluded(
 	for _, source := range sources {
 		patterns, err := fileio.ReadFile(filepath.Join(source.WorkTree, includeFile), maxInclude)
 		if err == nil {
-			return copyMatching(ctx, repo, sources, dir, fileio.DecodeText(patterns))
+			return copyNamed(ctx, repo, sources, dir, fileio.DecodeText(patterns))
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
@@ -64,30 +65,35 @@ func CopyHooks(ctx context.Context, repo *inventory.Repository, sources []git.Cl
 	if !filepath.IsLocal(hooks) || filepath.Clean(hooks) == "." {
 		return nil
 	}
-	_, err := copyMatching(ctx, repo, sources, dir, []byte("/"+filepath.Clean(hooks)+"/"))
-	return err
+	for _, source := range sources {
+		paths, err := listMatching(ctx, source, []byte("/"+filepath.Clean(hooks)+"/"))
+		if err == nil {
+			err = copyAll(source.WorkTree, dir, paths)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func copyMatching(
+func copyNamed(
 	ctx context.Context, repo *inventory.Repository, sources []git.Client, dir string, patterns []byte,
 ) (notes []string, err error) {
+	var problems []error
 	for _, source := range sources {
-		paths, listErr := listMatching(ctx, source, patterns)
-		if listErr != nil {
-			return notes, listErr
+		paths, err := listMatching(ctx, source, patterns)
+		if err != nil {
+			return notes, err
 		}
-		paths, leftOut, sortErr := repo.Includable(ctx, source.WorkTree, paths)
-		if sortErr != nil {
-			return notes, sortErr
+		paths, leftOut, err := repo.Includable(ctx, source.WorkTree, paths)
+		if err != nil {
+			return notes, err
 		}
-		for _, note := range leftOut {
-			if !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
-		}
-		err = errors.Join(err, copyAll(source.WorkTree, dir, paths))
+		notes = append(notes, leftOut...)
+		problems = append(problems, copyAll(source.WorkTree, dir, paths))
 	}
-	return notes, err
+	return slices.Compact(slices.Sorted(slices.Values(notes))), errors.Join(problems...)
 }
 
 func listMatching(ctx context.Context, source git.Client, patterns []byte) (paths []string, err error) {
@@ -99,7 +105,8 @@ func listMatching(ctx context.Context, source git.Client, patterns []byte) (path
 		paths, err = source.IgnoredMatching(ctx, file)
 		return err
 	})
-	return paths, err
+	// Git names another repository with a slash at its end, and does not go in.
+	return slices.DeleteFunc(paths, func(rel string) bool { return strings.HasSuffix(rel, "/") }), err
 }
 
 func copyAll(from, to string, paths []string) error {

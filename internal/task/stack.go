@@ -26,7 +26,7 @@ func BuildsOn(ctx context.Context, w *inventory.Worktree) (bool, error) {
 	if w.Landed == inventory.Merged {
 		return isStartOfAWorktree(ctx, w.Repo, branch)
 	}
-	containing, err := w.Repo.BranchesWith(ctx, w.Head.Commit)
+	containing, err := w.Repo.RefsWith(ctx, w.Head.Commit, git.BranchPrefix)
 	return len(containing) > 1, err
 }
 

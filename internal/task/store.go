@@ -108,7 +108,11 @@ func RecordIDOf(w git.Worktree) string {
 
 // WriteRecordID ties a worktree to a record.
 func WriteRecordID(w git.Worktree, id string) error {
-	return os.WriteFile(filepath.Join(w.Admin, recordIDFile), []byte(id+"\n"), 0o666)
+	file := filepath.Join(w.Admin, recordIDFile)
+	if err := os.WriteFile(file, []byte(id+"\n"), 0o666); err != nil {
+		return err
+	}
+	return fileio.Barrier(file) // a new worktree without it is taken back
 }
 
 // Revive gives a restored worktree the record that was archived with it, unless the original

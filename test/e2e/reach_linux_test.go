@@ -44,6 +44,15 @@ func TestNoArchiveIsWrittenUnderAMountPoint(t *testing.T) {
 	}
 }
 
+func TestAStoreUnderTheMountPointIsNotOurs(t *testing.T) {
+	w := sandbox.New(t)
+	unplug, _ := withDisk(w)
+	w.Config("archiveDir", w.Path("ext/archives"))
+	w.Sh(`mkdir ~/ext/archives; care clean; ` + unplug + `; mkdir -p ext/archives/store`)
+	w.Add("wt", "")
+	w.Care("remove", "wt").Exit(1).Says("out of reach")
+}
+
 func TestTheWayOutOfALostDiskWorks(t *testing.T) {
 	w := sandbox.New(t)
 	unplug, _ := withDisk(w)

@@ -25,15 +25,16 @@ func TestWarmGivesOnlyAnInstallThatFits(t *testing.T) {
 	const addon = `npm '"node_modules/p": {"hasInstallScript": true}'; touch node_modules/p/binding.gyp`
 	const withSetup = `npm "$p"; echo '{"scripts": {"prepare": "npm run setup", "setup": "a"}}' >package.json`
 	for name, c := range map[string]struct{ install, change, refusal string }{
-		"a new script":              {`npm "$p"`, `{"scripts": {"lint": "a"}, "jest": {}}`, ""},
-		"a new install script":      {`npm "$p"`, `{"scripts": {"postinstall": "a"}}`, "package.json differs"},
-		"a script that one calls":   {withSetup, `{"scripts": {"prepare": "npm run setup", "setup": "b"}}`, "package.json differs"},
-		"a new override":            {`npm "$p"`, `{"overrides": {"p": "2"}}`, "package.json differs"},
-		"a folder that yarn copies": {`yarn 'lib@./lib:\n  version "1"\n'`, "", "yarn copies a local package"},
-		"a scoped package of yarn":  {`yarn '"@a/b@^1":\n  resolved "https://example.com/@a/b/-/b.tgz"\n'`, "", ""},
-		"install-links":             {`npm '"node_modules/p": {"resolved": "file:lib"}'`, "", "npm copies the local package"},
-		"no native package":         {native("n", here), "", "lacks the optional package"},
-		"another system's package":  {native("n", `, "os": ["aix"]`), "", ""},
+		"a new script":                 {`npm "$p"`, `{"scripts": {"lint": "a"}, "jest": {}}`, ""},
+		"a new install script":         {`npm "$p"`, `{"scripts": {"postinstall": "a"}}`, "package.json differs"},
+		"a script that one calls":      {withSetup, `{"scripts": {"prepare": "npm run setup", "setup": "b"}}`, "package.json differs"},
+		"a key that a script may read": {withSetup, `{"scripts": {"prepare": "npm run setup", "setup": "a"}, "prisma": 1}`, "differs"},
+		"a new override":               {`npm "$p"`, `{"overrides": {"p": "2"}}`, "package.json differs"},
+		"a folder that yarn copies":    {`yarn 'lib@./lib:\n  version "1"\n'`, "", "yarn copies a local package"},
+		"a scoped package of yarn":     {`yarn '"@a/b@^1":\n  resolved "https://example.com/@a/b/-/b.tgz"\n'`, "", ""},
+		"install-links":                {`npm '"node_modules/p": {"resolved": "file:lib"}'`, "", "npm copies the local package"},
+		"no native package":            {native("n", here), "", "lacks the optional package"},
+		"another system's package":     {native("n", `, "os": ["aix"]`), "", ""},
 		"no optional package": {
 			`npm '"": {"optionalDependencies": {"n": "1"}}, "node_modules/n": {"optional": true}, '"$p" "$p"`, "", "lacks the optional",
 		},

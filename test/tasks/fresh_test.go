@@ -37,6 +37,7 @@ func TestNewInAnUnlockedGitCryptRepository(t *testing.T) {
 	task := w.In(start(w, "job", "").Path)
 	w.Sh(`care remove job; care restore job`)
 	sandbox.Equal(t, "the worktree", task.Sh(`commit secret more; git status -s; cat secret`), "token\nmore")
+	task.Sh(`git-crypt lock; test -s ~/repo/.git/git-crypt/keys/default`)
 }
 
 func TestHooksInAnIgnoredFolderRunInANewWorktree(t *testing.T) {

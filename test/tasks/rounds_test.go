@@ -103,9 +103,11 @@ func TestEachRoundLandsExactlyWhatIsNew(t *testing.T) {
 
 func TestAStackIsReplayedWithoutItsLandedParent(t *testing.T) {
 	for name, landing := range map[string]string{
-		"squashed":            `git merge -q --squash low; git commit -qm squashed`,
-		"squashed and edited": `git merge -q --squash low; git commit -qm squashed; echo new >shared; git commit -qam edited`,
-		"picked":              `commit other; git cherry-pick main..low`,
+		"squashed":                       `git merge -q --squash low; git commit -qm squashed`,
+		"squashed and edited":            `git merge -q --squash low; git commit -qm squashed; echo new >shared; git commit -qam edited`,
+		"gone on since":                  `(cd ~/low; git rm -q shared; commit later); git merge -q --squash low; git commit -qm squashed`,
+		"squashed with more, and edited": `git merge -q --squash low; commit more; echo new >shared; git commit -qam edited`,
+		"picked":                         `commit other; git cherry-pick main..low`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := sandbox.New(t)
@@ -127,6 +129,17 @@ func TestWorkThatWasRevertedLandsAgain(t *testing.T) {
 	w.Sh(`git revert --no-edit HEAD`)
 	task.Sh(`commit fix`)
 	sandbox.Equal(t, "the files of the plan", compare(w, "job").Files, []string{"feature", "fix"})
+}
+
+func TestWhatNoMergeFollowsIsPointedOut(t *testing.T) {
+	w := sandbox.New(t)
+	task := w.In(start(w, "job", "commit feature; commit key").Path)
+	w.Sh(`git cherry-pick job`)
+	task.Sh(`git rm -q key; git commit -qm delete; care validate`)
+	w.Care("compare", "job").OK().Says("key was made and deleted here, and stays in main")
+	w.Care(approved(w, "integrate", "job", "squash")...).OK()
+	w.Sh(`git rm -q feature; git commit -qm 'Back out'`)
+	w.Care("compare", "job").OK().Says("main has undone by hand what landed")
 }
 
 func TestATaskThatHasMergedItsOwnSquash(t *testing.T) {

@@ -20,6 +20,16 @@ func TestTheTargetGetsTheCommitOfASubmodule(t *testing.T) {
 	w.Sh(`git -C lib gc -q --prune=now; git submodule -q update --no-fetch; test -e lib/b`)
 }
 
+func TestASubmoduleThatIsNotCheckedOutAsUsual(t *testing.T) {
+	w := sandbox.New(t)
+	w.Sh(withLibrary)
+	start(w, "own", "git clone -q ~/lib more; git submodule -q add ~/lib more; (cd more; commit b); git commit -qam add; care validate")
+	w.Care(approved(w, "integrate", "own", "adopt")...).Exit(3).Says("on no remote")
+	start(w, "empty", "(cd lib; commit b); git commit -qam bump; git submodule -q deinit lib; care validate")
+	w.Care(approved(w, "integrate", "empty", "adopt")...).OK()
+	w.Sh(`git submodule -q update --init --no-fetch; test -e lib/b`)
+}
+
 func TestAMainCheckoutAwayFromItsGitFolder(t *testing.T) {
 	for name, script := range map[string]string{
 		"submodule": withLibrary + `; cd lib; git switch -q main; pwd`,
