@@ -11,8 +11,6 @@ import (
 
 	"worktree-care/internal/cli"
 	"worktree-care/internal/proc"
-	"worktree-care/internal/setup"
-	"worktree-care/internal/state"
 )
 
 func main() {
@@ -34,12 +32,4 @@ func (process) BecomePass(detach bool) error {
 	}
 	proc.Yield()
 	return os.Setenv("WORKTREE_CARE_PASS", "1")
-}
-
-func (process) UseInstalledGit() error {
-	dirs, err := state.FindDirs()
-	if err != nil {
-		return err
-	}
-	return setup.PreferInstalledGit(dirs)
 }

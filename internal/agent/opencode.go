@@ -1,11 +1,8 @@
 package agent
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
-	"regexp"
 
 	"worktree-care/hooks"
 	"worktree-care/internal/state"
@@ -23,10 +20,9 @@ var opencode = Agent{
 		subcommands: []string{"serve", "web"},
 	},
 	Shim: &Shim{
-		file:            "plugins/" + state.Program + ".js",
-		OwnsFile:        true,
-		Plugin:          opencodePlugin,
-		IsEarlierPlugin: isEarlierOpencodePlugin,
+		file:     "plugins/" + state.Program + ".js",
+		OwnsFile: true,
+		Plugin:   opencodePlugin,
 	},
 }
 
@@ -46,12 +42,4 @@ func opencodePlugin(scriptDir string) ([]byte, error) {
 		return nil, err
 	}
 	return hooks.Fill("opencode.js", "@SESSION_SCRIPT@", string(quotedPath)), nil
-}
-
-// isEarlierOpencodePlugin knows the first release's hooks/opencode.js by its digest.
-func isEarlierOpencodePlugin(content []byte) bool {
-	const released = "3dbcb02aa2209d9cacc20d4c86651bf9dfa474f35a601314d968a1dc4533dcb0"
-	filledIn := regexp.MustCompile(`(?m)^const shim = ".*"$`)
-	template := filledIn.ReplaceAllLiteral(content, []byte("const shim = @SESSION_SCRIPT@"))
-	return fmt.Sprintf("%x", sha256.Sum256(template)) == released
 }

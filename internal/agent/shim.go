@@ -27,8 +27,6 @@ type Shim struct {
 	Lines func(scriptDir string) []string
 	// Plugin returns a whole file.
 	Plugin func(scriptDir string) ([]byte, error)
-	// IsEarlierPlugin, if set, recognises what an earlier release's Plugin returned.
-	IsEarlierPlugin func(content []byte) bool
 }
 
 // ShimFile returns the file that the shim goes into. The agent must be one of Installable.

@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/proc"
 )
 
@@ -22,8 +23,8 @@ const maxSharedHistory = 256 << 10
 // bundlePrerequisites returns the commits whose history a bundle leaves out: the remote bases,
 // and the local ones too if they have much history of their own.
 func (wr *Writer) bundlePrerequisites(ctx context.Context, w *inventory.Worktree) ([]git.OID, error) {
-	remote := w.Branches.Tips(func(b inventory.Base) bool { return b.Remote })
-	all := w.Branches.Tips(inventory.AnyBase)
+	remote := w.Branches.Tips(func(b merged.Base) bool { return b.Remote })
+	all := w.Branches.Tips(merged.AnyBase)
 	if len(all) == len(remote) {
 		return remote, nil
 	}
@@ -52,7 +53,7 @@ func (wr *Writer) writeBundle(ctx context.Context, a *Archive, c *committer, tag
 	if err != nil {
 		return err
 	}
-	if len(a.Refs) > 1 || a.hasStash() || w.Landed != inventory.Merged {
+	if len(a.Refs) > 1 || a.hasStash() || w.Landed != merged.ByMerge {
 		shared, err := w.SharedHistory(ctx, slices.Collect(maps.Values(refMap(a.Refs))), prerequisites)
 		if err != nil {
 			return err
@@ -102,7 +103,7 @@ func (a *Archive) writeBundleBeyond(ctx context.Context, c *committer, tags, pre
 	return err
 }
 
-func remoteAndBaseTips(b inventory.Branches) (tips []git.OID) {
+func remoteAndBaseTips(b merged.Branches) (tips []git.OID) {
 	for name, ref := range b.Refs {
 		if strings.HasPrefix(name, git.RemotePrefix) || b.IsBase(strings.TrimPrefix(name, git.BranchPrefix)) {
 			tips = append(tips, ref.Commit)

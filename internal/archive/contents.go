@@ -17,9 +17,9 @@ import (
 	"worktree-care/internal/text"
 )
 
-// Holdings lists the files that make an archive worth having: those whose bytes it stores and,
+// ChangedFiles lists the files that make an archive worth having: those whose bytes it stores and,
 // given its repository, those that its commits and its index change.
-func (a *Archive) Holdings(ctx context.Context, repo *git.Repo) (paths []string, err error) {
+func (a *Archive) ChangedFiles(ctx context.Context, repo *git.Repo) (paths []string, err error) {
 	err = a.Entries(ctx, func(area Area, e folder.Entry, _ io.Reader) error {
 		if area == InWorktree && e.Type() != unix.S_IFDIR && e.Path != ".git" {
 			paths = append(paths, e.Path)
@@ -63,7 +63,7 @@ func (a *Archive) Mentions(ctx context.Context, repo *git.Repo, words string) (b
 	if has(string(a.Branch)) || has(filepath.Base(string(a.Path))) || slices.ContainsFunc(subjects, has) {
 		return true, nil
 	}
-	files, err := a.Holdings(ctx, repo)
+	files, err := a.ChangedFiles(ctx, repo)
 	return slices.ContainsFunc(files, has), err
 }
 

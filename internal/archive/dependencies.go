@@ -14,8 +14,10 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/donor"
 	"worktree-care/internal/store"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // Dependency is a folder that an archive holds whole: in a tar of its own or, if it is linked, as it is.
@@ -32,7 +34,7 @@ type Dependency struct {
 	Installer string `toml:"installer,omitempty"`
 	// Trimmed is set if the worktree lacked the folder when it was archived, and a trim had it.
 	Trimmed bool `toml:"trimmed"`
-	inventory.InstalledFor
+	donor.InstalledFor
 
 	// Shed is set once the archive has given the folder up.
 	Shed bool `toml:"shed,omitempty"`
@@ -126,15 +128,15 @@ func (p *packer) packDependencies(ctx context.Context, a *Archive, w *inventory.
 func (a *Archive) addDependency(d Dependency) {
 	a.Dependencies = append(a.Dependencies, d)
 	if d.OnlyCopy != "" {
-		a.SoleCopy = true
+		a.IsOnlyCopy = true
 	}
 	if !d.IsWhole() {
 		a.addMissing(d.asMissing())
 	}
 }
 
-func (d Dependency) asMissing() inventory.TrimmedFolder {
-	return inventory.TrimmedFolder{
+func (d Dependency) asMissing() trimnote.Folder {
+	return trimnote.Folder{
 		Path:         d.Path,
 		Bytes:        d.Bytes,
 		Command:      d.Command,
@@ -145,7 +147,7 @@ func (d Dependency) asMissing() inventory.TrimmedFolder {
 }
 
 // asStoredIn describes the folder for the note of a worktree that lacks it. Mount is that of the archive.
-func (d Dependency) asStoredIn(a *Archive, mount string) inventory.TrimmedFolder {
+func (d Dependency) asStoredIn(a *Archive, mount string) trimnote.Folder {
 	stored := d.asMissing()
 	stored.Archive = a.ID
 	stored.Root = text.Raw(filepath.Dir(a.Dir))
@@ -154,29 +156,29 @@ func (d Dependency) asStoredIn(a *Archive, mount string) inventory.TrimmedFolder
 }
 
 // addMissing notes a folder that a restore does not bring back.
-func (m *Manifest) addMissing(missing inventory.TrimmedFolder) {
+func (m *Manifest) addMissing(missing trimnote.Folder) {
 	m.Dropped = append(m.Dropped, missing.Path)
 	m.Missing = append(m.Missing, missing)
 }
 
 // TakenOver returns the folders of trims that an archive which was just written has too.
-func (a *Archive) TakenOver() []HeldFolder { return a.takenOver }
+func (a *Archive) TakenOver() []StoredDependency { return a.takenOver }
 
-// HeldFolder is one dependency folder of one archive.
-type HeldFolder struct {
+// StoredDependency is one dependency folder of one archive.
+type StoredDependency struct {
 	Archive *Archive
 	index   int
 }
 
 // Folder finds the dependency folder at a path of the worktree.
-func (a *Archive) Folder(rel string) (HeldFolder, bool) {
+func (a *Archive) Folder(rel string) (StoredDependency, bool) {
 	i := slices.IndexFunc(a.Dependencies, func(d Dependency) bool { return string(d.Path) == rel })
-	return HeldFolder{Archive: a, index: i}, i >= 0
+	return StoredDependency{Archive: a, index: i}, i >= 0
 }
 
 // FoldersByPath is for finding many.
-func (a *Archive) FoldersByPath() map[string]HeldFolder {
-	folders := map[string]HeldFolder{}
+func (a *Archive) FoldersByPath() map[string]StoredDependency {
+	folders := map[string]StoredDependency{}
 	for _, held := range a.Folders() {
 		folders[held.Path()] = held
 	}
@@ -184,28 +186,28 @@ func (a *Archive) FoldersByPath() map[string]HeldFolder {
 }
 
 // Folders lists the archive's dependency folders.
-func (a *Archive) Folders() []HeldFolder {
-	folders := make([]HeldFolder, len(a.Dependencies))
+func (a *Archive) Folders() []StoredDependency {
+	folders := make([]StoredDependency, len(a.Dependencies))
 	for i := range folders {
-		folders[i] = HeldFolder{Archive: a, index: i}
+		folders[i] = StoredDependency{Archive: a, index: i}
 	}
 	return folders
 }
 
 // About describes the folder.
-func (h HeldFolder) About() Dependency { return h.Archive.Dependencies[h.index] }
+func (h StoredDependency) About() Dependency { return h.Archive.Dependencies[h.index] }
 
 // Path is the folder's place in its worktree.
-func (h HeldFolder) Path() string { return string(h.About().Path) }
+func (h StoredDependency) Path() string { return string(h.About().Path) }
 
 // IsEmpty reports whether a trim that is not finished has stored nothing of the folder yet.
-func (h HeldFolder) IsEmpty() bool {
+func (h StoredDependency) IsEmpty() bool {
 	list, err := h.Archive.pieceList()
 	return err == nil && len(list[dependencyStream(h.index)]) == 0
 }
 
 // Entries streams the folder, with paths that start at it.
-func (h HeldFolder) Entries(ctx context.Context, visit func(folder.Entry, io.Reader) error) error {
+func (h StoredDependency) Entries(ctx context.Context, visit func(folder.Entry, io.Reader) error) error {
 	switch d := h.About(); {
 	case d.isGone():
 		return nil
@@ -221,7 +223,7 @@ func (h HeldFolder) Entries(ctx context.Context, visit func(folder.Entry, io.Rea
 }
 
 // entriesInWorktree is Entries with paths that start at the worktree.
-func (h HeldFolder) entriesInWorktree(ctx context.Context, visit Visitor) error {
+func (h StoredDependency) entriesInWorktree(ctx context.Context, visit Visitor) error {
 	return h.Entries(ctx, func(e folder.Entry, content io.Reader) error {
 		if e.Path == "" {
 			e.Path = h.Path()
@@ -236,7 +238,7 @@ func (h HeldFolder) entriesInWorktree(ctx context.Context, visit Visitor) error 
 }
 
 // Build makes the folder at dir, where nothing is yet. After an error, the caller deletes what was made.
-func (h HeldFolder) Build(ctx context.Context, dir string) error {
+func (h StoredDependency) Build(ctx context.Context, dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
@@ -251,7 +253,7 @@ func (h HeldFolder) Build(ctx context.Context, dir string) error {
 
 // buildUnder makes the folder in a worktree that is being staged, with any folders above it that were dropped.
 // It reports whether its place was free.
-func (h HeldFolder) buildUnder(ctx context.Context, worktree string) (bool, error) {
+func (h StoredDependency) buildUnder(ctx context.Context, worktree string) (bool, error) {
 	dir := filepath.Join(worktree, h.Path())
 	if folder.MakeParents(worktree, h.Path()) != nil || fileio.Exists(dir) {
 		return false, nil
@@ -260,14 +262,14 @@ func (h HeldFolder) buildUnder(ctx context.Context, worktree string) (bool, erro
 }
 
 // takeOver makes a folder that a trim stored a part of the archive a. No byte is copied within one store.
-func (p *packer) takeOver(ctx context.Context, a *Archive, h HeldFolder) error {
+func (p *packer) takeOver(ctx context.Context, a *Archive, h StoredDependency) error {
 	taken := h.About()
 	taken.Trimmed = true
 	var err error
 	if taken.Linked {
 		err = p.storeLinked(ctx, len(a.Dependencies), h)
 	} else {
-		err = p.sharePieces(len(a.Dependencies), h)
+		err = p.reusePieces(len(a.Dependencies), h)
 	}
 	taken.Linked, taken.Returned, taken.OwnBytes, taken.Sample = false, false, 0, nil
 	a.addDependency(taken)
@@ -275,7 +277,7 @@ func (p *packer) takeOver(ctx context.Context, a *Archive, h HeldFolder) error {
 }
 
 // storeLinked leaves the folder where it is, since the other archive has it too.
-func (p *packer) storeLinked(ctx context.Context, index int, h HeldFolder) error {
+func (p *packer) storeLinked(ctx context.Context, index int, h StoredDependency) error {
 	members, err := h.linkedMembers(ctx)
 	if err != nil {
 		return err
@@ -283,7 +285,7 @@ func (p *packer) storeLinked(ctx context.Context, index int, h HeldFolder) error
 	return p.addDependencyMembers(ctx, index, h.LinkedDir(), members, linker{})
 }
 
-func (p *packer) sharePieces(index int, h HeldFolder) error {
+func (p *packer) reusePieces(index int, h StoredDependency) error {
 	list, err := h.Archive.pieceList()
 	if err != nil {
 		return err
@@ -293,15 +295,15 @@ func (p *packer) sharePieces(index int, h HeldFolder) error {
 	p.pieces[to] = list[from]
 	p.pieces[to.times()] = list[from.times()]
 	for _, id := range slices.Concat(list[from], list[from.times()]) {
-		if err := p.share(h.Archive.Store(), id); err != nil {
+		if err := p.reusePiece(h.Archive.Store(), id); err != nil {
 			return h.Archive.blamePiece(err)
 		}
 	}
 	return nil
 }
 
-// share counts a piece of our own store, and copies one of another.
-func (p *packer) share(from store.Store, id store.ID) error {
+// reusePiece counts a piece of our own store, and copies one of another.
+func (p *packer) reusePiece(from store.Store, id store.ID) error {
 	if from == p.store.Store {
 		p.bytes.Add(from.SizeOf(id)) // one that is missing may be mended later
 		return nil

@@ -11,7 +11,9 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // maxSubjects bounds the commit subjects in a manifest, and maxSubjectLength each of them.
@@ -22,7 +24,7 @@ const (
 
 // sourceOf returns the archive that the worktree was restored from, or nil.
 func sourceOf(r Request) *Archive {
-	ids := inventory.RestoredFrom(r.Worktree.Admin)
+	ids := trimnote.RestoredFrom(r.Worktree.Admin)
 	if len(ids) == 0 || !IsID(ids[0]) {
 		return nil
 	}
@@ -51,7 +53,7 @@ func describe(r Request) Manifest {
 		ID:             filepath.Base(r.Dir),
 		Created:        creationTime(source),
 		Sessions:       sessionsOf(r, source),
-		RestoredFrom:   slices.DeleteFunc(inventory.RestoredFrom(w.Admin), func(id string) bool { return !IsID(id) }),
+		RestoredFrom:   slices.DeleteFunc(trimnote.RestoredFrom(w.Admin), func(id string) bool { return !IsID(id) }),
 		Reason:         r.Reason,
 		RecordID:       r.RecordID,
 		Record:         text.Raw(r.Record),
@@ -129,10 +131,10 @@ func (a *Archive) describeHistory(ctx context.Context, c *committer, x extras, u
 	if err := a.describeOnlyCopy(ctx, c, x, unedited); err != nil {
 		return err
 	}
-	if c.Landed == inventory.Merged {
+	if c.Landed == merged.ByMerge {
 		return nil
 	}
-	bases := c.Branches.Tips(inventory.AnyBase)
+	bases := c.Branches.Tips(merged.AnyBase)
 	commits, err := c.Repo.Commits(ctx, git.Range{From: []git.OID{a.Head}, Not: bases})
 	if err != nil {
 		return err

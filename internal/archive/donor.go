@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"worktree-care/internal/folder"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/known"
 )
 
 // InstallFor returns the folders of the archive that make up one whole install with that recipe, or nil.
-func (a *Archive) InstallFor(recipe string) []HeldFolder {
-	var install []HeldFolder
+func (a *Archive) InstallFor(recipe string) []StoredDependency {
+	var install []StoredDependency
 	for _, held := range a.Folders() {
 		if held.About().Recipe == recipe && held.About().IsWhole() {
 			install = append(install, held)
@@ -28,7 +28,7 @@ func (a *Archive) InstallFor(recipe string) []HeldFolder {
 
 // BuildForAnother is Build for a worktree that the folder was not installed in. All entries get one mtime.
 // It leaves out the caches that tools keep at the folder's top, and returns their paths in the worktree.
-func (h HeldFolder) BuildForAnother(ctx context.Context, dir string, modified time.Time) (caches []string, err error) {
+func (h StoredDependency) BuildForAnother(ctx context.Context, dir string, modified time.Time) (caches []string, err error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (h HeldFolder) BuildForAnother(ctx context.Context, dir string, modified ti
 	}
 	err = h.Entries(ctx, func(e folder.Entry, content io.Reader) error {
 		top, _, isBeneath := strings.Cut(e.Path, "/")
-		if !inventory.IsToolCache(top) {
+		if !known.IsToolCache(top) {
 			e.Modified = modified
 			return b.Add(e, content)
 		}

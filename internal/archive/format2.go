@@ -43,6 +43,6 @@ func earlierRefs(ctx context.Context, repo *git.Repo) (git.Refs, error) {
 }
 
 // leftToInstaller reports whether a file that a finished trim did not store is one that it left out.
-func (a *Archive) leftToInstaller(h HeldFolder, n *folder.Node) bool {
+func (a *Archive) leftToInstaller(h StoredDependency, n *folder.Node) bool {
 	return !a.Partial && h.About().Installer != "" && n.ModTime().Before(a.Created)
 }

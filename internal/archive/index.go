@@ -1,28 +1,23 @@
 package archive
 
 import (
-	"bytes"
-	"encoding/binary"
-	"encoding/gob"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-	"github.com/natefinch/atomic"
 	"golang.org/x/sys/unix"
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/state"
 )
 
-// index caches the outlines of the archives under one root. No outline changes once its manifest
+// index caches the headers of the archives under one root. No header changes once its manifest
 // is written, so the index holds for as long as the root has the same entries.
 type index struct {
-	Stamp    rootStamp
-	Outlines outlineTable
-	// Trims are the ids of the archives of trims, which have no outline.
+	Stamp   rootStamp
+	Headers []Header
+	// Trims are the ids of the archives of trims, which have no header.
 	Trims []string
 	// Pending are the ids of folders with no sound manifest. They may get one with no change to the root.
 	Pending []string
@@ -42,8 +37,8 @@ func indexOf(dirs state.Dirs, root string) index {
 		return index{}
 	}
 	stamp := rootStamp{Inode: stat.Ino, Changed: stat.Ctim.Nano()}
-	file := filepath.Join(dirs.Cache, "archives-4-"+state.Key(root)) // the number is the version of the format
-	x := readIndex(file)
+	file := state.Cache[index]{Dirs: dirs, Name: "archives-5-" + state.Key(root)} // the number is its version
+	x := file.Read()
 
 	stale := x.Stamp != stamp
 	if stale {
@@ -58,8 +53,8 @@ func indexOf(dirs state.Dirs, root string) index {
 	}
 	pending := len(x.Pending)
 	x.readPending(root)
-	if (stale || len(x.Pending) < pending) && dirs.RefuseSudo() == nil {
-		_ = x.write(file) // a full disk or a read-only home only makes the next run slower
+	if stale || len(x.Pending) < pending {
+		file.Write(x)
 	}
 	return x
 }
@@ -76,15 +71,10 @@ func (x *index) matchEntries(root string) error {
 			unseen[entry.Name()] = true
 		}
 	}
-	var staying []Outline
-	for outline := range x.Outlines.all() {
-		if unseen[outline.ID] {
-			staying = append(staying, outline)
-			delete(unseen, outline.ID)
-		}
+	x.Headers = slices.DeleteFunc(x.Headers, func(header Header) bool { return !unseen[header.ID] })
+	for _, header := range x.Headers {
+		delete(unseen, header.ID)
 	}
-	x.Outlines = outlineTable{}
-	x.Outlines.add(staying)
 	x.Trims = slices.DeleteFunc(x.Trims, func(id string) bool { return !unseen[id] })
 	for _, id := range x.Trims {
 		delete(unseen, id)
@@ -98,7 +88,6 @@ func (x *index) matchEntries(root string) error {
 
 func (x *index) readPending(root string) {
 	var still []string
-	var outlines []Outline
 	for _, id := range x.Pending {
 		dir := filepath.Join(root, id)
 		if !fileio.Exists(filepath.Join(dir, manifestName)) {
@@ -112,39 +101,8 @@ func (x *index) readPending(root string) {
 		case len(found.Archives) == 0:
 			x.Trims = append(x.Trims, id)
 		default:
-			outlines = append(outlines, outlineOf(found.Archives[0]))
+			x.Headers = append(x.Headers, headerOfArchive(found.Archives[0]))
 		}
 	}
-	x.Outlines.add(outlines)
 	x.Pending = still
-}
-
-// readIndex returns an empty index for a file that is missing or damaged.
-func readIndex(file string) index {
-	const maxSize, checksumSize = 256 << 20, 8
-	data, _ := fileio.ReadFile(file, maxSize)
-	if len(data) < checksumSize {
-		return index{}
-	}
-	body := data[checksumSize:]
-	if binary.LittleEndian.Uint64(data) != xxhash.Sum64(body) {
-		return index{}
-	}
-	var x index
-	if err := gob.NewDecoder(bytes.NewReader(body)).Decode(&x); err != nil {
-		return index{}
-	}
-	return x
-}
-
-func (x *index) write(file string) error {
-	var body bytes.Buffer
-	if err := gob.NewEncoder(&body).Encode(x); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	checksum := binary.LittleEndian.AppendUint64(nil, xxhash.Sum64(body.Bytes()))
-	return atomic.WriteFile(file, bytes.NewReader(append(checksum, body.Bytes()...)))
 }

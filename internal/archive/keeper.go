@@ -37,8 +37,8 @@ type keeper struct {
 	own         int64           // the bytes of the files in dir that are no links
 }
 
-// keepShared takes out of the plan what is immutable and already on the machine, and keeps that alive.
-func (a *Archive) keepShared(ctx context.Context, c *committer, x extras, plan *storagePlan) (err error) {
+// linkImmutable takes out of the plan what is immutable and already on the machine, and keeps that alive.
+func (a *Archive) linkImmutable(ctx context.Context, c *committer, x extras, plan *storagePlan) (err error) {
 	k := &keeper{committer: c, dir: a.file(keptName), nodes: map[*folder.Node]bool{}, soundLFS: map[string]bool{}}
 	k.admin, err = folder.OpenCursor(c.Admin)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/merged"
 )
 
 // `git lfs prune` spares the objects of a worktree's HEAD and index, and not those that only an archive's refs reach.
@@ -28,7 +29,7 @@ func (k *keeper) keepOwnLFS(ctx context.Context, x extras, differing []git.Entry
 	}
 	own := git.Range{
 		From: append([]git.OID{k.Head.Commit}, x.commits...),
-		Not:  k.Branches.Tips(inventory.AnyBase),
+		Not:  k.Branches.Tips(merged.AnyBase),
 	}
 	sums, err := k.Repo.LFSSumsIn(ctx, own)
 	if err != nil {

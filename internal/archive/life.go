@@ -11,8 +11,8 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // The times of these empty files tell what has happened to an archive since it was written.
@@ -81,11 +81,11 @@ func (a *Archive) MarkRestored(admin string) error {
 		return nil
 	}
 	if admin != "" {
-		note, err := inventory.ReadTrimNote(admin)
+		note, err := trimnote.Read(admin)
 		if err != nil || note.Names(a.ID) {
 			return err
 		}
-		if err := inventory.AddRestoredFrom(admin, a.ID); err != nil {
+		if err := trimnote.AddRestoredFrom(admin, a.ID); err != nil {
 			return err
 		}
 	}
@@ -106,7 +106,7 @@ func UsersIn(gitDir string) Users {
 	u := Users{named: map[string]bool{}, lacked: map[string]bool{}, back: map[string]bool{}, unreadable: map[string]bool{}}
 	for _, admin := range git.AdminFolders(gitDir) {
 		path, _ := git.WorktreeOf(admin) // a worktree that cannot be found lacks all
-		note, err := inventory.ReadTrimNote(admin)
+		note, err := trimnote.Read(admin)
 		u.unreadable[filepath.Base(admin)] = err != nil
 		for _, f := range note.Folders {
 			u.named[f.Archive] = true
@@ -114,7 +114,7 @@ func UsersIn(gitDir string) Users {
 		for _, f := range note.Lacking(path).Folders {
 			u.lacked[f.Archive] = true
 		}
-		for _, id := range inventory.RestoredFrom(admin) {
+		for _, id := range trimnote.RestoredFrom(admin) {
 			if linked, _ := git.DirOf(path); linked == admin {
 				u.back[id] = true
 			}

@@ -24,7 +24,7 @@ func LinkedDir(dir string, index int) string {
 }
 
 // LinkedDir is where the folder is, if it is a linked one.
-func (h HeldFolder) LinkedDir() string { return LinkedDir(h.Archive.Dir, h.index) }
+func (h StoredDependency) LinkedDir() string { return LinkedDir(h.Archive.Dir, h.index) }
 
 // NoteReturned records, in the archive in dir, that linked folders are about to be moved out. The archive has each
 // for as long as it is there, and its absence is no damage from now on.
@@ -44,10 +44,10 @@ func NoteReturned(dir string, indexes []int) error {
 }
 
 // Index is the folder's place among those of its archive.
-func (h HeldFolder) Index() int { return h.index }
+func (h StoredDependency) Index() int { return h.index }
 
 // CheckLinked refuses a symlink, which would lead a restore to somebody else's files.
-func (h HeldFolder) CheckLinked() error {
+func (h StoredDependency) CheckLinked() error {
 	info, err := os.Lstat(h.LinkedDir())
 	if err == nil && !info.IsDir() {
 		err = errors.New("it is not a folder")
@@ -70,7 +70,7 @@ func (a *Archive) checkLinked() error {
 }
 
 // linkedMembers lists the entries of a linked folder as they are now.
-func (h HeldFolder) linkedMembers(ctx context.Context) ([]member, error) {
+func (h StoredDependency) linkedMembers(ctx context.Context) ([]member, error) {
 	if err := h.CheckLinked(); err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (h HeldFolder) linkedMembers(ctx context.Context) ([]member, error) {
 }
 
 // linkedEntries is Entries for a linked folder.
-func (h HeldFolder) linkedEntries(ctx context.Context, visit fileUser) error {
+func (h StoredDependency) linkedEntries(ctx context.Context, visit fileUser) error {
 	members, err := h.linkedMembers(ctx)
 	if err != nil {
 		return err

@@ -11,8 +11,8 @@ import (
 	"worktree-care/internal/text"
 )
 
-// Holding returns the newest archive of the innermost worktree that dir was in, or nil.
-func (c Catalog) Holding(dir string) *Archive {
+// ArchiveAround returns the newest archive of the innermost worktree that dir was in, or nil.
+func (c Catalog) ArchiveAround(dir string) *Archive {
 	var found *Archive
 	for _, a := range c.Archives {
 		if pathname.Within(dir, string(a.Path)) && (found == nil || len(a.Path) > len(found.Path)) {

@@ -17,10 +17,10 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // The files of an archive's folder.
@@ -72,22 +72,22 @@ type Manifest struct {
 	// Partial is set while a trim has stored only some of its batches.
 	Partial bool `toml:"partial,omitempty"`
 
-	SoleCopy bool `toml:"sole_copy"`
+	IsOnlyCopy bool `toml:"sole_copy"`
 	// The settings of the time, for when the repository can no longer be asked.
 	Expiry         time.Duration `toml:"expiry"`
 	SoleCopyExpiry time.Duration `toml:"sole_copy_expiry"`
 
-	WorktreeConfig bool                      `toml:"worktree_config"` // extensions.worktreeConfig was on
-	Needs          []git.OID                 `toml:"needs"`           // commits that a repository must have for a restore
-	Refs           []Pair                    `toml:"ref"`             // the archive's own
-	WorktreeRefs   []Pair                    `toml:"worktree_ref"`
-	BranchConfig   []Pair                    `toml:"branch_config"`
-	Submodules     []Submodule               `toml:"submodule"`
-	Missing        []inventory.TrimmedFolder `toml:"missing"` // says more of each of Dropped, since format 2
-	Dependencies   []Dependency              `toml:"dependency"`
-	Files          Part                      `toml:"files,omitempty"` // only in format 1
-	Pieces         *Part                     `toml:"pieces"`          // since format 2
-	Bundle         *Part                     `toml:"bundle"`
+	WorktreeConfig bool              `toml:"worktree_config"` // extensions.worktreeConfig was on
+	Needs          []git.OID         `toml:"needs"`           // commits that a repository must have for a restore
+	Refs           []Pair            `toml:"ref"`             // the archive's own
+	WorktreeRefs   []Pair            `toml:"worktree_ref"`
+	BranchConfig   []Pair            `toml:"branch_config"`
+	Submodules     []Submodule       `toml:"submodule"`
+	Missing        []trimnote.Folder `toml:"missing"` // says more of each of Dropped, since format 2
+	Dependencies   []Dependency      `toml:"dependency"`
+	Files          Part              `toml:"files,omitempty"` // only in format 1
+	Pieces         *Part             `toml:"pieces"`          // since format 2
+	Bundle         *Part             `toml:"bundle"`
 
 	Kept     *Kept     `toml:"kept"`
 	OnlyCopy *OnlyCopy `toml:"only_copy"` // nil in version 1
@@ -124,7 +124,7 @@ type Archive struct {
 	Dir string
 
 	written   *Manifest // the manifest on disk, if relocate has since changed its paths in memory
-	takenOver []HeldFolder
+	takenOver []StoredDependency
 	listed    *checkedList // the list of pieces, once a stream has been read
 	newPieces int64        // the disk space of the pieces that this command added for it
 	lostHead  git.OID      // set only in a stand-in (see Restorable): the HEAD that was archived

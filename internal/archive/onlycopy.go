@@ -8,7 +8,8 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/known"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
@@ -74,13 +75,13 @@ func (a *Archive) describeOnlyCopy(ctx context.Context, c *committer, x extras, 
 		return err
 	}
 	// Untracked files hide a revert from the facts.
-	if c.Untracked > 0 && c.Landed == inventory.Merged && len(c.Reverts) > 0 {
+	if c.Untracked > 0 && c.Landed == merged.ByMerge && len(c.Reverts) > 0 {
 		only.Commits = true
 	}
 	only.JustHead = unpushed && !only.Commits
 	only.Commits = only.Commits || unpushed
 	a.OnlyCopy = only
-	a.SoleCopy = a.SoleCopy || only.Commits || only.Edits || len(only.Files) > 0
+	a.IsOnlyCopy = a.IsOnlyCopy || only.Commits || only.Edits || len(only.Files) > 0
 	return nil
 }
 
@@ -105,7 +106,7 @@ func (a *Archive) findOnlyFiles(ctx context.Context, c *committer, only *OnlyCop
 		defer main.Close()
 	}
 	return work.each(ctx, func(cursor *folder.Cursor, rel string, n *folder.Node) error {
-		if n.IsDir() || tracked[rel] || c.Files.Products[n] || inventory.IsDesktopLitter(path.Base(rel)) {
+		if n.IsDir() || tracked[rel] || c.Files.Products[n] || known.IsDesktopLitter(path.Base(rel)) {
 			return nil
 		}
 		if canCompare && len(a.Twins) < maxNamedFiles {

@@ -18,8 +18,9 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // Site is where a restore builds, and where what it builds will stand.
@@ -82,7 +83,7 @@ func (a *Archive) Stage(ctx context.Context, repo *git.Repo, site Site) (Outcome
 		return Outcome{}, err
 	}
 	for _, d := range staged.later {
-		if !inventory.LacksInstall(filepath.Join(site.StagedPath, string(d.Path))) {
+		if !known.LacksInstall(filepath.Join(site.StagedPath, string(d.Path))) {
 			notes = append(notes, string(d.Path)+" was not put back, because something else is in its place")
 		}
 	}
@@ -153,7 +154,7 @@ func (s stager) addNewFiles() error {
 	if err := s.addNewFile(InAdmin, git.LockFile, s.site.LockReason); err != nil {
 		return err
 	}
-	if err := s.addNewFile(InAdmin, inventory.RestoredFile, s.a.ID+"\n"); err != nil {
+	if err := s.addNewFile(InAdmin, trimnote.RestoredFile, s.a.ID+"\n"); err != nil {
 		return err
 	}
 	if link, lacking := s.links[InWorktree][".git"]; lacking {
@@ -175,9 +176,9 @@ func (s stager) addNewFile(area Area, path, content string) error {
 // leavesOut reports whether an entry of the admin folder is not to be restored.
 func (s stager) leavesOut(e folder.Entry) bool {
 	switch {
-	case e.Path == git.LockFile, e.Path == inventory.RestoredFile: // addNewFiles writes these
+	case e.Path == git.LockFile, e.Path == trimnote.RestoredFile: // addNewFiles writes these
 		return true
-	case e.Path == inventory.TrimNoteFile: // the archive has taken over those trims
+	case e.Path == trimnote.File: // the archive has taken over those trims
 		return true
 	case git.IsRefFile(e.Path) && !s.sameRefs:
 		return true

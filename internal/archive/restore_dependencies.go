@@ -12,8 +12,10 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/donor"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // DependencyMode says what a restore does with the dependency folders.
@@ -81,15 +83,15 @@ func (a *Archive) noteMissing(ctx context.Context, site Site, staged stagedDepen
 	}
 	for i := range missing {
 		missing[i].ByRemoval = true
-		missing[i].Attended = false
+		missing[i].PostRestoreDone = false
 	}
-	return inventory.UpdateTrimNote(site.StagedAdmin, nil, missing...)
+	return trimnote.Update(site.StagedAdmin, nil, missing...)
 }
 
 // NotesOn says why folders that are back in the worktree at that path may not work there.
 func NotesOn(ctx context.Context, worktree string, folders []Dependency) []string {
 	var notes []string
-	locks := inventory.LockFiles{Path: worktree}
+	locks := donor.LockFiles{Path: worktree}
 	for _, d := range folders {
 		if locks.Changed(d.InstalledFor) {
 			what := fmt.Sprintf("%s has changed since %s was installed", d.LockFile, d.Path)

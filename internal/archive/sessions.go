@@ -64,5 +64,5 @@ func (c Catalog) LastOfSession(id text.Raw) (*Archive, time.Time) {
 	if last == nil {
 		return nil, when
 	}
-	return c.Holding(string(last.Path)), when
+	return c.ArchiveAround(string(last.Path)), when
 }

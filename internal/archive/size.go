@@ -117,7 +117,7 @@ func (a *Archive) keptFiles() (files []linkedFile) {
 }
 
 // sampledFiles leaves out the clones.
-func (h HeldFolder) sampledFiles() (files []linkedFile) {
+func (h StoredDependency) sampledFiles() (files []linkedFile) {
 	cursor, err := folder.OpenCursor(h.LinkedDir())
 	if err != nil {
 		return nil

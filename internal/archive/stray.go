@@ -35,7 +35,7 @@ func writeStray(ctx context.Context, r Request) (*Archive, error) {
 		AdminName:      text.Raw(filepath.Base(w.Path)),
 		Summary:        text.Raw(w.Facts.WorkDetail),
 		Stored:         w.ArchiveSize,
-		SoleCopy:       true, // for all that anyone knows
+		IsOnlyCopy:     true, // for all that anyone knows
 		Expiry:         w.Settings.ArchiveExpiry,
 		SoleCopyExpiry: w.Settings.SoleCopyExpiry,
 	}}

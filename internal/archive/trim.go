@@ -15,6 +15,7 @@ import (
 	"worktree-care/internal/policy"
 	"worktree-care/internal/store"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // Kind tells the archive of a trim from that of a whole worktree.
@@ -111,7 +112,7 @@ func (a *Archive) ResumeTrim(ctx context.Context, rests []*folder.Node) (*TrimWr
 	return writer, batch, err
 }
 
-func (h HeldFolder) findStored(ctx context.Context, rest *folder.Node) (map[*folder.Node]bool, error) {
+func (h StoredDependency) findStored(ctx context.Context, rest *folder.Node) (map[*folder.Node]bool, error) {
 	stored := map[*folder.Node]bool{}
 	err := h.Entries(ctx, func(e folder.Entry, _ io.Reader) error {
 		n := rest
@@ -218,13 +219,13 @@ func (a *Archive) trimmedWorktreeIn(gitDir string) (git.Worktree, bool) {
 	admin := git.AdminDirPath(gitDir, string(a.AdminName))
 	path, _ := git.WorktreeOf(admin)
 	w := git.Worktree{Path: path, Admin: admin}
-	note, err := inventory.ReadTrimNote(admin)
+	note, err := trimnote.Read(admin)
 	return w, err != nil || note.Names(a.ID) // a note that cannot be read may name it
 }
 
 // AsTrimmed describes the folders of a trim for the worktree's note.
-func (a *Archive) AsTrimmed() []inventory.TrimmedFolder {
-	var folders []inventory.TrimmedFolder
+func (a *Archive) AsTrimmed() []trimnote.Folder {
+	var folders []trimnote.Folder
 	mount := folder.MountOf(a.Dir)
 	for _, d := range a.Dependencies {
 		folders = append(folders, d.asStoredIn(a, mount))

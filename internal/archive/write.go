@@ -49,9 +49,9 @@ type Request struct {
 	Reason    policy.Reason
 	RecordID  string
 	Record    []byte
-	Trims     []HeldFolder // what trims took, and the worktree still lacks
-	Moved     []int        // the indexes of the dependency folders that the caller then moves to their LinkedDir
-	Unlimited bool         // take more than maxArchiveSize if the disk has room
+	Trims     []StoredDependency // what trims took, and the worktree still lacks
+	Moved     []int              // the indexes of the dependency folders that the caller then moves to their LinkedDir
+	Unlimited bool               // take more than maxArchiveSize if the disk has room
 }
 
 // Write returns an archive that has been read back, compared with the worktree and synced.
@@ -87,7 +87,7 @@ func (wr *Writer) Write(ctx context.Context, r Request) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := a.keepShared(ctx, c, x, &plan); err != nil {
+	if err := a.linkImmutable(ctx, c, x, &plan); err != nil {
 		return nil, err
 	}
 	a.IndexTree = c.tree

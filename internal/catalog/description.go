@@ -46,7 +46,7 @@ func Describe(d Dated) Description {
 		Ref:          ref,
 		Dir:          text.Raw(d.Dir),
 		Bytes:        d.Bytes(),
-		SoleCopy:     d.Life.SoleCopy,
+		SoleCopy:     d.Life.IsOnlyCopy,
 		Reason:       d.Reason,
 		Summary:      d.Summary,
 		Created:      document.Time{Time: d.Created},

@@ -68,7 +68,7 @@ func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*Dat
 		d.HeadLanded = landed[d.Head] && d.OnlyCopy != nil && d.OnlyCopy.JustHead
 		facts := policy.ArchiveFacts{
 			Created:        d.Created,
-			SoleCopy:       (d.SoleCopy && !(d.HeadLanded && d.IsOnlyCopyJustOfHead())) || len(d.LostTwins()) > 0,
+			IsOnlyCopy:     (d.IsOnlyCopy && !(d.HeadLanded && d.IsOnlyCopyJustOfHead())) || len(d.LostTwins()) > 0,
 			HasBundle:      d.Bundle != nil,
 			Expiry:         d.Expiry,
 			SoleCopyExpiry: d.SoleCopyExpiry,
@@ -108,8 +108,8 @@ func (s *Service) restoreTimes(
 	if len(goneAgain) == 0 {
 		return times
 	}
-	sketches := s.Headers(ctx, ".", nil, func(o archive.Outline) bool { return paths[o.Path] })
-	others := s.ReadWhole(ctx, ".", nil, sketches.Archives...)
+	headers := s.Headers(ctx, ".", nil, func(o archive.Header) bool { return paths[o.Path] })
+	others := s.ReadWhole(ctx, ".", nil, headers.Archives...)
 	for _, d := range goneAgain {
 		if slices.ContainsFunc(others, func(other *archive.Archive) bool { return other.Succeeds(d.Archive) }) {
 			times[d] = d.Restored()
@@ -128,7 +128,7 @@ func fateOfHeads(
 		switch {
 		case d.IsOnlyCopyJustOfHead():
 			unpushed = append(unpushed, d.Head)
-		case !d.SoleCopy && !d.IsTrim():
+		case !d.IsOnlyCopy && !d.IsTrim():
 			published = append(published, d.Head)
 		}
 	}
@@ -141,7 +141,7 @@ func fateOfHeads(
 		unreached[id] = true
 	}
 	dropped := lists.Filter(published, func(head git.OID) bool { return unreached[head] })
-	return unreached, repo.Landed(ctx, slices.Concat(dropped, unpushed))
+	return unreached, repo.Comparer().Landed(ctx, slices.Concat(dropped, unpushed))
 }
 
 // Expire deletes those of the archives whose time is up, and returns them. Old only copies shed.
@@ -195,7 +195,7 @@ func (s *Service) OnlyCopiesExpiringSoon(ctx context.Context, sc scope.Scope) []
 	life := func(settings config.Settings) time.Duration { return settings.SoleCopyExpiry }
 	soon := lists.Filter(s.WithExpiry(ctx, s.ArchivesOlderBy(ctx, sc, inAWeek, life)), func(d Dated) bool {
 		// Nothing is lost while its worktree is there.
-		return d.Life.SoleCopy && d.Life.IsOverAt(inAWeek) && !git.IsCheckout(string(d.Path))
+		return d.Life.IsOnlyCopy && d.Life.IsOverAt(inAWeek) && !git.IsCheckout(string(d.Path))
 	})
 	slices.SortFunc(soon, func(a, b Dated) int { return a.Life.At.Compare(b.Life.At) })
 	return lists.Map(soon, Describe)

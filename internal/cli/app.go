@@ -19,8 +19,6 @@ type Process interface {
 	// BecomePass gives the process the lowest priority, and keeps its children's hooks from starting
 	// more passes. With detach, it also leaves whoever started it.
 	BecomePass(detach bool) error
-	// UseInstalledGit makes the git of the install the one that runs.
-	UseInstalledGit() error
 }
 
 // app is one run of the program.

@@ -134,9 +134,6 @@ func (a *app) runAutomaticClean(c *cli.Context, printer resultPrinter) error {
 	if err := a.process.BecomePass(c.IsSet("trigger")); err != nil {
 		return err
 	}
-	if err := a.process.UseInstalledGit(); err != nil {
-		return err
-	}
 	commands, err := a.commandsFor(c, cmp.Or(c.String("trigger"), "auto"))
 	if err != nil {
 		return err

@@ -29,9 +29,6 @@ func (a *app) runHook(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := a.process.UseInstalledGit(); err != nil {
-		return err
-	}
 	service, err := a.reopener(c)
 	if err != nil {
 		return err

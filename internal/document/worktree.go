@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/scope"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // Worktree is a worktree as `list` and `status` give it.
@@ -65,7 +66,7 @@ func WorktreeOf(a reclaim.Assessment, names scope.ShortNames) Worktree {
 		SparsePatterns: text.Raws(w.SparsePatterns),
 		Submodules:     lists.Map(w.Submodules, func(m inventory.Submodule) text.Raw { return text.Raw(m.Path) }),
 		BuildOutput:    lists.Map(w.AllBuildFolders(), func(b inventory.BuildFolder) text.Raw { return text.Raw(b.Path) }),
-		Trimmed:        lists.Map(w.Trimmed(), func(f inventory.TrimmedFolder) text.Raw { return f.Path }),
+		Trimmed:        lists.Map(w.Trimmed(), func(f trimnote.Folder) text.Raw { return f.Path }),
 		LastActivity:   Time{w.Facts.LastActivity},
 		Pressure:       a.Pressure,
 		Record:         RecordOf(a.Record),

@@ -10,11 +10,11 @@ import (
 
 // Walk reads the tree at path. It does not go into anything that is mounted there.
 func Walk(ctx context.Context, path string) (*Node, error) {
-	return WalkAround(ctx, path, nil)
+	return WalkSkipping(ctx, path, nil)
 }
 
-// WalkAround is Walk, but leaves the folders at some relative paths with no children.
-func WalkAround(ctx context.Context, path string, skipped []string) (*Node, error) {
+// WalkSkipping is Walk, but leaves the folders at some relative paths with no children.
+func WalkSkipping(ctx context.Context, path string, skipped []string) (*Node, error) {
 	mounts, err := mountsUnder(path)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
 )
@@ -54,7 +55,7 @@ func (a *activity) seeTree(w *Worktree, rel string, dir *folder.Node) {
 	for i := range dir.Children {
 		entry := &dir.Children[i]
 		switch {
-		case entry.Mount, entry.Name == ".git" && entry.IsFile(), IsDesktopLitter(entry.Name):
+		case entry.Mount, entry.Name == ".git" && entry.IsFile(), known.IsDesktopLitter(entry.Name):
 		case entry.IsDir():
 			path := folder.Join(rel, entry.Name)
 			if !w.holdsSibling(path, entry) {

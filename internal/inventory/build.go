@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/policy"
 )
 
@@ -16,7 +17,7 @@ func (s *classifier) allIgnored(rel string, dir *folder.Node) bool {
 			some = true
 			return false
 		}
-		if !n.IsDir() && !IsDesktopLitter(n.Name) {
+		if !n.IsDir() && !known.IsDesktopLitter(n.Name) {
 			all = false
 		}
 		return all

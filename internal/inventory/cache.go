@@ -1,10 +1,7 @@
 package inventory
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
-	"encoding/gob"
 	"fmt"
 	"maps"
 	"os"
@@ -15,11 +12,11 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/natefinch/atomic"
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 )
@@ -31,8 +28,7 @@ const minCacheAge = 2 * time.Second
 // cache holds git's last answers about one repository, each with a key made of all that it
 // depends on. It serves reports and plans only: Inspect has none. A nil cache always misses.
 type cache struct {
-	dirs  state.Dirs
-	file  string
+	file  state.Cache[cacheData]
 	start time.Time
 	// repoRulesHash is the ignoreRulesHash of every worktree that has no rules of its own.
 	repoRulesHash func() uint64
@@ -46,7 +42,7 @@ type cache struct {
 type cacheData struct {
 	Contents      map[string]keyedContents // by admin folder
 	History       uint64                   // the key of MergeStatuses
-	MergeStatuses map[git.OID]MergeStatus
+	MergeStatuses map[git.OID]merged.MergeStatus
 }
 
 type keyedContents struct {
@@ -76,52 +72,24 @@ var programHash = sync.OnceValue(func() uint64 {
 	return keyOf(key...)
 })
 
-func checksum(data []byte) []byte {
-	return binary.LittleEndian.AppendUint64(nil, xxhash.Sum64(data)^programHash())
-}
-
 func openCache(dirs state.Dirs, r *Repository) *cache {
-	c := &cache{dirs: dirs, file: filepath.Join(dirs.Cache, state.Key(r.GitDir)), start: time.Now()}
+	file := state.Cache[cacheData]{Dirs: dirs, Name: state.Key(r.GitDir), Writer: programHash()}
+	c := &cache{file: file, start: time.Now()}
 	c.repoRulesHash = sync.OnceValue(func() uint64 { return ignoreRulesHash(r.Client, r.GitDir) })
-	c.stored = readCacheFile(c.file)
+	c.stored = file.Read()
 	if c.stored.Contents == nil {
 		c.stored.Contents = map[string]keyedContents{}
 	}
 	return c
 }
 
-// readCacheFile returns nothing for a file that is missing, damaged or another build's.
-func readCacheFile(file string) cacheData {
-	const maxSize, checksumSize = 256 << 20, 8
-	data, _ := fileio.ReadFile(file, maxSize)
-	if len(data) < checksumSize {
-		return cacheData{}
-	}
-	body := data[checksumSize:]
-	if !bytes.Equal(data[:checksumSize], checksum(body)) {
-		return cacheData{}
-	}
-	var stored cacheData
-	if err := gob.NewDecoder(bytes.NewReader(body)).Decode(&stored); err != nil {
-		return cacheData{}
-	}
-	return stored
-}
-
 // save is best effort: a full disk or a read-only home only makes the next run slower.
 func (c *cache) save() {
-	if c == nil || !c.changed || c.dirs.RefuseSudo() != nil {
+	if c == nil || !c.changed {
 		return
 	}
 	maps.DeleteFunc(c.stored.Contents, func(admin string, _ keyedContents) bool { return !fileio.Exists(admin) })
-	var body bytes.Buffer
-	if err := gob.NewEncoder(&body).Encode(c.stored); err != nil {
-		return
-	}
-	if err := os.MkdirAll(filepath.Dir(c.file), 0o700); err != nil {
-		return
-	}
-	_ = atomic.WriteFile(c.file, bytes.NewReader(append(checksum(body.Bytes()), body.Bytes()...)))
+	c.file.Write(c.stored)
 }
 
 // ignoreRulesHash covers what decides, from outside a worktree, how git sees its files: the
@@ -200,9 +168,9 @@ func (c *cache) contents(w *Worktree, walked trees, read func() (Contents, error
 }
 
 // mergeStatuses asks git only about the heads that have no cached status for these bases and remotes.
-func (c *cache) mergeStatuses(ctx context.Context, r *Repository, b Branches, heads []git.OID) mergeResults {
+func (c *cache) mergeStatuses(ctx context.Context, r *Repository, b merged.Branches, heads []git.OID) merged.Results {
 	if c == nil {
-		return r.mergeStatuses(ctx, b, heads)
+		return r.Comparer().Statuses(ctx, b, heads)
 	}
 	remotes := maps.Clone(b.Refs)
 	maps.DeleteFunc(remotes, func(name string, _ git.Ref) bool { return !strings.HasPrefix(name, git.RemotePrefix) })
@@ -210,7 +178,7 @@ func (c *cache) mergeStatuses(ctx context.Context, r *Repository, b Branches, he
 	key := keyOf(b.Bases, remotes, shallow)
 	if key != c.stored.History || c.stored.MergeStatuses == nil {
 		c.stored.History = key
-		c.stored.MergeStatuses = map[git.OID]MergeStatus{}
+		c.stored.MergeStatuses = map[git.OID]merged.MergeStatus{}
 	}
 	all := maps.Clone(c.stored.MergeStatuses)
 	var unknown []git.OID
@@ -220,18 +188,18 @@ func (c *cache) mergeStatuses(ctx context.Context, r *Repository, b Branches, he
 		}
 	}
 	if len(unknown) == 0 {
-		return mergeResults{statuses: all}
+		return merged.Results{Statuses: all}
 	}
-	fresh := r.mergeStatuses(ctx, b, unknown)
-	r.addBundleSizes(ctx, b, fresh.statuses)
+	fresh := r.Comparer().Statuses(ctx, b, unknown)
+	r.addBundleSizes(ctx, b, fresh.Statuses)
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	for head, status := range fresh.statuses {
+	for head, status := range fresh.Statuses {
 		all[head] = status
-		if fresh.failures[head] == nil && !status.unsure {
+		if fresh.Failures[head] == nil && !status.Unsure {
 			c.stored.MergeStatuses[head] = status
 			c.changed = true
 		}
 	}
-	return mergeResults{statuses: all, failures: fresh.failures}
+	return merged.Results{Statuses: all, Failures: fresh.Failures}
 }

@@ -12,6 +12,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/known"
 )
 
 // checkout is what git says of a worktree or of one of its submodules, corrected to what is on disk.
@@ -28,7 +29,7 @@ func readCheckout(ctx context.Context, c git.Client, root *folder.Node) (co chec
 		return co, err
 	}
 	co.status.Untracked = slices.DeleteFunc(co.status.Untracked, func(rel string) bool {
-		return IsDesktopLitter(path.Base(rel))
+		return known.IsDesktopLitter(path.Base(rel))
 	})
 	if co.index, err = c.Index(ctx); err != nil {
 		return co, err
@@ -177,10 +178,4 @@ func matchesPointer(pointer, path string, size int64) bool {
 	h := sha256.New()
 	_, err = io.Copy(h, f)
 	return err == nil && strings.Contains(pointer, fmt.Sprintf("\noid sha256:%x\n", h.Sum(nil)))
-}
-
-// IsDesktopLitter reports whether a file of that name is one that a file manager leaves in any folder
-// that it shows. It is archived like any other, but is nobody's work.
-func IsDesktopLitter(name string) bool {
-	return name == ".DS_Store" || name == "Thumbs.db"
 }

@@ -5,6 +5,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/policy"
 )
 
@@ -54,7 +55,7 @@ func (s *classifier) classifyChildren(rel string, dir *folder.Node, at place) {
 
 func (s *classifier) classifyFile(n *folder.Node, at place) {
 	s.total.Add(n)
-	if !s.tracked[n] && !IsDesktopLitter(n.Name) {
+	if !s.tracked[n] && !known.IsDesktopLitter(n.Name) {
 		s.DataFiles++
 	}
 	if !s.tracked[n] || at.submodule {

@@ -7,6 +7,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/donor"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
@@ -56,7 +57,7 @@ type DependencyFolder struct {
 	OnlyCopy string
 	// Installer is the tool that links or clones its files from a store of its own, or "".
 	Installer string
-	InstalledFor
+	donor.InstalledFor
 
 	rule *rule
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/text"
 )
 
@@ -32,14 +33,14 @@ func (p prover) installerOf(rel string, dir *folder.Node) string {
 		}
 		return ""
 	}
-	if dir.Name != nodeModules || has(".package-lock.json") || has(".yarn-integrity") || has(".yarn-state.yml") {
+	if dir.Name != known.NodeModules || has(".package-lock.json") || has(".yarn-integrity") || has(".yarn-state.yml") {
 		return ""
 	}
 	if has(".modules.yaml") {
 		return "pnpm"
 	}
-	bunLocks := patterns{"bun.lock", "bun.lockb"}
-	if has(".bun") || len(bunLocks.files(p.folderAt(path.Dir(rel)))) > 0 {
+	bunLocks := known.Patterns{"bun.lock", "bun.lockb"}
+	if has(".bun") || len(bunLocks.Files(p.folderAt(path.Dir(rel)))) > 0 {
 		return "bun"
 	}
 	return ""

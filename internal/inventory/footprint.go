@@ -12,38 +12,38 @@ type Bytes struct {
 // Footprint is what a worktree holds on disk, by what becomes of it. It is an estimate from samples,
 // and only Scan fills it in.
 type Footprint struct {
-	Output       Part
-	Dependencies []DependencyPart
-	Data         Part
-	Checkout     Part // the rest, with the admin folder
+	Output       SizeClass
+	Dependencies []DependencySize
+	Data         SizeClass
+	Checkout     SizeClass // the rest, with the admin folder
 }
 
 // Parts lists them all, the build output first.
-func (f *Footprint) Parts() []*Part {
-	parts := []*Part{&f.Output}
+func (f *Footprint) Parts() []*SizeClass {
+	parts := []*SizeClass{&f.Output}
 	for i := range f.Dependencies {
-		parts = append(parts, &f.Dependencies[i].Part)
+		parts = append(parts, &f.Dependencies[i].SizeClass)
 	}
 	return append(parts, &f.Data, &f.Checkout)
 }
 
-// DependencyPart is a dependency folder, with the small ones of its workspace, which are of no use without it.
-type DependencyPart struct {
-	Part
+// DependencySize is a dependency folder, with the small ones of its workspace, which are of no use without it.
+type DependencySize struct {
+	SizeClass
 	Folders      []string
 	HasInstaller bool // which links or clones its files from a store of its own
 }
 
-// Part is some of a worktree's entries.
-type Part struct {
+// SizeClass is some of a worktree's entries.
+type SizeClass struct {
 	Own    int64 // bytes that nothing else holds
 	Shared []Block
 	// Pieces and Listing are what an archive would take for the content, and for the names and times.
-	Pieces  []Piece
+	Pieces  []PieceSample
 	Listing int64
 	// Probes are the files to ask for clones. A clone comes and goes with no change in the worktree,
 	// so the answers are never cached.
-	Probes []Probe
+	Probes []CloneSample
 }
 
 // Block is bytes that have another owner than one part, through a hard link or a clone.
@@ -62,20 +62,20 @@ const (
 	OwnedElsewhere = ^uint32(0)
 )
 
-// Piece is compressed bytes, which the store holds once for all worktrees that have them.
-type Piece struct {
+// PieceSample is compressed bytes, which the store holds once for all worktrees that have them.
+type PieceSample struct {
 	ID    uint64
 	Bytes int64
 }
 
-// Probe is a file with that many bytes of Blocks, which stands for Bytes of its part.
-type Probe struct {
+// CloneSample is a file with that many bytes of Blocks, which stands for Bytes of its part.
+type CloneSample struct {
 	Path          string
 	Blocks, Bytes int64
 }
 
 // Stored is what an archive of this part alone would take.
-func (p *Part) Stored() int64 {
+func (p *SizeClass) Stored() int64 {
 	stored := p.Listing
 	for _, piece := range p.Pieces {
 		stored += piece.Bytes
@@ -91,7 +91,7 @@ func BytesOf(worktrees ...*Worktree) Bytes {
 		f := &w.Footprint
 		sum.BuildOutput += counted.Add(&f.Output)
 		for i := range f.Dependencies {
-			sum.BuildOutput += counted.Add(&f.Dependencies[i].Part)
+			sum.BuildOutput += counted.Add(&f.Dependencies[i].SizeClass)
 		}
 		sum.Data += counted.Add(&f.Data)
 		sum.Total += counted.Add(&f.Checkout)
@@ -106,7 +106,7 @@ const listingBytes = 12
 // partBuilder makes a Part out of the entries under one folder.
 type partBuilder struct {
 	fs     folder.FileSystem
-	part   Part
+	part   SizeClass
 	linked map[uint64]*linkedFile // by inode
 	clones folder.Sampler
 	stored folder.Sampler
@@ -153,7 +153,7 @@ func (b *partBuilder) addOwn(dir string, n *folder.Node) {
 }
 
 // finish reads a sample of the stored files, which lie under the cursor.
-func (b *partBuilder) finish(cursor *folder.Cursor) Part {
+func (b *partBuilder) finish(cursor *folder.Cursor) SizeClass {
 	links := folder.Sampler{Most: 1024}
 	for _, file := range b.linked {
 		if file.held >= file.node.Links {
@@ -168,7 +168,7 @@ func (b *partBuilder) finish(cursor *folder.Cursor) Part {
 		b.part.Shared = append(b.part.Shared, block)
 	}
 	for _, file := range b.clones.Sample() {
-		b.part.Probes = append(b.part.Probes, Probe{Path: file.Path, Blocks: b.fs.Blocks(file.Node), Bytes: file.Bytes})
+		b.part.Probes = append(b.part.Probes, CloneSample{Path: file.Path, Blocks: b.fs.Blocks(file.Node), Bytes: file.Bytes})
 	}
 	for _, file := range b.stored.Sample() {
 		b.part.Pieces = append(b.part.Pieces, estimatePiece(cursor, file))

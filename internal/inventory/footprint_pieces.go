@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -13,6 +12,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/merged"
 )
 
 // Of a large file, that many windows of that size are read.
@@ -29,8 +29,8 @@ var sampleEncoder = sync.OnceValue(func() *zstd.Encoder {
 
 // estimatePiece compresses some of a file. The store, which compresses many files together, does better.
 // What cannot be read counts in full.
-func estimatePiece(cursor *folder.Cursor, file folder.Sampled) Piece {
-	piece := Piece{ID: file.Node.Inode, Bytes: file.Bytes}
+func estimatePiece(cursor *folder.Cursor, file folder.Sampled) PieceSample {
+	piece := PieceSample{ID: file.Node.Inode, Bytes: file.Bytes}
 	f, err := cursor.Open(file.Path)
 	if err != nil {
 		return piece
@@ -66,41 +66,22 @@ func readWindows(f *os.File, size int64) ([]byte, error) {
 
 // addBundleSizes fills in the BundleSize of each head. Most often all of them together are too small to
 // matter, which one run of git shows. A size that git cannot give stays 0.
-func (r *Repository) addBundleSizes(ctx context.Context, b Branches, statuses map[git.OID]MergeStatus) {
+func (r *Repository) addBundleSizes(ctx context.Context, b merged.Branches, statuses map[git.OID]merged.MergeStatus) {
 	const negligible = 256 << 10
 	var heads []git.OID
 	for head, status := range statuses {
-		if status.Landed != Merged {
+		if status.Landed != merged.ByMerge {
 			heads = append(heads, head)
 		}
 	}
-	together, err := r.DiskUsage(ctx, git.Range{From: heads, Not: b.Tips(AnyBase)})
+	together, err := r.DiskUsage(ctx, git.Range{From: heads, Not: b.Tips(merged.AnyBase)})
 	if err != nil || together < negligible {
 		return
 	}
 	for _, head := range heads {
 		status := statuses[head]
-		others := slices.Concat(b.Tips(AnyBase), b.remoteTipsOfOthers(head))
+		others := slices.Concat(b.Tips(merged.AnyBase), b.RemoteTipsOfOthers(head))
 		status.BundleSize, _ = r.DiskUsage(ctx, git.Range{From: []git.OID{head}, Not: others})
 		statuses[head] = status
 	}
-}
-
-// remoteTipsOfOthers returns the remote branches but those that are named like a local branch at head.
-func (b Branches) remoteTipsOfOthers(head git.OID) []git.OID {
-	var own []string
-	for name, ref := range b.Refs {
-		if branch, local := strings.CutPrefix(name, git.BranchPrefix); local && ref.Commit == head {
-			own = append(own, branch)
-		}
-	}
-	var tips []git.OID
-	for name, ref := range b.Refs {
-		short, remote := strings.CutPrefix(name, git.RemotePrefix)
-		_, branch, _ := strings.Cut(short, "/")
-		if remote && !slices.Contains(own, branch) {
-			tips = append(tips, ref.Commit)
-		}
-	}
-	return tips
 }

@@ -46,7 +46,7 @@ func (w *Worktree) readFootprint(files *Files, submodules []Submodule) (Footprin
 		Checkout: r.checkout.finish(cursor),
 	}
 	for _, group := range groups {
-		part := DependencyPart{Part: r.tops[group[0].Node].finish(cursor), HasInstaller: group[0].Installer != ""}
+		part := DependencySize{SizeClass: r.tops[group[0].Node].finish(cursor), HasInstaller: group[0].Installer != ""}
 		for _, d := range group {
 			part.Folders = append(part.Folders, d.Path)
 		}
@@ -107,10 +107,10 @@ func (r *footprintReader) addChildren(rel string, dir *folder.Node, inSubmodule 
 }
 
 // readAdminPart takes it that an archive does not copy a submodule's history which the main checkout has too.
-func (w *Worktree) readAdminPart(admin *folder.Node, modules []Module) (Part, error) {
+func (w *Worktree) readAdminPart(admin *folder.Node, modules []Module) (SizeClass, error) {
 	cursor, err := folder.OpenCursor(w.Admin)
 	if err != nil {
-		return Part{}, err
+		return SizeClass{}, err
 	}
 	defer cursor.Close()
 	b := newPartBuilder(folder.FileSystemOf(w.Admin))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/lists"
 )
 
 // completeFootprint adds to the Footprint what can change while the worktree does not.
@@ -15,12 +16,12 @@ func (w *Worktree) completeFootprint() error {
 	}
 	defer cursor.Close()
 	f := &w.Footprint
-	for _, part := range []*Part{&f.Output, &f.Data, &f.Checkout} {
+	for _, part := range []*SizeClass{&f.Output, &f.Data, &f.Checkout} {
 		w.findClones(cursor, part, false)
 	}
 	f.Dependencies = slices.Clone(f.Dependencies) // the cache has the original
 	for i := range f.Dependencies {
-		w.findClones(cursor, &f.Dependencies[i].Part, f.Dependencies[i].HasInstaller)
+		w.findClones(cursor, &f.Dependencies[i].SizeClass, f.Dependencies[i].HasInstaller)
 	}
 	w.Bytes = BytesOf(w)
 	return nil
@@ -28,7 +29,7 @@ func (w *Worktree) completeFootprint() error {
 
 // findClones moves the part's cloned bytes from Own to Shared. A file system does not say whose clone a
 // file is. The likely owners outside the scan are an installer's store and the repository's other checkouts.
-func (w *Worktree) findClones(cursor *folder.Cursor, part *Part, installed bool) {
+func (w *Worktree) findClones(cursor *folder.Cursor, part *SizeClass, installed bool) {
 	clones := map[string][]folder.Extent{}
 	for _, probe := range part.Probes {
 		if extents := cursor.SharedExtents(probe.Path); len(extents) > 0 {
@@ -70,7 +71,7 @@ func extentsIn(checkouts []string, clones map[string][]folder.Extent) map[folder
 		}
 		for _, rel := range slices.Sorted(maps.Keys(clones)) {
 			if slices.ContainsFunc(clones[rel], isSought) {
-				maps.Copy(found, setOf(cursor.SharedExtents(rel)))
+				maps.Copy(found, lists.Set(cursor.SharedExtents(rel)))
 			}
 		}
 		cursor.Close()
@@ -81,7 +82,7 @@ func extentsIn(checkouts []string, clones map[string][]folder.Extent) map[folder
 // otherCheckouts returns the main checkout, and the repository's worktrees that are not in the group.
 func (g Group) otherCheckouts() []string {
 	others := []string{g.Repo.Path}
-	inGroup := setOf(g.Worktrees)
+	inGroup := lists.Set(g.Worktrees)
 	all, _ := g.Repo.Worktrees() // the group was found the same way
 	for _, linked := range all {
 		if !inGroup[linked] {

@@ -13,11 +13,13 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // The facts of a worktree are gathered in three stages: readBasics, readFiles and readUseAndWork.
@@ -33,7 +35,7 @@ func (r *Repository) newWorktree(linked git.Worktree) *Worktree {
 }
 
 // readBasics reads what takes no walk, within the time of a probe: the lock, the links, the disk, the config and HEAD.
-func (r *Repository) readBasics(ctx context.Context, linked git.Worktree, branches Branches) *Worktree {
+func (r *Repository) readBasics(ctx context.Context, linked git.Worktree, branches merged.Branches) *Worktree {
 	w, err := proc.Bounded(ctx, r.Settings.ProbeTimeout, func(ctx context.Context) (*Worktree, error) {
 		return r.readBasicsUnbounded(ctx, linked, branches), nil
 	})
@@ -45,7 +47,7 @@ func (r *Repository) readBasics(ctx context.Context, linked git.Worktree, branch
 	return w
 }
 
-func (r *Repository) readBasicsUnbounded(ctx context.Context, linked git.Worktree, branches Branches) *Worktree {
+func (r *Repository) readBasicsUnbounded(ctx context.Context, linked git.Worktree, branches merged.Branches) *Worktree {
 	w := r.newWorktree(linked)
 	w.Branches = branches
 	if finding, locked, _ := LockFinding(linked); locked {
@@ -110,7 +112,7 @@ func (w *Worktree) walk(ctx context.Context, skipped []string) (trees, error) {
 		if err != nil || missing {
 			return t, err
 		}
-		t.root, err = folder.WalkAround(ctx, w.Path, skipped)
+		t.root, err = folder.WalkSkipping(ctx, w.Path, skipped)
 		return t, err
 	})
 }
@@ -141,7 +143,7 @@ func (s Scanner) readFiles(ctx context.Context, w *Worktree, repoCache *cache, t
 	}
 	root, admin := walked.root, walked.admin
 	w.activity.seeFile(admin.Child(git.IndexName), "its index")
-	w.activity.seeFile(admin.Child(RestoredFile), "a restore")
+	w.activity.seeFile(admin.Child(trimnote.RestoredFile), "a restore")
 	w.findGitLocks(admin)
 	w.findOtherUser(root, admin)
 	if root == nil {

@@ -6,17 +6,9 @@ import (
 	"time"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/donor"
+	"worktree-care/internal/inventory/known"
 )
-
-// installSlack is the longest pause between the files of one package, and how long after its stamp an install may
-// still write files.
-const installSlack = 10 * time.Second
-
-// toolCaches are written in a dependency folder whenever its packages are used.
-var toolCaches = patterns{
-	".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".astro", ".prisma", "__pycache__", "*.pyc", "*.tsbuildinfo",
-	"xcuserdata", ".lock", ".pnpm-workspace-state*", ".vue-global-types",
-}
 
 // editFinder looks in a dependency folder for a file that was written after it was installed. A later install renews
 // the folder's stamp, so each file is also judged against its own package.
@@ -39,7 +31,7 @@ type installedPackage struct {
 // findHandEdit returns the path of the first such file, or "".
 func (p prover) findHandEdit(d *DependencyFolder) string {
 	f := editFinder{prover: p, d: d, listed: sync.OnceValue(func() map[string]time.Time { return p.listedFiles(d) })}
-	for _, stamp := range d.rule.Stamps.files(d.Node) {
+	for _, stamp := range d.rule.Stamps.Files(d.Node) {
 		f.stamps = append(f.stamps, stamp.ModTime())
 	}
 	slices.SortFunc(f.stamps, time.Time.Compare)
@@ -76,12 +68,12 @@ func (f editFinder) search(rel string, dir *folder.Node, in *installedPackage) s
 }
 
 func (f editFinder) isByProduct(rel string, n *folder.Node) bool {
-	return IsToolCache(n.Name) || IsDesktopLitter(n.Name) || f.d.rule.Caches.matchEntry(rel[len(f.d.Path):], n)
+	return known.IsToolCache(n.Name) || known.IsDesktopLitter(n.Name) || f.d.rule.Caches.MatchEntry(rel[len(f.d.Path):], n)
 }
 
 func (f editFinder) isPackage(rel string, dir *folder.Node) bool {
 	inner := rel[len(f.d.Path):]
-	return f.d.rule.Packages.matchEntry(inner, dir) && !f.d.rule.NotPackages.matchEntry(inner, dir)
+	return f.d.rule.Packages.MatchEntry(inner, dir) && !f.d.rule.NotPackages.MatchEntry(inner, dir)
 }
 
 // packageAt finds when a package was installed. Folders always have that time. Files from an installer's store
@@ -95,14 +87,14 @@ func (f editFinder) packageAt(rel string, parent, dir *folder.Node) *installedPa
 		if n.IsDir() || (n.IsFile() && n.Links == 1 && f.d.Installer == "") {
 			times = append(times, n.ModTime())
 		}
-		return n == dir || n.Name != nodeModules
+		return n == dir || n.Name != known.NodeModules
 	})
 	slices.SortFunc(times, time.Time.Compare)
-	return &installedPackage{rel: rel, node: dir, end: endOfRun(times, installSlack)}
+	return &installedPackage{rel: rel, node: dir, end: endOfRun(times, donor.InstallSlack)}
 }
 
 func (f editFinder) isEdited(rel string, n *folder.Node, in *installedPackage) bool {
-	written := n.ModTime().Add(-installSlack)
+	written := n.ModTime().Add(-donor.InstallSlack)
 	if len(f.stamps) > 0 && written.After(f.stamps[len(f.stamps)-1]) {
 		return true
 	}

@@ -10,6 +10,7 @@ import (
 	"worktree-care/internal/agent"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 )
 
 // Includable picks, of some ignored files of a checkout, those that may be copied to another: none in build output or
@@ -22,7 +23,7 @@ func (r *Repository) Includable(ctx context.Context, checkout string, paths []st
 	for _, dir := range agent.WorktreeFoldersOf(checkout) {
 		others = append(others, strings.TrimPrefix(dir, checkout+"/"))
 	}
-	root, err := folder.WalkAround(ctx, checkout, others)
+	root, err := folder.WalkSkipping(ctx, checkout, others)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -83,7 +84,7 @@ func (b barredFolders) kindOf(rel string) barredAs {
 		return otherCheckout
 	case dir.Child(venvConfig) != nil:
 		return environment
-	case dir.Name == nodeModules || b.ruleFor(rel, dir) != nil || slices.ContainsFunc(builtIn().products, isProduct):
+	case dir.Name == known.NodeModules || b.ruleFor(rel, dir) != nil || slices.ContainsFunc(builtIn().products, isProduct):
 		return buildOutput
 	}
 	return ""

@@ -8,6 +8,8 @@ import (
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/merged"
+	"worktree-care/internal/lists"
 )
 
 // LFSObject is a file in the storage of git-lfs.
@@ -51,7 +53,7 @@ func FindLFSObjects(ctx context.Context, c git.Client, storage string, entries [
 // sharedBlobs returns the files of the commits on which the worktree's own commits build.
 func (w *Worktree) sharedBlobs(ctx context.Context) (map[git.OID]bool, error) {
 	head := []git.OID{w.Head.Commit}
-	bases := w.Branches.Tips(AnyBase)
+	bases := w.Branches.Tips(merged.AnyBase)
 	others, err := w.SharedHistory(ctx, head, bases)
 	if err != nil {
 		return nil, err
@@ -60,7 +62,7 @@ func (w *Worktree) sharedBlobs(ctx context.Context) (map[git.OID]bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	foundations := setOf(head)
+	foundations := lists.Set(head)
 	for _, commit := range slices.Backward(own) {
 		delete(foundations, commit.ID)
 		for _, parent := range commit.Parents {

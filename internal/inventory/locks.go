@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/agent"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
@@ -47,7 +48,7 @@ func LockFinding(w git.Worktree) (finding policy.Finding, locked, stale bool) {
 // unlockCommand names the repository unless this command runs in it.
 func unlockCommand(w git.Worktree) string {
 	gitDir := filepath.Dir(filepath.Dir(w.Admin))
-	if GitDirAt(git.CheckoutOf(pathname.Real("."))) == gitDir {
+	if search.GitDirAt(git.CheckoutOf(pathname.Real("."))) == gitDir {
 		return text.ShellJoin("git", "worktree", "unlock", w.Path)
 	}
 	return text.ShellJoin("git", "-C", git.PathOf(gitDir), "worktree", "unlock", w.Path)

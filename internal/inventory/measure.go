@@ -16,7 +16,7 @@ import (
 type Counter map[uint64]bool
 
 // Add returns the bytes of the parts that were not counted before.
-func (counted Counter) Add(parts ...*Part) int64 {
+func (counted Counter) Add(parts ...*SizeClass) int64 {
 	var size int64
 	for _, part := range parts {
 		size += part.Own
@@ -32,11 +32,11 @@ func (counted Counter) Add(parts ...*Part) int64 {
 
 // Measure sizes a folder that is only reported, without the folders in skip.
 // If some of it cannot be read, it returns the rest with the error.
-func Measure(ctx context.Context, dir string, skip []string, limit time.Duration) (Part, error) {
-	return proc.Bounded(ctx, limit, func(ctx context.Context) (Part, error) {
+func Measure(ctx context.Context, dir string, skip []string, limit time.Duration) (SizeClass, error) {
+	return proc.Bounded(ctx, limit, func(ctx context.Context) (SizeClass, error) {
 		root, walkErr := folder.Walk(ctx, dir)
 		if root == nil {
-			return Part{}, walkErr
+			return SizeClass{}, walkErr
 		}
 		part, err := partOf(dir, root, false, skip)
 		return part, errors.Join(walkErr, err)
@@ -44,10 +44,10 @@ func Measure(ctx context.Context, dir string, skip []string, limit time.Duration
 }
 
 // partOf makes one Part of the walked folder dir, without the folders in skip.
-func partOf(dir string, root *folder.Node, stored bool, skip []string) (Part, error) {
+func partOf(dir string, root *folder.Node, stored bool, skip []string) (SizeClass, error) {
 	cursor, err := folder.OpenCursor(dir)
 	if err != nil {
-		return Part{}, err
+		return SizeClass{}, err
 	}
 	defer cursor.Close()
 	b := newPartBuilder(folder.FileSystemOf(dir))

@@ -13,6 +13,8 @@ import (
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/donor"
+	"worktree-care/internal/inventory/known"
 )
 
 // Need is a folder that an installer or a build makes in a checkout before work can begin.
@@ -21,7 +23,7 @@ type Need struct {
 	Dir     string // where Command runs
 	Command string
 	// Project is nil if no other checkout's folder can serve. Problem then says why.
-	Project *Project
+	Project *donor.Project
 	Problem error
 	// Inner is set for a project inside another, such as an example, which people may never install.
 	Inner bool
@@ -41,7 +43,7 @@ func FindNeeds(ctx context.Context, client git.Client, others []string) ([]Need,
 	}
 	f := needFinder{checkout: client.WorkTree, others: others, dirsWith: map[string][]string{}}
 	for _, entry := range index {
-		if !isInNodeModules(entry.Path) {
+		if !donor.IsInNodeModules(entry.Path) {
 			name := path.Base(entry.Path)
 			f.dirsWith[name] = append(f.dirsWith[name], path.Dir(entry.Path))
 		}
@@ -50,7 +52,7 @@ func FindNeeds(ctx context.Context, client git.Client, others []string) ([]Need,
 		dirs := f.dirsMarkedFor(r)
 		for _, dir := range slices.Sorted(maps.Keys(dirs)) {
 			isInner := hasAncestorIn(dirs, dir)
-			if r.Folders[0] == nodeModules {
+			if r.Folders[0] == known.NodeModules {
 				f.addNodeProject(r, dir, isInner)
 			} else if !isInner {
 				f.addOther(r, dir)
@@ -71,7 +73,7 @@ type needFinder struct {
 func (f *needFinder) dirsMarkedFor(r *rule) map[string]bool {
 	marked := map[string]bool{}
 	for name, dirs := range f.dirsWith {
-		if !r.Beside.matchName(name) {
+		if !r.Beside.MatchName(name) {
 			continue
 		}
 		for _, dir := range dirs {
@@ -94,14 +96,14 @@ func hasAncestorIn(dirs map[string]bool, dir string) bool {
 }
 
 func (f *needFinder) addNodeProject(r *rule, dir string, isInner bool) {
-	need := Need{Folder: path.Join(dir, nodeModules), Dir: dir, Command: f.commandIn(r, dir), Inner: isInner}
-	project, err := ReadProject(f.checkout, dir)
+	need := Need{Folder: path.Join(dir, known.NodeModules), Dir: dir, Command: f.commandIn(r, dir), Inner: isInner}
+	project, err := donor.ReadProject(f.checkout, dir)
 	switch {
 	case err == nil:
 		need.Project = project
-	case isInner || !isVacant(filepath.Join(f.checkout, need.Folder)):
+	case isInner || !known.IsVacant(filepath.Join(f.checkout, need.Folder)):
 		return
-	case errors.Is(err, ErrNoLockFile) && need.Command != r.Command: // another installer's
+	case errors.Is(err, donor.ErrNoLockFile) && need.Command != r.Command: // another installer's
 		need.Problem = errTiedToItsPlace
 	default:
 		need.Problem = err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 )
 
 // fate is what becomes of an entry in a folder of compiler output.
@@ -46,7 +47,7 @@ func (p prover) planOutput(in scope, dir *folder.Node) outputPlan {
 	if len(plan.stored) > 0 {
 		proofs = []string{in.rule.Inside}
 	}
-	if !in.rule.Folders.matchName(dir.Name) {
+	if !in.rule.Folders.MatchName(dir.Name) {
 		proofs = slices.Concat(proofs, in.rule.KnownBy)
 	}
 	for _, proof := range proofs {
@@ -97,7 +98,7 @@ func (plan outputPlan) decideEntry(in scope, rel string, parent, n *folder.Node,
 	switch {
 	case listed && !plan.isPrecious(in, rel, parent, n):
 		return dropped
-	case IsDesktopLitter(n.Name):
+	case known.IsDesktopLitter(n.Name):
 		return filler
 	default:
 		return kept
@@ -135,25 +136,25 @@ func (plan outputPlan) store(dir *folder.Node, r *rule) fate {
 func (in scope) lists(rel string, parent, n *folder.Node) bool {
 	inner := in.inner(rel)
 	for marker, names := range in.rule.MakesBeside {
-		if parent.Child(marker) != nil && names.matchEntry(inner, n) {
+		if parent.Child(marker) != nil && names.MatchEntry(inner, n) {
 			return true
 		}
 	}
-	return in.rule.Makes.matchEntry(inner, n)
+	return in.rule.Makes.MatchEntry(inner, n)
 }
 
 // holdsBinaries reports whether the tool writes its programs and libraries to the folder at rel.
 func (in scope) holdsBinaries(rel string, dir *folder.Node) bool {
-	isMarker := func(n folder.Node) bool { return in.rule.BinariesBeside.matchEntry("", &n) }
-	return in.rule.Binaries.matchEntry(in.inner(rel), dir) || slices.ContainsFunc(dir.Children, isMarker)
+	isMarker := func(n folder.Node) bool { return in.rule.BinariesBeside.MatchEntry("", &n) }
+	return in.rule.Binaries.MatchEntry(in.inner(rel), dir) || slices.ContainsFunc(dir.Children, isMarker)
 }
 
 // goesWithBinaries is lists for an entry of such a folder.
 func (p prover) goesWithBinaries(in scope, rel string, n *folder.Node) bool {
-	return in.rule.WithBinaries.matchEntry(in.inner(rel), n) || p.isBinary(rel, n)
+	return in.rule.WithBinaries.MatchEntry(in.inner(rel), n) || p.isBinary(rel, n)
 }
 
-var libraryNames = patterns{"*.a", "*.so", "*.so.[0-9]*", "*.dylib"}
+var libraryNames = known.Patterns{"*.a", "*.so", "*.so.[0-9]*", "*.dylib"}
 
 // programMagics start an ELF file, a 64-bit Mach-O file and a universal binary.
 var programMagics = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
@@ -161,10 +162,10 @@ var programMagics = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
 // isBinary tells what a linker wrote from a script, which a person may have written.
 func (p prover) isBinary(rel string, n *folder.Node) bool {
 	// Split debug symbols are executable ELF files too.
-	if n.IsDir() || builtIn().Symbols.Names.matchName(n.Name) {
+	if n.IsDir() || builtIn().Symbols.Names.MatchName(n.Name) {
 		return false
 	}
-	if libraryNames.matchName(n.Name) {
+	if libraryNames.MatchName(n.Name) {
 		return true
 	}
 	isExecutable := n.IsFile() && n.Mode&0o100 != 0

@@ -14,6 +14,8 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/known"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/proc"
@@ -33,12 +35,12 @@ type OutsideFolder struct {
 	Root    *folder.Node // set only by Inspect
 
 	server int // the pid of the tool's server, if that runs
-	part   Part
+	part   SizeClass
 }
 
 // WithoutKept returns the part of a walked outside folder that goes.
 func WithoutKept(root *folder.Node, kept []string) *folder.Node {
-	isKept := setOf(kept)
+	isKept := lists.Set(kept)
 	return root.Filter("", func(rel string, _ *folder.Node) bool { return !isKept[rel] })
 }
 
@@ -148,7 +150,7 @@ func (w *Worktree) readOutsideFolder(ctx context.Context, kind *outsideKind, o *
 	}
 	// Only files count, since our own trim moves the times of the folders that stay for their data.
 	root.Each(func(n *folder.Node) {
-		if n.IsFile() && !IsDesktopLitter(n.Name) && w.activity.matters(n.ModTime()) {
+		if n.IsFile() && !known.IsDesktopLitter(n.Name) && w.activity.matters(n.ModTime()) {
 			w.activity.see(n.ModTime(), "a change in "+o.Path)
 		}
 	})
@@ -192,8 +194,8 @@ func (k *outsideKind) dataIn(p prover, top string, root *folder.Node) []string {
 	var data []string
 	for i := range root.Children {
 		entry := &root.Children[i]
-		isToolsOwn := k.rule.Makes.matchEntry("/"+entry.Name, entry) || k.divided.matchName(entry.Name)
-		if !isToolsOwn && !IsDesktopLitter(entry.Name) {
+		isToolsOwn := k.rule.Makes.MatchEntry("/"+entry.Name, entry) || k.divided.MatchName(entry.Name)
+		if !isToolsOwn && !known.IsDesktopLitter(entry.Name) {
 			data = append(data, entry.Name)
 			continue
 		}

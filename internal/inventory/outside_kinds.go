@@ -9,6 +9,7 @@ import (
 	"howett.net/plist"
 
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
 )
@@ -28,7 +29,7 @@ type outsideKind struct {
 	// rule lists what the tool makes at the top of a folder. The rest is data.
 	rule *rule
 	// divided are the folders there in which the rule lists only some entries.
-	divided patterns
+	divided known.Patterns
 }
 
 var outsideKinds = []*outsideKind{
@@ -38,17 +39,17 @@ var outsideKinds = []*outsideKind{
 		marker: "info.plist",
 		owner:  xcodeWorkspace,
 		rule: &rule{
-			Makes: patterns{
+			Makes: known.Patterns{
 				"/info.plist", "/scm.plist", "*.noindex/", "/Index", "/Logs", "/TextIndex", "/SymbolCache",
 				"/ModuleCache", "/TestResults", "/OpenQuickly-*", "/SourcePackages",
 			},
-			Binaries: patterns{"/Build/Products/*"},
-			WithBinaries: patterns{
+			Binaries: known.Patterns{"/Build/Products/*"},
+			WithBinaries: known.Patterns{
 				"*.{app,appex,framework,xctest,bundle,dSYM}/", "PackageFrameworks/", "*.swiftmodule", "*.o",
 			},
-			Own: patterns{"build.db*", "/TestResults/metadata.db*", "/Logs/*/*.xcresult/database.sqlite3*"},
+			Own: known.Patterns{"build.db*", "/TestResults/metadata.db*", "/Logs/*/*.xcresult/database.sqlite3*"},
 		},
-		divided: patterns{"Build"},
+		divided: known.Patterns{"Build"},
 	},
 	{
 		tool:    "Bazel",
@@ -58,7 +59,7 @@ var outsideKinds = []*outsideKind{
 		owner:   func(marker []byte) string { return strings.TrimRight(string(marker), "\r\n") },
 		pidFile: "server/server.pid.txt",
 		rule: &rule{
-			Makes: patterns{
+			Makes: known.Patterns{
 				"/DO_NOT_BUILD_HERE", "/README", "/execroot", "/external", "/action_cache", "/action_outs", "/sandbox",
 				"/sandbox_stash", "/_moved_trash_dir", "/bazel-workers", "/modextwd", "/install", "/server", "/lock",
 				"/command.log", "/command*.profile.gz", "/java.log*", "/javalog.properties", "/*.rawproto",

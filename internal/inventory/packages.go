@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"worktree-care/internal/inventory/donor"
+	"worktree-care/internal/inventory/known"
 )
 
 // isChangedByItsInstall reports whether an install writes to a package after it has unpacked it: to build it, to run
@@ -23,7 +26,7 @@ func (f editFinder) hasInstallScript(rel string) bool {
 	var manifest struct {
 		Scripts struct{ Preinstall, Install, Postinstall string }
 	}
-	_ = json.Unmarshal(f.read(rel+"/package.json", maxInput), &manifest) // npm would not have run a malformed one
+	_ = json.Unmarshal(f.read(rel+"/package.json", donor.MaxInput), &manifest) // npm would not have run a malformed one
 	scripts := manifest.Scripts
 	return scripts.Preinstall+scripts.Install+scripts.Postinstall != ""
 }
@@ -34,7 +37,7 @@ var patchNameParts = regexp.MustCompile(`[+@]|__|%2F|-npm-|\.patch$`)
 
 func (f editFinder) hasPatch(name string) bool {
 	project := f.folderAt(path.Dir(cmp.Or(string(f.d.LockFile), f.d.Path)))
-	for _, patch := range (patterns{"patches/*.patch", ".yarn/patches/*.patch"}).files(project) {
+	for _, patch := range (known.Patterns{"patches/*.patch", ".yarn/patches/*.patch"}).Files(project) {
 		if slices.Contains(patchNameParts.Split(patch.Name, -1), name) {
 			return true
 		}
@@ -46,9 +49,9 @@ func (f editFinder) hasPatch(name string) bool {
 // each file, by its path in the worktree, the time of the newest list that has it.
 func (p prover) listedFiles(d *DependencyFolder) map[string]time.Time {
 	listed := map[string]time.Time{}
-	for rel, list := range d.rule.Lists.files(d.Node) {
+	for rel, list := range d.rule.Lists.Files(d.Node) {
 		listPath := d.Path + "/" + rel
-		for _, file := range parseFileList(list.Name, p.read(listPath, maxInput)) {
+		for _, file := range parseFileList(list.Name, p.read(listPath, donor.MaxInput)) {
 			// Both kinds start from the folder above the list's own.
 			file = path.Join(listPath, "../..", file)
 			if list.ModTime().After(listed[file]) {

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 )
 
 // isPrecious reports whether an entry that a rule lists is data all the same, since no build can make it again.
 func (p prover) isPrecious(in scope, rel string, parent, n *folder.Node) bool {
-	if n.IsSymlink() || IsDesktopLitter(n.Name) {
+	if n.IsSymlink() || known.IsDesktopLitter(n.Name) {
 		return false
 	}
 	name := strings.ToLower(n.Name)
@@ -19,7 +20,7 @@ func (p prover) isPrecious(in scope, rel string, parent, n *folder.Node) bool {
 	case n.IsFile() && p.isKey(in, rel, name, n):
 		return true
 	case isDatabase(name, parent, n):
-		return !in.rule.Own.matchEntry(in.inner(rel), n)
+		return !in.rule.Own.MatchEntry(in.inner(rel), n)
 	default:
 		return in.rule != wholeFolder && in.rule.Class != products && isReleaseSymbols(in, rel, name)
 	}
@@ -33,10 +34,10 @@ func (p prover) isKey(in scope, rel, lowerName string, n *folder.Node) bool {
 		return bytes.Contains(content, []byte("PRIVATE")) || !bytes.Contains(content, []byte("BEGIN CERTIFICATE"))
 	}
 	keys := &builtIn().Keys
-	if keys.Names.matchName(lowerName) && !keys.Except.matchName(lowerName) {
+	if keys.Names.MatchName(lowerName) && !keys.Except.MatchName(lowerName) {
 		return true
 	}
-	return in.rule.Class != products && keys.Paths.matchEntry(in.inner(rel), n)
+	return in.rule.Class != products && keys.Paths.MatchEntry(in.inner(rel), n)
 }
 
 // isDatabase also covers the side files, without which a database lacks its last writes.
@@ -45,12 +46,12 @@ func isDatabase(lowerName string, parent, n *folder.Node) bool {
 	if n.IsDir() { // not by name, which may be that of a package such as com.example.db
 		return slices.ContainsFunc(databases.Markers, func(marker string) bool { return n.Child(marker) != nil })
 	}
-	if databases.Names.matchName(lowerName) {
+	if databases.Names.MatchName(lowerName) {
 		return true
 	}
 	for _, side := range databases.Sides {
 		if main, isSide := strings.CutSuffix(n.Name, side); isSide {
-			return parent.Child(main) != nil || databases.Names.matchName(strings.ToLower(main))
+			return parent.Child(main) != nil || databases.Names.MatchName(strings.ToLower(main))
 		}
 		if parent.Child(n.Name+side) != nil {
 			return true
@@ -61,7 +62,7 @@ func isDatabase(lowerName string, parent, n *folder.Node) bool {
 
 func isReleaseSymbols(in scope, rel, lowerName string) bool {
 	symbols := &builtIn().Symbols
-	if !symbols.Names.matchName(lowerName) {
+	if !symbols.Names.MatchName(lowerName) {
 		return false
 	}
 	folders := strings.ToLower(path.Base(in.top) + path.Dir(in.inner(rel)))

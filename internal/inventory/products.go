@@ -70,12 +70,12 @@ func (f productFinder) searchEntry(rel string, parent, n *folder.Node, at produc
 	if at.output != nil {
 		in := *at.output
 		inner := in.inner(rel)
-		at.copies = at.copies || in.rule.Copies.matchEntry(inner, n)
+		at.copies = at.copies || in.rule.Copies.MatchEntry(inner, n)
 		// A trim leaves the tool's own files that mark the folder, for the sake of what else stays there.
-		isMark := in.rule.Makes.matchEntry(inner, n) || n.Name == ".gitignore"
+		isMark := in.rule.Makes.MatchEntry(inner, n) || n.Name == ".gitignore"
 		isCopy := at.copies && (f.trackedNames[n.Name] || n.IsSymlink())
-		piecemeal := in.rule.Logs.matchEntry(inner, n) || (!n.IsDir() && (isMark || isCopy))
-		if piecemeal || in.rule.Products.matchEntry(inner, n) {
+		piecemeal := in.rule.Logs.MatchEntry(inner, n) || (!n.IsDir() && (isMark || isCopy))
+		if piecemeal || in.rule.Products.MatchEntry(inner, n) {
 			f.add(f.plainFiles(in, rel, parent, n, at.ignored), piecemeal)
 			return
 		}

@@ -8,6 +8,7 @@ import (
 
 	"worktree-care/internal/config"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/text"
 )
 
@@ -49,8 +50,8 @@ func hasAny(dir *folder.Node, paths []string) bool {
 
 func (p prover) fits(candidate folderPattern, rel string, dir *folder.Node) bool {
 	r := candidate.rule
-	return matches(candidate.name, dir.Name) && r.fitsEntries(dir) && p.fitsPlace(candidate, rel) &&
-		!holdsAny(dir, r.HoldsNo)
+	return known.Matches(candidate.name, dir.Name) && r.fitsEntries(dir) && p.fitsPlace(candidate, rel) &&
+		!known.HoldsAny(dir, r.HoldsNo)
 }
 
 // fitsPlace reports whether the rule's folder could be at rel, by the files around it.
@@ -60,22 +61,14 @@ func (p prover) fitsPlace(candidate folderPattern, rel string) bool {
 	for range strings.Count(candidate.pattern, "/") + 1 {
 		above = path.Dir(above)
 	}
-	if !matches(candidate.pattern, strings.TrimPrefix(rel, above+"/")) {
+	if !known.Matches(candidate.pattern, strings.TrimPrefix(rel, above+"/")) {
 		return false
 	}
 	project := p.folderAt(above)
 	if r.AlsoBeside != "" && project.Child(r.AlsoBeside) == nil {
 		return false
 	}
-	return len(r.Beside) == 0 || len(r.Beside.files(project)) > 0
-}
-
-// holdsAny looks at any depth for a file with one of the names.
-func holdsAny(dir *folder.Node, names patterns) (found bool) {
-	if len(names) > 0 {
-		dir.Each(func(n *folder.Node) { found = found || (n.IsFile() && names.matchName(n.Name)) })
-	}
-	return found
+	return len(r.Beside) == 0 || len(r.Beside.Files(project)) > 0
 }
 
 // fitsEntries checks what the rule says of the folder's own entries.
@@ -91,7 +84,7 @@ func (r *rule) fitsEntries(dir *folder.Node) bool {
 	}
 	for i := range dir.Children {
 		name := dir.Children[i].Name
-		if !r.Only.matchName(name) && !IsDesktopLitter(name) {
+		if !r.Only.MatchName(name) && !known.IsDesktopLitter(name) {
 			return false
 		}
 	}
@@ -104,11 +97,11 @@ func (p prover) commandFor(r *rule, rel string) (command string, dir text.Raw) {
 	for rel != "." {
 		rel = path.Dir(rel)
 		for _, special := range r.Commands {
-			if len(patterns{special.File}.files(p.folderAt(rel))) > 0 {
+			if len(known.Patterns{special.File}.Files(p.folderAt(rel))) > 0 {
 				return special.Run, text.Raw(rel)
 			}
 		}
-		if dir == "" && len(r.Beside.files(p.folderAt(rel))) > 0 {
+		if dir == "" && len(r.Beside.Files(p.folderAt(rel))) > 0 {
 			dir = text.Raw(rel)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/BurntSushi/toml"
+
+	"worktree-care/internal/inventory/known"
 )
 
 //go:embed rules.toml
@@ -13,7 +15,7 @@ var rulesTOML string
 
 // rule is one kind of build output, or of product. The head of rules.toml explains the fields.
 type rule struct {
-	Folders, Beside, Only, HoldsNo patterns
+	Folders, Beside, Only, HoldsNo known.Patterns
 	KnownBy                        []string
 	AlsoBeside, Inside, Without    string
 	Clone                          bool
@@ -23,28 +25,28 @@ type rule struct {
 	Commands []struct{ File, Run string }
 	Locks    []string
 
-	Stamps, Lists, Packages, NotPackages, Caches patterns
+	Stamps, Lists, Packages, NotPackages, Caches known.Patterns
 	OnePackage                                   bool
 
-	Makes, Own, Products, Copies, Logs     patterns
-	MakesBeside                            map[string]patterns
-	Binaries, BinariesBeside, WithBinaries patterns
+	Makes, Own, Products, Copies, Logs     known.Patterns
+	MakesBeside                            map[string]known.Patterns
+	Binaries, BinariesBeside, WithBinaries known.Patterns
 
 	Piecemeal bool
 }
 
 // wholeFolder is the rule of a folder that is known only by worktreeCare.buildOutput.
-var wholeFolder = &rule{Class: CompilerOutput, Makes: patterns{"/*"}}
+var wholeFolder = &rule{Class: CompilerOutput, Makes: known.Patterns{"/*"}}
 
 type ruleTable struct {
 	Rule, Product []*rule
-	Keys          struct{ Names, Except, Paths patterns }
+	Keys          struct{ Names, Except, Paths known.Patterns }
 	Databases     struct {
-		Names          patterns
+		Names          known.Patterns
 		Sides, Markers []string
 	}
 	Symbols struct {
-		Names  patterns
+		Names  known.Patterns
 		Builds []string
 	}
 

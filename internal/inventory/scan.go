@@ -10,6 +10,7 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/state"
 )
 
@@ -89,7 +90,7 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 		worktrees := g.readBasics(ctx)
 		all = append(all, worktrees...)
 
-		awaitMerges := sync.OnceValue(func() mergeResults {
+		awaitMerges := sync.OnceValue(func() merged.Results {
 			return repoCache.mergeStatuses(ctx, g.Repo, worktrees[0].Branches, headsOf(worktrees))
 		})
 		running.Go(func() { awaitMerges() })
@@ -120,10 +121,10 @@ func (s Scanner) scan(ctx context.Context, groups []Group, withFiles bool) (all 
 
 // complete adds to a worktree the results that it shares with others.
 func (s Scanner) complete(
-	ctx context.Context, w *Worktree, merges mergeResults, users *inuse.Snapshot, usersErr error,
+	ctx context.Context, w *Worktree, merges merged.Results, users *inuse.Snapshot, usersErr error,
 ) {
-	w.MergeStatus = merges.statuses[w.Head.Commit]
-	w.recordError(merges.failures[w.Head.Commit])
+	w.MergeStatus = merges.Statuses[w.Head.Commit]
+	w.recordError(merges.Failures[w.Head.Commit])
 	if w.isReadable() {
 		w.recordError(w.readUseAndWork(ctx, s.Dirs, users))
 	}

@@ -40,7 +40,7 @@ func ShareableBytes(ctx context.Context, worktrees []*Worktree) int64 {
 			continue
 		}
 		withMain := !w.Repo.Bare() && folder.CanClone(w.Repo.Path, w.Path)
-		var probes []Probe
+		var probes []CloneSample
 		for _, part := range w.Footprint.Parts() {
 			probes = append(probes, part.Probes...)
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/merged"
+	"worktree-care/internal/lists"
 )
 
 // SharedHistory returns the newest commits that the tips reach, that the commits in known do not, and that are
@@ -34,7 +36,7 @@ func (w *Worktree) SharedHistory(ctx context.Context, tips, known []git.OID) ([]
 	if err != nil {
 		return nil, err
 	}
-	isUnshared := setOf(unshared)
+	isUnshared := lists.Set(unshared)
 	newest := map[git.OID]bool{}
 	for _, commit := range commits { // parents first
 		if slices.ContainsFunc(commit.Parents, func(parent git.OID) bool { return own[parent] }) {
@@ -57,7 +59,7 @@ func (w *Worktree) otherRemoteBranches(known []git.OID) []git.OID {
 	remotes := w.Repo.Config.Subsections("remote")
 	tips := map[git.OID]bool{}
 	for name, ref := range w.Branches.Refs {
-		isOther := strings.HasPrefix(name, git.RemotePrefix) && branchOf(name, remotes) != w.Head.Branch
+		isOther := strings.HasPrefix(name, git.RemotePrefix) && merged.BranchOf(name, remotes) != w.Head.Branch
 		if isOther && ref.Target == "" && !slices.Contains(known, ref.Commit) {
 			tips[ref.Commit] = true
 		}

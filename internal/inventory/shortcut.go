@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/proc"
 )
 
@@ -16,7 +17,7 @@ const shortcutLife = 24 * time.Hour
 type shortcut struct {
 	Made time.Time
 	Key  uint64 // the key of the Contents, for a walk that stays out of their WholeFolders
-	Seal folder.Seal
+	Seal folder.TreeStamp
 
 	LastActivity   time.Time // in the WholeFolders
 	ActivitySource string
@@ -46,14 +47,14 @@ func (c *cache) makeShortcut(w *Worktree, walked trees, whole []string) *shortcu
 	if len(whole) == 0 || inside.futureSource != "" { // such a time needs to be seen anew
 		return nil
 	}
-	isWhole := setOf(whole)
+	isWhole := lists.Set(whole)
 	around := walked
 	around.root = walked.root.Filter("", func(rel string, _ *folder.Node) bool { return !isWhole[folder.Parent(rel)] })
 	key, _ := c.contentsKey(w, around)
 	return &shortcut{
 		Made:           c.start,
 		Key:            key,
-		Seal:           walked.root.SealOf(whole),
+		Seal:           walked.root.StampOf(whole),
 		LastActivity:   inside.last,
 		ActivitySource: inside.source,
 	}
@@ -74,7 +75,7 @@ func (c *cache) takeShortcut(ctx context.Context, w *Worktree) (around trees, ta
 		return trees{}, false
 	}
 	unbroken, err := proc.Bounded(ctx, w.Settings.ProbeTimeout, func(context.Context) (bool, error) {
-		return known.Shortcut.Seal.IsUnbroken(w.Path), nil
+		return known.Shortcut.Seal.Matches(w.Path), nil
 	})
 	if err != nil || !unbroken {
 		return trees{}, false

@@ -11,6 +11,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
@@ -19,7 +20,7 @@ import (
 // tip the scale, filtered ones, which on disk differ from their blobs. It errs low on what the machine
 // already has, and writing the archive then finds the true size.
 func (s *classifier) checkArchiveSize(ctx context.Context, top checkout, changed []string) error {
-	stored := setOf(changed)
+	stored := lists.Set(changed)
 	limit := s.w.Settings.MaxArchiveSize
 	if s.ArchiveSize+s.total.Bytes-s.build.Bytes > limit && top.git.HasFilters() {
 		if err := s.addFiltered(ctx, top, stored); err != nil {

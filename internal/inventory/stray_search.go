@@ -10,6 +10,8 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/known"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/pathname"
 )
 
@@ -75,7 +77,7 @@ type checkoutSearch struct {
 
 // beneath searches the folders in dir, and reports whether dir has files of its own beside them.
 func (s checkoutSearch) beneath(ctx context.Context, dir string, depth int) (found Checkouts, hasFiles bool) {
-	if depth == searchDepth || (s.Shallow && depth > 0) || ctx.Err() != nil {
+	if depth == search.Depth || (s.Shallow && depth > 0) || ctx.Err() != nil {
 		return found, false
 	}
 	entries, _ := os.ReadDir(dir) // what cannot be read cannot be removed either
@@ -83,7 +85,7 @@ func (s checkoutSearch) beneath(ctx context.Context, dir string, depth int) (fou
 		name := entry.Name()
 		path := filepath.Join(dir, name)
 		switch {
-		case name == ".git", IsDesktopLitter(name), strings.HasPrefix(name, folder.TempPrefix):
+		case name == ".git", known.IsDesktopLitter(name), strings.HasPrefix(name, folder.TempPrefix):
 		case slices.Contains(s.skip, path):
 		case !entry.IsDir(), name == "node_modules":
 			hasFiles = true

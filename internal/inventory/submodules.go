@@ -9,6 +9,8 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/known"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 )
@@ -29,7 +31,7 @@ func (f *moduleFacts) noteUnedited(gitDir string, co checkout, changed []string)
 	if f.uneditedSize == nil {
 		f.uneditedSize = map[string]int64{}
 	}
-	isChanged := setOf(changed)
+	isChanged := lists.Set(changed)
 	for _, e := range co.index {
 		if n := co.root.Find(e.Path); n != nil && n.IsFile() && !isChanged[e.Path] {
 			f.uneditedSize[gitDir] += n.Size
@@ -68,7 +70,7 @@ func (s *classifier) addCheckout(ctx context.Context, prefix string, co checkout
 func (s *classifier) addSubmodule(ctx context.Context, rel string, dir *folder.Node) (dirty bool, err error) {
 	if dir.Child(".git") == nil {
 		// Git shows nothing of files in one that is not checked out.
-		return slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !IsDesktopLitter(n.Name) }), nil
+		return slices.ContainsFunc(dir.Children, func(n folder.Node) bool { return !known.IsDesktopLitter(n.Name) }), nil
 	}
 	gitDir, _ := git.DirOf(s.dir + "/" + rel)
 	inAdmin, ours := strings.CutPrefix(gitDir, pathname.Real(s.w.Admin)+"/")

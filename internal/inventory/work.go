@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"worktree-care/internal/git"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/text"
 )
@@ -28,7 +29,7 @@ func (w *Worktree) readWork(ctx context.Context, headLog []git.LogEntry) error {
 // hasEmptyBranch reports whether the branch is part of a base, and never had a commit, not even one that
 // was reset away.
 func (w *Worktree) hasEmptyBranch(ctx context.Context, headLog []git.LogEntry) bool {
-	if w.Head.Branch == "" || w.Landed != Merged {
+	if w.Head.Branch == "" || w.Landed != merged.ByMerge {
 		return false
 	}
 	branchLog, headLog, err := w.logsOfBranch(ctx, headLog)
@@ -60,7 +61,7 @@ func (w *Worktree) describeWork(ctx context.Context, headLog []git.LogEntry) (po
 		return policy.Empty, "no commits", nil
 	case w.Landed == "":
 		return policy.Pushed, "all pushed", nil
-	case w.Landed != Merged:
+	case w.Landed != merged.ByMerge:
 		return policy.Finished, landed, nil
 	}
 	branchLog, headLog, err := w.logsOfBranch(ctx, headLog)
@@ -69,7 +70,7 @@ func (w *Worktree) describeWork(ctx context.Context, headLog []git.LogEntry) (po
 		return "", "", err
 	case !w.hadOwnCommits(ctx, branchLog, headLog):
 		return policy.Empty, "no commits of its own", nil
-	case revertsAny(w.Reverts, w.ownCommits(branchLog, headLog)):
+	case merged.RevertsAny(w.Reverts, w.ownCommits(branchLog, headLog)):
 		return policy.Local, landed + ", and reverted there", nil
 	}
 	return policy.Finished, landed, nil
@@ -125,7 +126,7 @@ func (w *Worktree) hadOwnCommits(ctx context.Context, branchLog, headLog []git.L
 	// so a branch that was made from the base and never moved has no commits of its own.
 	if len(branchLog) > 0 && branchLog[0].Commit == w.Head.Commit {
 		start := git.StartOf(branchLog[0])
-		fromBase := slices.ContainsFunc(w.Branches.Bases, func(b Base) bool { return b.Name == start })
+		fromBase := slices.ContainsFunc(w.Branches.Bases, func(b merged.Base) bool { return b.Name == start })
 		return !fromBase && !strings.HasSuffix(start, "HEAD") && !strings.HasPrefix(string(w.Head.Commit), start)
 	}
 	return true

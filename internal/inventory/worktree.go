@@ -6,6 +6,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/policy"
 )
 
@@ -15,7 +16,7 @@ type Worktree struct {
 	Repo     *Repository
 	Git      git.Client
 	Settings config.Settings
-	Branches Branches
+	Branches merged.Branches
 	Head     git.Head
 	Disk     folder.Disk
 	// ArchiveDisk is where its archive would go. RenameReachesArchive says that a folder can be moved there.
@@ -23,7 +24,7 @@ type Worktree struct {
 	RenameReachesArchive bool
 	Bytes                Bytes // set only by Scan
 	Contents
-	MergeStatus
+	merged.MergeStatus
 	Outside        []OutsideFolder
 	Monitored      bool // an fsmonitor daemon of git's runs for it
 	Sparse         bool

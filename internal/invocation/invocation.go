@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/setup"
@@ -101,7 +102,7 @@ func (s *Invocation) BeginActing(ctx context.Context) error {
 	if err := s.Dirs.RefuseSudo(); err != nil {
 		return err
 	}
-	if err := state.RefuseRoot(inventory.GitDirAt(git.CheckoutOf(s.Cwd))); err != nil {
+	if err := state.RefuseRoot(search.GitDirAt(git.CheckoutOf(s.Cwd))); err != nil {
 		return err
 	}
 	s.Acting = true

@@ -20,3 +20,12 @@ func Filter[T any](list []T, wanted func(T) bool) []T {
 	}
 	return kept
 }
+
+// Set has each of the items.
+func Set[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}

@@ -15,5 +15,5 @@ func (b BulkDrop) Covers(created time.Time) bool { return b.Now.Sub(created) >= 
 // Spares reports whether an archive stays although it is old enough. If its repository is there and
 // cannot be read, nobody knows whether it is a sole copy.
 func (b BulkDrop) Spares(expiry Expiry, repositoryUnreadable bool) bool {
-	return !b.Force && (expiry.SoleCopy || repositoryUnreadable)
+	return !b.Force && (expiry.IsOnlyCopy || repositoryUnreadable)
 }

@@ -12,9 +12,9 @@ const shedAfter = 90 * 24 * time.Hour
 // ArchiveFacts is all that an archive's life rests on.
 type ArchiveFacts struct {
 	Created time.Time
-	// SoleCopy is set if it holds edits, files or commits that were nowhere else, and that no base has taken since.
-	SoleCopy  bool
-	HasBundle bool
+	// IsOnlyCopy is set if it holds edits, files or commits that were nowhere else, and that no base has taken since.
+	IsOnlyCopy bool
+	HasBundle  bool
 	// The settings when it was written.
 	Expiry, SoleCopyExpiry time.Duration
 
@@ -36,9 +36,9 @@ type ArchiveFacts struct {
 
 // Expiry is how long an archive has to live.
 type Expiry struct {
-	SoleCopy bool      // it holds the only copy of something now
-	At       time.Time // zero for never
-	ShedsAt  time.Time // when it gives up the dependency folders that show no hand edit; zero for never
+	IsOnlyCopy bool      // it holds the only copy of something now
+	At         time.Time // zero for never
+	ShedsAt    time.Time // when it gives up the dependency folders that show no hand edit; zero for never
 }
 
 // IsOverAt reports whether its time is up by then.
@@ -56,8 +56,8 @@ func ShortestLife(settings config.Settings) time.Duration {
 // are nil if they cannot be read, and then it does not expire.
 func ExpiryOf(f ArchiveFacts, settings *config.Settings) Expiry {
 	// With the repository gone, the bundle may be all that is left, and a folder may still be needed somewhere.
-	isLast := f.SoleCopy || f.HeadUnreached || (f.RepositoryGone && (f.HasBundle || f.IsTrim || f.WasNeeded))
-	expiry := Expiry{SoleCopy: isLast && (f.Restored.IsZero() || f.Needed)}
+	isLast := f.IsOnlyCopy || f.HeadUnreached || (f.RepositoryGone && (f.HasBundle || f.IsTrim || f.WasNeeded))
+	expiry := Expiry{IsOnlyCopy: isLast && (f.Restored.IsZero() || f.Needed)}
 	if settings == nil || f.Needed || f.RepositoryAway {
 		return expiry
 	}
@@ -70,7 +70,7 @@ func ExpiryOf(f ArchiveFacts, settings *config.Settings) Expiry {
 	}
 	life := settings.ArchiveExpiry
 	lifeThen := f.Expiry
-	if expiry.SoleCopy {
+	if expiry.IsOnlyCopy {
 		life = settings.SoleCopyExpiry
 		lifeThen = f.SoleCopyExpiry
 	}
@@ -78,7 +78,7 @@ func ExpiryOf(f ArchiveFacts, settings *config.Settings) Expiry {
 		life = max(life, lifeThen)
 	}
 	expiry.At = config.After(start, life)
-	if expiry.SoleCopy && !f.RepositoryGone { // or nobody can tell whether a worktree lacks a folder
+	if expiry.IsOnlyCopy && !f.RepositoryGone { // or nobody can tell whether a worktree lacks a folder
 		expiry.ShedsAt = config.After(start, max(shedAfter, settings.ArchiveExpiry))
 	}
 	return expiry

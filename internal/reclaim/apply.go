@@ -15,7 +15,7 @@ import (
 // Apply takes the worktree's lock, reads its facts again, decides again, and does what the new verdict says.
 func (e *Engine) Apply(ctx context.Context, plan Assessment) Result {
 	spendReserveIfFull(e.storeOf(plan.Worktree.Settings))
-	held := e.tryToHold(ctx, plan.Worktree.Path, waiting(plan.Mode.AskedFor()))
+	held := e.tryPathLock(ctx, plan.Worktree.Path, waiting(plan.Mode.AskedFor()))
 	defer held.release()
 	// A full disk has no room even for a lock file or to roll back earlier work, and is when a trim is needed most.
 	if held.err != nil && (errors.Is(held.err, state.ErrBusy) || !lacksRoom(held.err, plan.Worktree)) {
@@ -39,7 +39,7 @@ func (e *Engine) Apply(ctx context.Context, plan Assessment) Result {
 	return result
 }
 
-func (e *Engine) applyTrim(ctx context.Context, a Assessment, held *hold) Result {
+func (e *Engine) applyTrim(ctx context.Context, a Assessment, held *pathLock) Result {
 	space, stored, err := e.trim(ctx, a, held)
 	if err != nil && space.Deleted == 0 {
 		return resultOfError(a.Verdict, err)
@@ -51,7 +51,7 @@ func (e *Engine) applyTrim(ctx context.Context, a Assessment, held *hold) Result
 }
 
 // trimInstead frees what it can of a worktree that could not be removed, since the cause may last for good.
-func (e *Engine) trimInstead(ctx context.Context, plan Assessment, held *hold, failed Result, refused bool) Result {
+func (e *Engine) trimInstead(ctx context.Context, plan Assessment, held *pathLock, failed Result, refused bool) Result {
 	now, err := e.reassess(ctx, plan)
 	if err != nil || !now.Rules().TrimsInstead(now.Worktree.Facts, refused) {
 		return failed

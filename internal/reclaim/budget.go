@@ -27,7 +27,7 @@ func FitBudget(plans []Assessment, budget config.Budget) {
 
 // takeLongestIdle reports whether it changed a plan.
 func takeLongestIdle(plans []Assessment, budget config.Budget) (changed bool) {
-	left := holdingsAfter(plans)
+	left := budgetUseAfter(plans)
 	for i, a := range plans {
 		overrun := policy.OverrunOf(budget, left.use)
 		if !overrun.IsSet() {
@@ -57,7 +57,7 @@ func takeLongestIdle(plans []Assessment, budget config.Budget) (changed bool) {
 // markNextToGo is for a repository that stays over its budget. The worktrees that later passes will take for it
 // get the short waits now, so that their dates are true. It reports whether there are any.
 func markNextToGo(plans []Assessment, budget config.Budget) (changed bool) {
-	left := holdingsAfter(plans)
+	left := budgetUseAfter(plans)
 	overrun := policy.OverrunOf(budget, left.use)
 	if !overrun.IsSet() {
 		return false
@@ -97,16 +97,16 @@ func (a Assessment) withOverrun(overrun policy.Overrun) Assessment {
 func (a Assessment) Forecast() policy.Forecast { return a.Rules().Forecast(a.Worktree.Facts) }
 
 // UseAfter returns what the worktrees will take of a budget once their verdicts are acted on.
-func UseAfter(plans []Assessment) policy.Use { return holdingsAfter(plans).use }
+func UseAfter(plans []Assessment) policy.Use { return budgetUseAfter(plans).use }
 
-// holdings adds up what stays of worktrees. A shared block counts while any of them holds it.
-type holdings struct {
+// budgetUse adds up what stays of worktrees. A shared block counts while any of them holds it.
+type budgetUse struct {
 	use     policy.Use
 	holders map[uint64]int
 }
 
-func holdingsAfter(plans []Assessment) *holdings {
-	h := &holdings{holders: map[uint64]int{}}
+func budgetUseAfter(plans []Assessment) *budgetUse {
+	h := &budgetUse{holders: map[uint64]int{}}
 	for _, a := range plans {
 		h.count(a, +1)
 	}
@@ -114,7 +114,7 @@ func holdingsAfter(plans []Assessment) *holdings {
 }
 
 // count adds what the verdict leaves of a worktree or, with a sign of -1, takes it off again.
-func (h *holdings) count(a Assessment, sign int) {
+func (h *budgetUse) count(a Assessment, sign int) {
 	if a.Verdict.Action == policy.Remove || a.Worktree.Has(policy.Missing) {
 		return
 	}

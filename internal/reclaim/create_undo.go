@@ -19,7 +19,6 @@ func finishOrRollBackCreation(ctx context.Context, entry journalEntry) error {
 	if err := entry.discardStagedSubmodule(ctx); err != nil {
 		return err
 	}
-	entry.removeEmptyLink()
 	// Git chose the name of the admin folder, so it is known only by our lock.
 	for _, admin := range git.AdminFolders(string(entry.GitDir)) {
 		entry.Admin = text.Raw(admin)
@@ -44,6 +43,7 @@ func finishOrRollBackCreation(ctx context.Context, entry journalEntry) error {
 	if err := entry.dropAdmin(ctx); err != nil {
 		return err
 	}
+	entry.removeDeadLink()
 	if entry.Record == "" { // the record and the branch are older than this work
 		return nil
 	}
@@ -54,13 +54,14 @@ func finishOrRollBackCreation(ctx context.Context, entry journalEntry) error {
 	return entry.dropNewBranch(ctx)
 }
 
-// removeEmptyLink deletes a new folder whose only entry is a .git file that a power cut has left empty.
-func (j journalEntry) removeEmptyLink() {
-	link := filepath.Join(string(j.Path), ".git")
-	entries, _ := os.ReadDir(string(j.Path)) // it may not be there yet
-	if info, err := os.Lstat(link); err == nil && info.Mode().IsRegular() && info.Size() == 0 && len(entries) == 1 {
-		_ = os.Remove(link) // what stays makes the next try refuse, and say why
-		_ = os.Remove(string(j.Path))
+// removeDeadLink deletes a new folder whose only entry is a .git file that leads nowhere, as after a power cut.
+func (j journalEntry) removeDeadLink() {
+	path := string(j.Path)
+	entries, _ := os.ReadDir(path) // it may not be there
+	admin, _ := git.DirOf(path)    // "" if the file is empty
+	if len(entries) == 1 && entries[0].Name() == ".git" && entries[0].Type().IsRegular() && !fileio.Exists(admin) {
+		_ = os.Remove(filepath.Join(path, ".git")) // what stays makes the next try refuse, and say why
+		_ = os.Remove(path)
 	}
 }
 

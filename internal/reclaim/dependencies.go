@@ -10,26 +10,26 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // storeDependencies stores a worktree's dependency folders, and deletes them. After an error they are
 // whole and in their places, unless the disk is so full that the journal has to keep the work for later.
 // If it returns an archive, it has logged the trim, with what was dropped before.
 func (e *Engine) storeDependencies(
-	ctx context.Context, a Assessment, held *hold, dropped Space,
+	ctx context.Context, a Assessment, held *pathLock, dropped Space,
 ) (Space, *archive.Archive, error) {
 	w := a.Worktree
-	if err := held.insist(ctx); err != nil {
+	if err := held.retry(ctx); err != nil {
 		return Space{}, nil, trimFailed(e.dirs.Archives(w.Settings.ArchiveDir), err)
 	}
 	var paths []string
 	for _, d := range a.dependenciesToTrim() {
 		paths = append(paths, d.Path)
 	}
-	if _, err := inventory.ReadTrimNote(w.Admin); err != nil {
+	if _, err := trimnote.Read(w.Admin); err != nil {
 		return Space{}, nil, err
 	}
 	root, err := e.prepareArchiveFolder(w.Settings)
@@ -109,11 +109,11 @@ func (e *Engine) storeAndPark(ctx context.Context, a Assessment, entry journalEn
 
 // noteTrim sees to it that the worktree's note names the trim.
 func (j journalEntry) noteTrim(trim *archive.Archive) error {
-	note, err := inventory.ReadTrimNote(string(j.Admin))
+	note, err := trimnote.Read(string(j.Admin))
 	if err != nil || note.Names(trim.ID) {
 		return err
 	}
-	return inventory.UpdateTrimNote(string(j.Admin), nil, trim.AsTrimmed()...)
+	return trimnote.Update(string(j.Admin), nil, trim.AsTrimmed()...)
 }
 
 // park moves the folders to the trash. If overlayfs cannot rename one, they all stay in place.

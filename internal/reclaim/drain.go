@@ -14,8 +14,8 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
+	"worktree-care/internal/trimnote"
 )
 
 // drain moves parked dependency folders into the store, batch by batch. No file is deleted before the
@@ -185,7 +185,7 @@ func (e *Engine) undrain(ctx context.Context, entry journalEntry) error {
 			back = append(back, string(rel))
 		}
 	}
-	return inventory.UpdateTrimNote(string(entry.Admin), back)
+	return trimnote.Update(string(entry.Admin), back)
 }
 
 func (j journalEntry) refillTrash(ctx context.Context) error {

@@ -83,13 +83,13 @@ func (a Assessment) withLoss(loss policy.Loss) Assessment {
 }
 
 // PartsTaken returns what the verdict takes from the worktree's place.
-func (a Assessment) PartsTaken() []*inventory.Part {
+func (a Assessment) PartsTaken() []*inventory.SizeClass {
 	f := &a.Worktree.Footprint
 	switch {
 	case a.Verdict.Action == policy.Remove:
 		return f.Parts()
 	case a.Verdict.Action == policy.Trim && a.Verdict.KeepsDependencies:
-		return []*inventory.Part{&f.Output}
+		return []*inventory.SizeClass{&f.Output}
 	case a.Verdict.Action == policy.Trim:
 		_, unlinked := a.dependencyParts()
 		return append(unlinked, &f.Output)
@@ -98,7 +98,7 @@ func (a Assessment) PartsTaken() []*inventory.Part {
 }
 
 // partsMoved returns those of PartsTaken that go into the archive as they are.
-func (a Assessment) partsMoved() []*inventory.Part {
+func (a Assessment) partsMoved() []*inventory.SizeClass {
 	if a.Verdict.Action != policy.Remove || !a.Worktree.RenameReachesArchive {
 		return nil
 	}
@@ -107,14 +107,14 @@ func (a Assessment) partsMoved() []*inventory.Part {
 }
 
 // partsDeleted returns the others.
-func (a Assessment) partsDeleted() []*inventory.Part {
+func (a Assessment) partsDeleted() []*inventory.SizeClass {
 	moved := a.partsMoved()
-	return slices.DeleteFunc(a.PartsTaken(), func(part *inventory.Part) bool { return slices.Contains(moved, part) })
+	return slices.DeleteFunc(a.PartsTaken(), func(part *inventory.SizeClass) bool { return slices.Contains(moved, part) })
 }
 
 // PartsLeft returns what the verdict leaves on the disk.
-func (a Assessment) PartsLeft() []*inventory.Part {
+func (a Assessment) PartsLeft() []*inventory.SizeClass {
 	taken := a.PartsTaken()
-	isTaken := func(part *inventory.Part) bool { return slices.Contains(taken, part) }
+	isTaken := func(part *inventory.SizeClass) bool { return slices.Contains(taken, part) }
 	return slices.DeleteFunc(a.Worktree.Footprint.Parts(), isTaken)
 }

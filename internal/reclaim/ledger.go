@@ -70,7 +70,7 @@ func (l ledger) estimate(a Assessment) Estimate {
 	return estimate
 }
 
-func (l ledger) shareOf(parts []*inventory.Part) Estimate {
+func (l ledger) shareOf(parts []*inventory.SizeClass) Estimate {
 	var share Estimate
 	for _, part := range parts {
 		share.Deleted += part.Own
@@ -125,7 +125,7 @@ func (a Assessment) storesOnAnotherDisk() bool {
 
 // lossBy is the loss of all who store the same pieces, if they fare like this one. Its own share alone
 // could be small only because they are many.
-func (l ledger) lossBy(parts []*inventory.Part, bundle int64) int64 {
+func (l ledger) lossBy(parts []*inventory.SizeClass, bundle int64) int64 {
 	share := l.shareOf(parts)
 	share.Stored += bundle
 	gone := share.Deleted + share.InSnapshot
@@ -145,7 +145,7 @@ func (l ledger) linkedFoldersOf(a Assessment) []string {
 	deleted := a.partsDeleted()
 	for i := range a.Worktree.Footprint.Dependencies {
 		d := &a.Worktree.Footprint.Dependencies[i]
-		isCounted := slices.Contains(deleted, &d.Part)
+		isCounted := slices.Contains(deleted, &d.SizeClass)
 		going := d.Own
 		var staying int64
 		for _, block := range d.Shared {

@@ -41,13 +41,13 @@ func (a Assessment) hasCompilerOutput() bool {
 	return slices.ContainsFunc(a.Worktree.AllBuildFolders(), isOutput)
 }
 
-func (a Assessment) dependencyParts() (linked, unlinked []*inventory.Part) {
+func (a Assessment) dependencyParts() (linked, unlinked []*inventory.SizeClass) {
 	for i := range a.Worktree.Footprint.Dependencies {
 		d := &a.Worktree.Footprint.Dependencies[i]
 		if a.isLinked(d.Folders[0]) {
-			linked = append(linked, &d.Part)
+			linked = append(linked, &d.SizeClass)
 		} else {
-			unlinked = append(unlinked, &d.Part)
+			unlinked = append(unlinked, &d.SizeClass)
 		}
 	}
 	return linked, unlinked

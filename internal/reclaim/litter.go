@@ -12,7 +12,7 @@ import (
 	"worktree-care/internal/agent"
 	"worktree-care/internal/failpoint"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 )
@@ -44,7 +44,7 @@ func (e *Engine) removeIfEmpty(ctx context.Context, entry journalEntry, dir stri
 		return errors.Is(err, fs.ErrNotExist)
 	}
 	for _, entry := range entries {
-		if !entry.Type().IsRegular() || !inventory.IsDesktopLitter(entry.Name()) {
+		if !entry.Type().IsRegular() || !known.IsDesktopLitter(entry.Name()) {
 			return false
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // parked is a part of a trim: where it is now, and how the inspection saw it.
@@ -77,9 +78,9 @@ func rollBackTrim(ctx context.Context, entry journalEntry) error {
 	if err := unpark(entry); err != nil || entry.Archive == "" {
 		return err
 	}
-	note, _ := inventory.ReadTrimNote(string(entry.Admin)) // no trim begins with one that cannot be read
+	note, _ := trimnote.Read(string(entry.Admin)) // no trim begins with one that cannot be read
 	if note.Names(filepath.Base(string(entry.Archive))) {
-		if err := inventory.UpdateTrimNote(string(entry.Admin), text.Strings(entry.Parts)); err != nil {
+		if err := trimnote.Update(string(entry.Admin), text.Strings(entry.Parts)); err != nil {
 			return err
 		}
 	}

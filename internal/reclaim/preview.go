@@ -49,7 +49,7 @@ func (e *Engine) PreviewUntrim(repo *inventory.Repository, w git.Worktree, room 
 }
 
 // PreviewFolders is for RestoreTrim.
-func PreviewFolders(path string, folders []archive.HeldFolder, room folder.Room) (Preview, error) {
+func PreviewFolders(path string, folders []archive.StoredDependency, room folder.Room) (Preview, error) {
 	var preview Preview
 	r := returningFolders{done: &preview.Untrimmed}
 	for _, held := range folders {

@@ -14,18 +14,19 @@ import (
 	"worktree-care/internal/failpoint"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // putFoldersBack needs the lock of the worktree's path. A folder that cannot come back does not keep the others away.
-func (e *Engine) putFoldersBack(ctx context.Context, w git.Worktree, folders []archive.HeldFolder) (Untrimmed, error) {
+func (e *Engine) putFoldersBack(ctx context.Context, w git.Worktree, folders []archive.StoredDependency) (Untrimmed, error) {
 	var done Untrimmed
 	var problems []error
 	room := folder.Room{}
 	for _, a := range archivesOf(folders) {
-		own := slices.DeleteFunc(slices.Clone(folders), func(held archive.HeldFolder) bool {
+		own := slices.DeleteFunc(slices.Clone(folders), func(held archive.StoredDependency) bool {
 			return held.Archive != a || !held.About().IsWhole()
 		})
 		if len(own) > 0 {
@@ -36,7 +37,7 @@ func (e *Engine) putFoldersBack(ctx context.Context, w git.Worktree, folders []a
 }
 
 // archivesOf returns those that the folders are in, each once.
-func archivesOf(folders []archive.HeldFolder) []*archive.Archive {
+func archivesOf(folders []archive.StoredDependency) []*archive.Archive {
 	var archives []*archive.Archive
 	for _, held := range folders {
 		if !slices.Contains(archives, held.Archive) {
@@ -48,7 +49,7 @@ func archivesOf(folders []archive.HeldFolder) []*archive.Archive {
 
 // putBackFrom is one transaction, for folders of one archive. It adds to done.
 func (e *Engine) putBackFrom(
-	ctx context.Context, w git.Worktree, folders []archive.HeldFolder, room folder.Room, done *Untrimmed,
+	ctx context.Context, w git.Worktree, folders []archive.StoredDependency, room folder.Room, done *Untrimmed,
 ) error {
 	a := folders[0].Archive
 	reading, err := e.lockForReading(ctx, a)
@@ -85,11 +86,11 @@ func cannotComeBack(rel string, err error) error {
 }
 
 // checkReturn says why a folder cannot go into the worktree at path, or else takes its room.
-func checkReturn(path string, held archive.HeldFolder, room folder.Room) error {
+func checkReturn(path string, held archive.StoredDependency, room folder.Room) error {
 	switch {
 	case !held.About().IsWhole():
 		return fmt.Errorf("archive %s no longer has it", held.Archive.ID)
-	case !inventory.LacksInstall(filepath.Join(path, held.Path())):
+	case !known.LacksInstall(filepath.Join(path, held.Path())):
 		return errPlaceTaken
 	case movesBack(path, held):
 		return held.CheckLinked()
@@ -98,12 +99,12 @@ func checkReturn(path string, held archive.HeldFolder, room folder.Room) error {
 }
 
 // movesBack reports whether a rename is likely to bring the folder into the worktree at path, which takes no room.
-func movesBack(path string, held archive.HeldFolder) bool {
+func movesBack(path string, held archive.StoredDependency) bool {
 	return held.About().Linked && path == string(held.Archive.Path) && folder.OnOneDevice(path, held.LinkedDir())
 }
 
 // logPutBack returns the notes on the folders, which are all of one archive.
-func (e *Engine) logPutBack(ctx context.Context, w git.Worktree, folders []archive.HeldFolder) (notes []string) {
+func (e *Engine) logPutBack(ctx context.Context, w git.Worktree, folders []archive.StoredDependency) (notes []string) {
 	if len(folders) == 0 {
 		return nil
 	}
@@ -128,7 +129,7 @@ func (e *Engine) logPutBack(ctx context.Context, w git.Worktree, folders []archi
 
 // returningFolders are those of one archive, on their way into a worktree.
 type returningFolders struct {
-	folders []archive.HeldFolder // in the order of the work's parts
+	folders []archive.StoredDependency // in the order of the work's parts
 	work    *unpackingWork
 	room    folder.Room
 	done    *Untrimmed
@@ -136,7 +137,7 @@ type returningFolders struct {
 }
 
 // settle notes why a folder stays away, and reports whether it may go on.
-func (r *returningFolders) settle(held archive.HeldFolder, err error) bool {
+func (r *returningFolders) settle(held archive.StoredDependency, err error) bool {
 	noRoom, lacksRoom := errors.AsType[folder.NoRoomError](err)
 	switch {
 	case err == nil:
@@ -154,7 +155,7 @@ func (r *returningFolders) settle(held archive.HeldFolder, err error) bool {
 
 func (r *returningFolders) run(ctx context.Context) error {
 	if admin := string(r.work.entry.Admin); admin != "" { // first, so that no pass takes the folders again at once
-		if err := inventory.MarkRestored(admin); err != nil {
+		if err := trimnote.MarkRestored(admin); err != nil {
 			return err
 		}
 	}

@@ -100,9 +100,9 @@ func (e *Engine) Recover(ctx context.Context) {
 	}
 }
 
-// AwaitWorkAround returns once no transaction is under way on the worktree that dir is in,
+// WaitForTransactions returns once no transaction is under way on the worktree that dir is in,
 // but for one that only adds a dependency folder.
-func (e *Engine) AwaitWorkAround(ctx context.Context, dir string) error {
+func (e *Engine) WaitForTransactions(ctx context.Context, dir string) error {
 	for _, path := range e.Unfinished() {
 		if !pathname.Reaches(dir, path) {
 			continue

@@ -12,7 +12,7 @@ import (
 	"worktree-care/internal/task"
 )
 
-func (e *Engine) remove(ctx context.Context, a Assessment, held *hold) Result {
+func (e *Engine) remove(ctx context.Context, a Assessment, held *pathLock) Result {
 	a, err := e.runPreRemove(ctx, a)
 	if err != nil {
 		return resultOfError(a.Verdict, err)
@@ -28,7 +28,7 @@ func (e *Engine) remove(ctx context.Context, a Assessment, held *hold) Result {
 	return result
 }
 
-func (e *Engine) removeUnused(ctx context.Context, a Assessment, held *hold) Result {
+func (e *Engine) removeUnused(ctx context.Context, a Assessment, held *pathLock) Result {
 	if held.err == nil && e.mustTrimFirst(a) {
 		return e.trimThenRemove(ctx, a, held)
 	}
@@ -48,7 +48,7 @@ func (e *Engine) removeUnused(ctx context.Context, a Assessment, held *hold) Res
 
 // trimThenRemove is for a full disk. The build output was going anyway, and a trim needs little room,
 // so it comes first and may leave enough for the archive.
-func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, held *hold) Result {
+func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, held *pathLock) Result {
 	trimmed, stored, err := e.trim(ctx, a, held)
 	var result Result
 	if err == nil {
@@ -65,8 +65,8 @@ func (e *Engine) trimThenRemove(ctx context.Context, a Assessment, held *hold) R
 	return result
 }
 
-func (e *Engine) removeAfterTrim(ctx context.Context, a Assessment, held *hold) (Result, error) {
-	if err := held.insist(ctx); err != nil {
+func (e *Engine) removeAfterTrim(ctx context.Context, a Assessment, held *pathLock) (Result, error) {
+	if err := held.retry(ctx); err != nil {
 		return Result{}, err
 	}
 	// Even rolling back the first try may have needed room.
@@ -82,7 +82,7 @@ func (e *Engine) removeAfterTrim(ctx context.Context, a Assessment, held *hold) 
 
 // resultOfFailedRemoval asks the policy again if the worktree turned out too large, which only hashing every file
 // showed.
-func (e *Engine) resultOfFailedRemoval(ctx context.Context, a Assessment, held *hold, err error) Result {
+func (e *Engine) resultOfFailedRemoval(ctx context.Context, a Assessment, held *pathLock, err error) Result {
 	large, tooLarge := errors.AsType[archive.TooLargeError](err)
 	if !tooLarge {
 		return resultOfError(a.Verdict, err)

@@ -119,7 +119,7 @@ func (e *Engine) finishRestore(ctx context.Context, restored *Restored, to Desti
 	if to.Dependencies != archive.DependenciesNow && len(a.Dependencies) > 0 {
 		return nil
 	}
-	linked := slices.DeleteFunc(a.Folders(), func(held archive.HeldFolder) bool { return !held.About().Linked })
+	linked := slices.DeleteFunc(a.Folders(), func(held archive.StoredDependency) bool { return !held.About().Linked })
 	done, err := e.putFoldersBack(ctx, w, linked)
 	restored.Notes = append(restored.Notes, done.Notes...)
 	for _, held := range done.Folders {
@@ -206,7 +206,7 @@ func (e *Engine) restoreOuter(ctx context.Context, a *archive.Archive, to Destin
 	if to.Path != string(a.Path) || !Vacant(parent) {
 		return ""
 	}
-	outer := e.inspector.Catalog(ctx).Holding(parent)
+	outer := e.inspector.Catalog(ctx).ArchiveAround(parent)
 	if outer == nil || outer.Created.Before(a.Created) || !Vacant(string(outer.Path)) {
 		return ""
 	}
@@ -251,7 +251,7 @@ func (e *Engine) forgetWorktreeAt(ctx context.Context, to Destination) error {
 		}
 		result := Result{Verdict: missing.Verdict}
 		if missing.Verdict.Forgets() {
-			result = e.remove(ctx, missing, alreadyHeld())
+			result = e.remove(ctx, missing, alreadyLocked())
 		}
 		if result.Failure != nil {
 			return result.Failure

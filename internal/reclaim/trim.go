@@ -12,11 +12,12 @@ import (
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // trim takes the build output of an inspected worktree. Compiler output goes first, since that needs no
 // room. The archive is that of the dependency folders, if there were any.
-func (e *Engine) trim(ctx context.Context, a Assessment, held *hold) (space Space, stored *archive.Archive, err error) {
+func (e *Engine) trim(ctx context.Context, a Assessment, held *pathLock) (space Space, stored *archive.Archive, err error) {
 	files := a.Worktree.Files
 	if len(files.Droppable) > 0 || len(a.Worktree.GoingOutside()) > 0 {
 		space.Deleted, err = e.dropOutput(ctx, a)
@@ -93,7 +94,7 @@ func (e *Engine) dropOutput(ctx context.Context, a Assessment) (deleted int64, e
 		err = e.closeEntry(entry)
 	}
 	if err == nil {
-		_ = inventory.UpdateTrimNote(w.Admin, nil, w.OutputAsTrimmed()...) // it only tells what to build again
+		_ = trimnote.Update(w.Admin, nil, w.OutputAsTrimmed()...) // it only tells what to build again
 	}
 	return deleted, err
 }

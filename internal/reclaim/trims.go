@@ -17,6 +17,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // ownRoots lists the folders that commands with this home keep archives in.
@@ -27,7 +28,7 @@ func (e *Engine) ownRoots(settings config.Settings) []string {
 
 // findTrim loads the archive that a worktree's note names, from whichever folder has it.
 func (e *Engine) findTrim(
-	w git.Worktree, noted inventory.TrimmedFolder, settings config.Settings,
+	w git.Worktree, noted trimnote.Folder, settings config.Settings,
 ) (*archive.Archive, error) {
 	roots := e.ownRoots(settings)
 	isOurs := noted.Root == "" || slices.Contains(roots, string(noted.Root))
@@ -44,7 +45,7 @@ func (e *Engine) findTrim(
 		}
 	}
 	if e.mayBeAway(noted, roots, isOurs) {
-		forget := text.ShellJoin("rm", filepath.Join(w.Admin, inventory.TrimNoteFile))
+		forget := text.ShellJoin("rm", filepath.Join(w.Admin, trimnote.File))
 		place := cmp.Or(text.Tilde(string(noted.Root)), "a folder of archives")
 		return nil, fault.Failed(archive.OutOfReach, "its archive %s is in %s, which is out of reach", noted.Archive, place).
 			Next("mount that disk, or run this where the trim ran; if it is gone for good, forget the trim: %s", forget)
@@ -54,7 +55,7 @@ func (e *Engine) findTrim(
 }
 
 // mayBeAway is for a trim that none of the roots has.
-func (e *Engine) mayBeAway(noted inventory.TrimmedFolder, roots []string, isOurs bool) bool {
+func (e *Engine) mayBeAway(noted trimnote.Folder, roots []string, isOurs bool) bool {
 	root := string(noted.Root)
 	switch {
 	case root == "":
@@ -69,10 +70,10 @@ func (e *Engine) mayBeAway(noted inventory.TrimmedFolder, roots []string, isOurs
 // Lost has those whose archive cannot be used.
 func (e *Engine) trimmedFolders(
 	w git.Worktree, settings config.Settings,
-) (held []archive.HeldFolder, lost map[string]error, err error) {
-	note, err := inventory.ReadTrimNote(w.Admin)
+) (held []archive.StoredDependency, lost map[string]error, err error) {
+	note, err := trimnote.Read(w.Admin)
 	lost = map[string]error{}
-	folders := map[string]map[string]archive.HeldFolder{} // by id, and then by path
+	folders := map[string]map[string]archive.StoredDependency{} // by id, and then by path
 	problems := map[string]error{}
 	for _, trimmed := range note.Lacking(w.Path).Folders {
 		id := trimmed.Archive
@@ -97,7 +98,7 @@ func (e *Engine) trimmedFolders(
 
 // trimsToTakeOver returns the folders that the archive of a worktree must have besides its own. A trim that is gone or
 // damaged holds nothing up, and one that may yet be read does.
-func (e *Engine) trimsToTakeOver(w *inventory.Worktree) ([]archive.HeldFolder, error) {
+func (e *Engine) trimsToTakeOver(w *inventory.Worktree) ([]archive.StoredDependency, error) {
 	held, lost, err := e.trimmedFolders(w.Worktree, w.Settings)
 	for _, rel := range slices.Sorted(maps.Keys(lost)) {
 		cause := lost[rel]
@@ -112,7 +113,7 @@ func (e *Engine) trimsToTakeOver(w *inventory.Worktree) ([]archive.HeldFolder, e
 
 // dropTakenOver deletes the trims of which a removal's archive has taken over every folder.
 // One of another home stays, since our locks do not cover it.
-func (e *Engine) dropTakenOver(ctx context.Context, taken []archive.HeldFolder, settings config.Settings) {
+func (e *Engine) dropTakenOver(ctx context.Context, taken []archive.StoredDependency, settings config.Settings) {
 	roots := e.ownRoots(settings)
 	counts := map[string]int{}
 	for _, held := range taken {

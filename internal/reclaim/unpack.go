@@ -14,8 +14,8 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 var errPlaceTaken = errors.New("something else is in its place")
@@ -82,7 +82,7 @@ func (u *unpackingWork) end(ctx context.Context, cause error) error {
 		return errors.Join(cause, err)
 	}
 	if len(u.arrived) > 0 && u.entry.Admin != "" {
-		u.engine.warn(inventory.UpdateTrimNote(string(u.entry.Admin), u.arrived))
+		u.engine.warn(trimnote.Update(string(u.entry.Admin), u.arrived))
 	}
 	return cause
 }

@@ -12,12 +12,15 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/donor"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // Untrimmed is what came back into a worktree that is there.
 type Untrimmed struct {
-	Folders  []archive.HeldFolder
+	Folders  []archive.StoredDependency
 	Notes    []string
 	TooLarge []TooLarge
 }
@@ -41,7 +44,7 @@ func (e *Engine) Untrim(ctx context.Context, repo *inventory.Repository, w git.W
 	}
 	held, overtaken, err := sortOutOvertaken(w, held)
 	if err == nil && len(overtaken) > 0 {
-		err = inventory.UpdateTrimNote(w.Admin, overtaken)
+		err = trimnote.Update(w.Admin, overtaken)
 	}
 	if err != nil {
 		return Untrimmed{}, err
@@ -73,9 +76,9 @@ func (u *Untrimmed) addLost(lost map[string]error) error {
 // sortOutOvertaken takes out of the list the folders of a workspace that was installed anew for
 // another lock file. That install did without them, and they would hide its packages.
 func sortOutOvertaken(
-	w git.Worktree, held []archive.HeldFolder,
-) (wanted []archive.HeldFolder, overtaken []string, err error) {
-	note, err := inventory.ReadTrimNote(w.Admin)
+	w git.Worktree, held []archive.StoredDependency,
+) (wanted []archive.StoredDependency, overtaken []string, err error) {
+	note, err := trimnote.Read(w.Admin)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -83,7 +86,7 @@ func sortOutOvertaken(
 	for _, a := range archivesOf(held) {
 		installed[a] = lockFilesInstalledAnew(w.Path, a, note)
 	}
-	locks := inventory.LockFiles{Path: w.Path}
+	locks := donor.LockFiles{Path: w.Path}
 	for _, one := range held {
 		if installed[one.Archive][one.About().LockFile] && locks.Changed(one.About().InstalledFor) {
 			overtaken = append(overtaken, one.Path())
@@ -95,32 +98,32 @@ func sortOutOvertaken(
 }
 
 // lockFilesInstalledAnew returns those of the archive's folders that the note names, and the worktree at path has again.
-func lockFilesInstalledAnew(path string, a *archive.Archive, note inventory.TrimNote) map[text.Raw]bool {
+func lockFilesInstalledAnew(path string, a *archive.Archive, note trimnote.Note) map[text.Raw]bool {
 	lockFiles := map[text.Raw]bool{}
 	folders := a.FoldersByPath()
 	for _, f := range note.Folders {
-		if held, found := folders[string(f.Path)]; found && !inventory.LacksInstall(filepath.Join(path, held.Path())) {
+		if held, found := folders[string(f.Path)]; found && !known.LacksInstall(filepath.Join(path, held.Path())) {
 			lockFiles[held.About().LockFile] = true
 		}
 	}
 	return lockFiles
 }
 
-// MarkAttended notes that worktreeCare.postRestore has run for all that a worktree lacks.
-func (e *Engine) MarkAttended(ctx context.Context, w git.Worktree) error {
+// MarkPostRestoreDone notes that worktreeCare.postRestore has run for all that a worktree lacks.
+func (e *Engine) MarkPostRestoreDone(ctx context.Context, w git.Worktree) error {
 	lock, err := e.lockAndRecover(ctx, w.Path, wait)
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-	note, err := inventory.ReadTrimNote(w.Admin)
+	note, err := trimnote.Read(w.Admin)
 	if err != nil || len(note.Folders) == 0 {
 		return err
 	}
 	for i := range note.Folders {
-		note.Folders[i].Attended = true
+		note.Folders[i].PostRestoreDone = true
 	}
-	return inventory.UpdateTrimNote(w.Admin, nil, note.Folders...)
+	return trimnote.Update(w.Admin, nil, note.Folders...)
 }
 
 // RestoreTrim makes the folders of one trim under w, which need not be a worktree.

@@ -8,7 +8,7 @@ import (
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/known"
 )
 
 // cachesDir is where the caches that tools left in a dependency folder's place are, while the folder moves in.
@@ -20,13 +20,13 @@ func (j journalEntry) moveCachesAside(ctx context.Context, i int, staged string)
 	if !fileio.Exists(place) {
 		return nil
 	}
-	if !inventory.LacksInstall(place) {
+	if !known.LacksInstall(place) {
 		return errPlaceTaken
 	}
 	if err := folder.RenameReadOnly(place, j.cachesDir(i)); err != nil {
 		return err
 	}
-	if !inventory.LacksInstallAs(j.cachesDir(i), filepath.Base(place)) { // an installer has just begun
+	if !known.LacksInstallAs(j.cachesDir(i), filepath.Base(place)) { // an installer has just begun
 		return errPlaceTaken
 	}
 	return dropOutdated(ctx, staged, j.cachesDir(i))

@@ -11,6 +11,8 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/donor"
+	"worktree-care/internal/inventory/known"
 )
 
 // Warming is a project in a linked worktree that lacks its dependency folders.
@@ -20,7 +22,7 @@ import (
 type Warming struct {
 	Repo     *inventory.Repository
 	Worktree git.Worktree
-	Project  *inventory.Project
+	Project  *donor.Project
 }
 
 // Method is how a folder got into a worktree.
@@ -33,8 +35,8 @@ const (
 	Unpacked Method = "unpack"
 )
 
-// Given is a dependency folder that a worktree got from another.
-type Given struct {
+// Installed is a dependency folder that a worktree got from another.
+type Installed struct {
 	Path   string
 	Method Method
 	folder.Size
@@ -45,27 +47,27 @@ type Given struct {
 var ErrInstalled = errors.New("it is installed already")
 
 // WarmFromCheckout gives the project the folders of another checkout.
-func (e *Engine) WarmFromCheckout(ctx context.Context, to Warming, from *inventory.Install) ([]Given, error) {
+func (e *Engine) WarmFromCheckout(ctx context.Context, to Warming, from *donor.Install) ([]Installed, error) {
 	lock, err := e.lockAndRecover(ctx, to.Worktree.Path, wait)
 	if err != nil {
 		return nil, err
 	}
 	defer lock.Release()
-	var gifts []Given
+	var incoming []Installed
 	for rel, tree := range from.Folders {
 		caches := slices.DeleteFunc(slices.Clone(from.Caches), func(cache string) bool { return filepath.Dir(cache) != rel })
-		gifts = append(gifts, Given{Path: rel, Method: Copied, Size: folder.SizeOf(tree), Caches: caches})
+		incoming = append(incoming, Installed{Path: rel, Method: Copied, Size: folder.SizeOf(tree), Caches: caches})
 	}
-	if err := to.checkRoom(gifts, folder.CanClone(from.Checkout, to.Worktree.Path)); err != nil {
+	if err := to.checkRoom(incoming, folder.CanClone(from.Checkout, to.Worktree.Path)); err != nil {
 		return nil, err
 	}
-	return e.give(ctx, to, gifts, func(gift *Given, dir string) error {
-		source := filepath.Join(from.Checkout, gift.Path)
-		cloned, err := folder.Copy(ctx, source, dir, from.Folders[gift.Path], to.Project.Changed)
+	return e.installFolders(ctx, to, incoming, func(dependency *Installed, dir string) error {
+		source := filepath.Join(from.Checkout, dependency.Path)
+		cloned, err := folder.Copy(ctx, source, dir, from.Folders[dependency.Path], to.Project.Changed)
 		if cloned {
-			gift.Method = Cloned
+			dependency.Method = Cloned
 		}
-		if err == nil && gift.Path == to.Project.TopFolder() { // the last
+		if err == nil && dependency.Path == to.Project.TopFolder() { // the last
 			err = from.CheckUnchanged(ctx)
 		}
 		return err
@@ -73,7 +75,7 @@ func (e *Engine) WarmFromCheckout(ctx context.Context, to Warming, from *invento
 }
 
 // WarmFromStore gives the project the folders of one archive.
-func (e *Engine) WarmFromStore(ctx context.Context, to Warming, from []archive.HeldFolder) ([]Given, error) {
+func (e *Engine) WarmFromStore(ctx context.Context, to Warming, from []archive.StoredDependency) ([]Installed, error) {
 	stored := from[0].Archive
 	lock, err := e.lockAndRecover(ctx, to.Worktree.Path, wait)
 	if err != nil {
@@ -88,30 +90,30 @@ func (e *Engine) WarmFromStore(ctx context.Context, to Warming, from []archive.H
 	if err := stored.CheckList(); err != nil {
 		return nil, err
 	}
-	var gifts []Given
+	var incoming []Installed
 	for _, held := range from {
 		if !held.About().IsWhole() {
 			return nil, fmt.Errorf("it no longer has %s", held.Path())
 		}
-		gifts = append(gifts, Given{Path: held.Path(), Method: Unpacked, Size: held.About().Size()})
+		incoming = append(incoming, Installed{Path: held.Path(), Method: Unpacked, Size: held.About().Size()})
 	}
-	if err := to.checkRoom(gifts, false); err != nil {
+	if err := to.checkRoom(incoming, false); err != nil {
 		return nil, err
 	}
 	folders := stored.FoldersByPath()
-	return e.give(ctx, to, gifts, func(gift *Given, dir string) (err error) {
-		gift.Caches, err = folders[gift.Path].BuildForAnother(ctx, dir, to.Project.Changed)
+	return e.installFolders(ctx, to, incoming, func(dependency *Installed, dir string) (err error) {
+		dependency.Caches, err = folders[dependency.Path].BuildForAnother(ctx, dir, to.Project.Changed)
 		return err
 	})
 }
 
 // checkRoom keeps a copy that cannot fit from filling the disk under other programs. Half an install is of no use.
-func (w Warming) checkRoom(gifts []Given, areClones bool) error {
+func (w Warming) checkRoom(incoming []Installed, areClones bool) error {
 	const entrySize = 1 << 10 // about what the inode and the name of a clone take
 	var size folder.Size
-	for _, gift := range gifts {
-		size.Entries += gift.Entries
-		size.Bytes += gift.Bytes
+	for _, dependency := range incoming {
+		size.Entries += dependency.Entries
+		size.Bytes += dependency.Bytes
 	}
 	if areClones {
 		size.Bytes = size.Entries * entrySize
@@ -120,52 +122,52 @@ func (w Warming) checkRoom(gifts []Given, areClones bool) error {
 }
 
 func (w Warming) isInstalled() bool {
-	return !inventory.LacksInstall(filepath.Join(w.Worktree.Path, w.Project.TopFolder()))
+	return !known.LacksInstall(filepath.Join(w.Worktree.Path, w.Project.TopFolder()))
 }
 
-// wanted returns the gifts whose places are free, in the project's order. That has the top folder last, so
+// wanted returns the incoming whose places are free, in the project's order. That has the top folder last, so
 // a project that has it has them all.
-func (w Warming) wanted(gifts []Given) []Given {
-	var wanted []Given
+func (w Warming) wanted(incoming []Installed) []Installed {
+	var wanted []Installed
 	for _, rel := range w.Project.Folders() {
-		i := slices.IndexFunc(gifts, func(gift Given) bool { return gift.Path == rel })
-		if i >= 0 && inventory.LacksInstall(filepath.Join(w.Worktree.Path, rel)) {
-			wanted = append(wanted, gifts[i])
+		i := slices.IndexFunc(incoming, func(dependency Installed) bool { return dependency.Path == rel })
+		if i >= 0 && known.LacksInstall(filepath.Join(w.Worktree.Path, rel)) {
+			wanted = append(wanted, incoming[i])
 		}
 	}
 	return wanted
 }
 
-// give builds all the folders beside the worktree, and only then moves them in. It needs the lock of the path.
-func (e *Engine) give(
-	ctx context.Context, to Warming, gifts []Given, build func(gift *Given, dir string) error,
-) ([]Given, error) {
+// installFolders builds all the folders beside the worktree, and only then moves them in. It needs the lock of the path.
+func (e *Engine) installFolders(
+	ctx context.Context, to Warming, incoming []Installed, build func(dependency *Installed, dir string) error,
+) ([]Installed, error) {
 	if !git.IsCheckout(to.Worktree.Path) {
 		return nil, ErrGone
 	}
 	if to.isInstalled() {
 		return nil, ErrInstalled
 	}
-	gifts = to.wanted(gifts)
+	incoming = to.wanted(incoming)
 	var paths []string
-	for _, gift := range gifts {
-		paths = append(paths, gift.Path)
+	for _, dependency := range incoming {
+		paths = append(paths, dependency.Path)
 	}
 	work, err := e.beginUnpacking(to.Repo.GitDir, to.Worktree, paths)
 	if err != nil {
 		return nil, err
 	}
-	if err := work.end(ctx, to.unpack(ctx, work, gifts, build)); err != nil {
+	if err := work.end(ctx, to.unpack(ctx, work, incoming, build)); err != nil {
 		return nil, err
 	}
-	return gifts, nil
+	return incoming, nil
 }
 
 func (w Warming) unpack(
-	ctx context.Context, work *unpackingWork, gifts []Given, build func(gift *Given, dir string) error,
+	ctx context.Context, work *unpackingWork, incoming []Installed, build func(dependency *Installed, dir string) error,
 ) error {
-	for i := range gifts {
-		if err := work.stage(i, func(dir string) error { return build(&gifts[i], dir) }); err != nil {
+	for i := range incoming {
+		if err := work.stage(i, func(dir string) error { return build(&incoming[i], dir) }); err != nil {
 			return err
 		}
 	}
@@ -175,7 +177,7 @@ func (w Warming) unpack(
 	if w.isInstalled() { // an installer has begun meanwhile
 		return ErrInstalled
 	}
-	for i := range gifts {
+	for i := range incoming {
 		err := work.moveIn(ctx, i, work.stagedDir(i))
 		if errors.Is(err, errPlaceTaken) {
 			return ErrInstalled

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -97,7 +97,7 @@ func (p *Plan) addTakenOfRelatives(ctx context.Context) error {
 		return slices.Contains(own, tip)
 	})
 	for _, tip := range relatives[:min(len(relatives), mostRelatives)] {
-		taken, err := p.Repo.TakenBy(ctx, p.TargetRevision, tip, inventory.Taken{Commits: p.taken})
+		taken, err := p.Repo.Comparer().TakenBy(ctx, p.TargetRevision, tip, merged.Taken{Commits: p.taken})
 		if err != nil {
 			return err
 		}
@@ -113,14 +113,14 @@ func (p *Plan) untaken() git.Range {
 
 // takenBy starts from the newest of our own integrations that holds, since no search is as sure.
 func (p *Plan) takenBy(ctx context.Context, target, head git.OID, noted []landing) ([]git.OID, error) {
-	var known inventory.Taken
+	var known merged.Taken
 	for _, l := range slices.Backward(noted) {
 		if p.has(ctx, head, l.Candidate) && !p.has(ctx, target, l.Candidate) && p.stillHas(ctx, target, l) {
-			known = inventory.Taken{Commits: []git.OID{l.Candidate}, Since: l.After}
+			known = merged.Taken{Commits: []git.OID{l.Candidate}, Since: l.After}
 			break
 		}
 	}
-	taken, err := p.Repo.TakenBy(ctx, target, head, known)
+	taken, err := p.Repo.Comparer().TakenBy(ctx, target, head, known)
 	return taken.Commits, err
 }
 
@@ -155,7 +155,7 @@ func (p *Plan) noteSurprises(ctx context.Context, noted []landing) {
 	if !p.has(ctx, p.Candidate, l.Candidate) {
 		const note = "%s has landed, and was rewritten here since; what it added stays in %s, even if it is gone here"
 		p.Notes = append(p.Notes, fmt.Sprintf(note, l.Candidate.Short(), p.Target))
-	} else if p.Repo.HasUndone(ctx, p.TargetRevision, git.Span{From: l.Before, To: l.After}) {
+	} else if p.Repo.Comparer().HasUndone(ctx, p.TargetRevision, git.Span{From: l.Before, To: l.After}) {
 		const note = "%s has undone by hand what landed with %s; it does not land again, and a rebase drops it here too"
 		p.Notes = append(p.Notes, fmt.Sprintf(note, p.Target, l.Candidate.Short()))
 	}

@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 	"worktree-care/internal/task"
@@ -147,7 +148,7 @@ func (p *Plan) findTarget(ctx context.Context, asked string) error {
 	if p.Target == "" {
 		p.Target = p.Repo.BranchOf(ctx, git.Worktree{Admin: p.Repo.GitDir})
 	}
-	firstLocal := slices.IndexFunc(p.Branches.Bases, func(b inventory.Base) bool { return !b.Remote })
+	firstLocal := slices.IndexFunc(p.Branches.Bases, func(b merged.Base) bool { return !b.Remote })
 	if p.Target == "" && firstLocal >= 0 {
 		p.Target = p.Branches.Bases[firstLocal].Name
 	}

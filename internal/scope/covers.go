@@ -5,7 +5,7 @@ import (
 
 	"worktree-care/internal/archive"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
@@ -29,7 +29,7 @@ func (sc Scope) AllIn(catalog archive.Catalog) []*archive.Archive {
 
 // CoversStrayOf is covers for a stray. One whose repository is gone is in every scope, having none of its own.
 func (sc Scope) CoversStrayOf(repository text.Raw) bool {
-	return sc.Covers(repository) || inventory.GitDirAt(string(repository)) == ""
+	return sc.Covers(repository) || search.GitDirAt(string(repository)) == ""
 }
 
 func (sc Scope) CoversEvent(e state.Event) bool {

@@ -13,6 +13,7 @@ import (
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
 )
@@ -51,7 +52,7 @@ func (s *Reader) KnownRepositories(
 			problems = append(problems, fmt.Errorf("%s cannot be searched for repositories: %w", text.Tilde(root), err))
 		}
 	}
-	opened.Add(ctx, inventory.Discover(ctx, roots))
+	opened.Add(ctx, search.Discover(ctx, roots))
 
 	slices.SortFunc(opened.Groups, func(a, b inventory.Group) int { return strings.Compare(a.Repo.GitDir, b.Repo.GitDir) })
 	for _, g := range opened.Groups {
@@ -106,7 +107,7 @@ func (r *RepositorySet) Add(ctx context.Context, gitDirs []string) {
 
 // RegisterRepository makes the repository of a checkout known, if the install is global.
 func (s *Reader) RegisterRepository(checkout string) error {
-	gitDir := inventory.GitDirAt(checkout)
+	gitDir := search.GitDirAt(checkout)
 	if gitDir == "" || !s.run.Dirs.Global().IsSet() {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/state"
@@ -150,7 +151,7 @@ func (sc Scope) NeedsAllFlag() bool { return sc.All && sc.Current != "" }
 
 // WithRepositoryAt adds the repository of the checkout at path, since a path may lead out of the scope.
 func (sc Scope) WithRepositoryAt(ctx context.Context, path string) (Scope, error) {
-	gitDir := inventory.GitDirAt(path)
+	gitDir := search.GitDirAt(path)
 	covered := slices.ContainsFunc(sc.Groups, func(g inventory.Group) bool { return pathname.Same(g.Repo.GitDir, gitDir) })
 	if gitDir == "" || covered {
 		return sc, nil

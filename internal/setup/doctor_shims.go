@@ -64,10 +64,6 @@ func (d *Doctor) checkScripts() {
 		d.report("shims", Advice, fix, "the hooks' scripts are for another version, HOME or GIT_CONFIG_GLOBAL, "+
 			"and may start no pass from this shell")
 	}
-	if runScriptContains(d.Dirs, oldPathLine) {
-		d.report("shims", Advice, fix,
-			"the hooks' scripts do not know your PATH, so under the timer preRemove may not find its programs")
-	}
 	if programMoved(d.Dirs) {
 		d.report("shims", Problem, fix, "the hooks name a program that has moved, and find it only where it is on PATH")
 	}

@@ -36,8 +36,6 @@ type edit struct {
 	mode   fs.FileMode // of a new file
 	// add returns the original with our part in it. An edit that is only reverted may lack it.
 	add func(original []byte) ([]byte, error)
-	// isEarlier, if set, recognises a whole file that an earlier release wrote.
-	isEarlier func(content []byte) bool
 }
 
 // strip works out the original from the content alone.
@@ -49,7 +47,7 @@ func (e edit) strip(content []byte) ([]byte, error) {
 		return stripJSONHooks(content)
 	}
 	// A whole file is ours only if it is just what we would write, or once did.
-	if len(content) == 0 || (e.isEarlier != nil && e.isEarlier(content)) {
+	if len(content) == 0 {
 		return nil, nil
 	}
 	if e.add == nil {

@@ -15,7 +15,6 @@ func shimEdit(dirs state.Dirs, a agent.Agent) edit {
 		add: func(original []byte) ([]byte, error) {
 			return addShim(original, a, scriptDir(dirs))
 		},
-		isEarlier: a.Shim.IsEarlierPlugin,
 	}
 }
 

@@ -41,10 +41,6 @@ func systemScheduler(dirs state.Dirs) scheduler {
 
 func launchd(dirs state.Dirs) scheduler {
 	plist := unitEdit(dirs.Home+"/Library/LaunchAgents", ".plist", html.EscapeString(scriptPath(dirs, "run")))
-	plist.isEarlier = func(content []byte) bool {
-		current, _ := plist.add(nil) // the template is part of the program
-		return bytes.Equal(bytes.Replace(content, []byte(">Background<"), []byte(">Standard<"), 1), current)
-	}
 	domain := "gui/" + strconv.Itoa(os.Getuid())
 	return scheduler{
 		units:         []edit{plist},

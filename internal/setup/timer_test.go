@@ -2,7 +2,6 @@ package setup
 
 import (
 	"encoding/xml"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -48,12 +47,7 @@ func TestALaunchdAgentCanBeInstalledTwice(t *testing.T) {
 		t.Fatalf("got %q, %v", plist.Arguments, err)
 	}
 
-	// As the first release wrote it, and with the ledger lost.
-	earlier := strings.Replace(string(loaded), "Standard", "Background", 1)
-	path := launchd(dirs).units[0].path
-	if err := errors.Join(os.WriteFile(path, []byte(earlier), 0o644), os.Remove(ledgerFile(dirs, path))); err != nil {
-		t.Fatal(err)
-	}
+	dirs.Data += "-moved" // and with it the script that the agent runs
 	in := &Installer{Dirs: dirs}
 	in.installTimer(t.Context(), launchd(dirs))
 	if len(in.Notes) != 1 || !strings.Contains(in.Notes[0], "next login") {

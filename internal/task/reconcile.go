@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
@@ -134,7 +135,7 @@ func (m *Managed) reconcile(w *inventory.Worktree, branch string) {
 		m.Conflicts = nil
 	}
 	for _, root := range m.Roots {
-		if !m.Inconsistent() && inventory.GitDirAt(string(root.Path)) != string(root.GitDir) {
+		if !m.Inconsistent() && search.GitDirAt(string(root.Path)) != string(root.GitDir) {
 			trouble := fmt.Sprintf("its root %s is no longer the repository at %s", root.Name, root.Path)
 			m.setDrifted(trouble, "put that repository back, or edit "+m.File)
 		}

@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/state"
@@ -171,7 +172,7 @@ func parseRoots(specs []string) (roots []Root, err error) {
 	for _, spec := range specs {
 		name, path, _ := strings.Cut(spec, "=")
 		root := Root{Name: text.Raw(strings.TrimSpace(name)), Path: text.Raw(pathname.Real(path))}
-		root.GitDir = text.Raw(inventory.GitDirAt(string(root.Path)))
+		root.GitDir = text.Raw(search.GitDirAt(string(root.Path)))
 		switch {
 		case root.Name == "" || path == "":
 			return nil, fault.Usage("usage", "--root %q is not NAME=PATH", spec).

@@ -6,6 +6,7 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/merged"
 )
 
 // BuildsOn reports whether an open task or another branch rests on the branch of a worktree that has just gone.
@@ -23,7 +24,7 @@ func BuildsOn(ctx context.Context, w *inventory.Worktree) (bool, error) {
 		}
 	}
 	// Every later branch has the commits of one that was merged, so only a reflog tells what was stacked on it.
-	if w.Landed == inventory.Merged {
+	if w.Landed == merged.ByMerge {
 		return isStartOfAWorktree(ctx, w.Repo, branch)
 	}
 	containing, err := w.Repo.RefsWith(ctx, w.Head.Commit, git.BranchPrefix)

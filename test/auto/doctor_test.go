@@ -53,7 +53,6 @@ func TestTheReleasedShimOfClaudeWorksAndComesOut(t *testing.T) {
 	w.Clean()
 	resumeFrom(w, "s", w.Repo)
 	sandbox.Equal(t, "notes", w.Sh("cat ~/topic/notes"), "work")
-	w.Care("doctor").OK().Says("lacks some of what this version installs")
 	w.Care("uninstall").OK()
 	sandbox.Equal(t, "settings", w.Sh("cat ~/.claude/settings.json"), `{"a": 1}`)
 }

@@ -115,23 +115,14 @@ func TestPassesUseTheGitAndPathOfTheInstall(t *testing.T) {
 	realGit, err := exec.LookPath("git")
 	sandbox.Must(t, err)
 	const run = `"$XDG_DATA_HOME"/git-worktree-care/hooks/run`
-	for name, script := range map[string]string{
-		"this release": "git config worktreeCare.preRemove tool",
-		"first release": `sed '/^PATH=/d; $d' ` + run + ` >~/run
-			printf '%s\n' "PATH=\${PATH:-/usr/bin:/bin}:$HOME/bin" 'exec "$program" "$@"' >>~/run; cat ~/run >` + run,
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := idle(t)
-			w.Add("old", "")
-			w.Sh(`mkdir ~/bin ~/tools; printf '#!/bin/sh\n' >~/tools/tool
-				printf '#!/bin/sh\n: >~/used; exec "%s" "$@"\n' "$1" >~/bin/git; chmod +x ~/bin/git ~/tools/tool
-				PATH=~/bin:~/tools:$PATH git-worktree-care install; rm ~/used`, realGit)
-			w.Sh(script)
-			later(w, aDay)
-			w.Sh("PATH=/usr/bin:/bin " + run + " clean --auto --trigger timer")
-			sandbox.Equal(t, "the install's git ran, old is there", []bool{w.Exists("used"), w.Exists("old")}, []bool{true, false})
-		})
-	}
+	w := idle(t)
+	w.Add("old", "")
+	w.Sh(`mkdir ~/bin ~/tools; printf '#!/bin/sh\n' >~/tools/tool
+		printf '#!/bin/sh\n: >~/used; exec "%s" "$@"\n' "$1" >~/bin/git; chmod +x ~/bin/git ~/tools/tool
+		PATH=~/bin:~/tools:$PATH git-worktree-care install; rm ~/used; git config worktreeCare.preRemove tool`, realGit)
+	later(w, aDay)
+	w.Sh("PATH=/usr/bin:/bin " + run + " clean --auto --trigger timer")
+	sandbox.Equal(t, "the install's git ran, old is there", []bool{w.Exists("used"), w.Exists("old")}, []bool{true, false})
 }
 
 func TestAnOlderGitOnTheMachineStartsPassesToo(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"worktree-care/test/sandbox"
@@ -19,6 +20,13 @@ func rounds(quick, long int) int {
 		return long
 	}
 	return quick
+}
+
+// someOf takes that many of the steps, by the seed, or all in the long form.
+func someOf(t *testing.T, steps []string, count int) []string {
+	steps = slices.Clone(steps)
+	sandbox.Random(t).Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
+	return steps[:rounds(count, len(steps))]
 }
 
 // configured sets worktreeCare.KEY to VALUE, for each pair, for the commands of the returned view alone.

@@ -19,7 +19,7 @@ func TestGitHousekeepingAtEachStep(t *testing.T) {
 		"remove --force wt": {"aside", "delete", "drop admin", "write piece", "git update-ref", "write commits.bundle", "verify", "rename"},
 		"restore wt":        {"attach", "create", "rename"},
 	} {
-		for _, step := range steps[:rounds(1, len(steps))] {
+		for _, step := range someOf(t, steps, 1) {
 			t.Run(command+" at "+step, func(t *testing.T) {
 				w, wt := withWork(t)
 				if strings.HasPrefix(command, "restore") {
@@ -78,7 +78,7 @@ func paused(w *sandbox.World, step string) (resume func() sandbox.Result) {
 
 func TestOpenDuringARemoval(t *testing.T) {
 	t.Parallel()
-	for _, step := range []string{"delete", "aside", "verify", "drop admin"}[:rounds(1, 4)] {
+	for _, step := range someOf(t, []string{"delete", "aside", "verify", "drop admin"}, 1) {
 		t.Run(step, func(t *testing.T) {
 			w, wt := withWork(t)
 			resume := paused(w, step)
@@ -161,9 +161,6 @@ func TestFreeForAll(t *testing.T) {
 }
 
 func TestRaceDetectorIsClean(t *testing.T) {
-	if !sandbox.Long() {
-		t.Skip("only in the long form: the first such build takes minutes")
-	}
 	if _, err := exec.LookPath("cc"); err != nil {
 		t.Skip("the race detector needs a C compiler")
 	}

@@ -73,7 +73,7 @@ var dependencyWrites = map[string]string{
 func TestWriteIntoADependencyFolderAtEachStepOfItsTrim(t *testing.T) {
 	t.Parallel()
 	for name, write := range dependencyWrites {
-		for _, step := range trimSteps[:rounds(2, len(trimSteps))] {
+		for _, step := range someOf(t, trimSteps, 2) {
 			t.Run(name+" at "+step, func(t *testing.T) {
 				w := sandbox.New(t)
 				// With no commit to compare, the first file that the pass deletes is one of the folder's.
@@ -122,7 +122,7 @@ const expireAll = `git -C ~/repo -c worktreeCare.archiveExpiry=0 -c worktreeCare
 
 func TestExpiryAtEachStepOfATrim(t *testing.T) {
 	t.Parallel()
-	for _, step := range trimSteps[:rounds(1, len(trimSteps))] {
+	for _, step := range someOf(t, trimSteps, 1) {
 		t.Run(step, func(t *testing.T) {
 			w, wt := withWork(t)
 			const twice = "unset GIT_CONFIG_COUNT; " + expireAll + "; " + expireAll

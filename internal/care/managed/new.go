@@ -11,6 +11,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/invocation"
 	"worktree-care/internal/lookup"
 	"worktree-care/internal/scope"
@@ -148,7 +149,7 @@ func (s *Service) originIn(ctx context.Context, sc scope.Scope) (origin, error) 
 	linked := sc.Groups[0].Worktrees
 	if i := slices.IndexFunc(linked, func(w git.Worktree) bool { return w.Path == here.Path }); i >= 0 {
 		here = linked[i]
-	} else if repo.Bare() || inventory.GitDirAt(here.Path) != repo.GitDir {
+	} else if repo.Bare() || search.GitDirAt(here.Path) != repo.GitDir {
 		return origin{repo: repo, git: repo.Client}, nil
 	}
 	client, err := repo.In(ctx, here)

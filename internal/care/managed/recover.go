@@ -48,7 +48,7 @@ func (s *Service) Recover(ctx context.Context, request lookup.Named) (*RecoverRe
 		return nil, err
 	}
 	response.Rebuilt = true
-	if found, _ := s.archives.ListNear(ctx, ".", m.repo.Settings).Find(m.record.ID, ""); found != nil && found.SoleCopy {
+	if found, _ := s.archives.ListNear(ctx, ".", m.repo.Settings).Find(m.record.ID, ""); found != nil && found.IsOnlyCopy {
 		response.RestoreMore = reclaim.RestoreBeside(found, m.path)
 	}
 	return response, nil

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -99,52 +100,38 @@ func (s *Service) runAutomaticPass(ctx context.Context, watch *obstacleWatch, dr
 		s.run.Engine.Recover(ctx)
 		s.scopes.RenameEarlierRefs(ctx, due)
 	}
-	everything := scope.Scope{Groups: known, All: true}
-	old := s.archives.ArchivesOlderBy(ctx, everything, time.Now(), policy.ShortestLife)
-	archives := s.archives.WithExpiry(ctx, slices.Concat(old, s.archives.Trims(ctx, everything)))
-	expired := s.archives.Expire(ctx, lists.Filter(archives, catalog.Dated.PassesOn), dryRun)
-	if !dryRun {
-		s.archives.SweepStores(ctx, everything)
-	}
-	results, slips, err := s.reclaimFrom(ctx, watch, due, dryRun)
-	var shared []Deduplication
+	response, err := s.passOver(ctx, watch, scope.Scope{Groups: known, All: true, Problems: problems}, due, dryRun)
 	if !dryRun && ctx.Err() == nil {
-		s.archives.TidyStores(ctx, everything)
-		shared = s.deduplicateInPass(ctx, due)
 		// Failing these misleads doctor, and nothing else.
 		_ = s.run.Dirs.Finished().Set(time.Now())
 		_ = s.run.Dirs.Running().Clear()
 	}
-	if err != nil {
-		return nil, err
-	}
-	response := newResponse(results, expired, dryRun)
-	response.Shared = shared
-	response.Outcome = document.OutcomeOf(slices.Concat(problems, slips, FailuresOf(results))...)
-	return response, nil
+	return response, err
 }
 
-// reclaimFrom is the pass itself. Slips are the misspelt keys in worktrees' own config.
-func (s *Service) reclaimFrom(
-	ctx context.Context, watch *obstacleWatch, due []inventory.Group, dryRun bool,
-) (results []Result, slips []error, err error) {
-	assessed, err := s.planner.AssessAll(ctx, due, policy.Pass, nil)
-	if err != nil {
-		return nil, nil, err
+// passOver expires the archives of all known repositories, and acts on the worktrees of those that are due.
+func (s *Service) passOver(
+	ctx context.Context, watch *obstacleWatch, known scope.Scope, due []inventory.Group, dryRun bool,
+) (*Response, error) {
+	old := s.archives.ArchivesOlderBy(ctx, known, time.Now(), policy.ShortestLife)
+	archives := s.archives.WithExpiry(ctx, slices.Concat(old, s.archives.Trims(ctx, known)))
+	p := pass{scope: known, dryRun: dryRun, automatic: true, sweeps: true, deduplicating: due}
+	p.expiring = lists.Filter(archives, catalog.Dated.PassesOn)
+	var assessed, covered []reclaim.Assessment
+	var slips []error // the misspelt keys in worktrees' own config
+	p.survey = func() (found plan.Survey, err error) {
+		assessed, err = s.planner.AssessAll(ctx, due, policy.Pass, nil)
+		slips = watch.addSlips(assessed)
+		covered = lists.Filter(assessed, PassesCover)
+		reclaim.Weigh(covered)
+		return plan.Survey{Linked: covered}, err
 	}
-	for _, a := range assessed {
-		if slip := misspeltIn(a.Worktree); slip != nil {
-			slips = append(slips, slip)
-			watch.addWorktree(a.Worktree, a.Verdict, slip)
-		}
+	p.problems = func([]Result) []error { return slices.Concat(known.Problems, slips) }
+	response, err := s.runPass(ctx, p)
+	if err != nil || ctx.Err() != nil {
+		return nil, cmp.Or(err, ctx.Err())
 	}
-	covered := lists.Filter(assessed, PassesCover)
-	reclaim.Weigh(covered)
-	results, err = s.runPass(ctx, pass{dryRun: dryRun, automatic: true}, plan.Survey{Linked: covered})
-	if err != nil {
-		return nil, nil, err
-	}
-	for i, result := range results {
+	for i, result := range response.Results {
 		watch.addWorktree(covered[i].Worktree, result.verdict, result.Failure)
 	}
 	// Only now, so that a pass which dies or cannot look does not put off the next.
@@ -152,7 +139,7 @@ func (s *Service) reclaimFrom(
 		watch.visited = due
 		s.StartIntervals(lists.Filter(due, func(g inventory.Group) bool { return !noneReadable(g, assessed) }))
 	}
-	return results, slips, nil
+	return response, nil
 }
 
 // PassesCover goes by the repository's config and by the worktree's own.

@@ -2,10 +2,7 @@ package pass
 
 import (
 	"context"
-	"slices"
 
-	"worktree-care/internal/catalog"
-	"worktree-care/internal/document"
 	"worktree-care/internal/plan"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
@@ -31,7 +28,7 @@ func (s *Service) Clean(ctx context.Context, request CleanRequest) (*Response, e
 	if err != nil {
 		return nil, err
 	}
-	p := pass{dryRun: request.DryRun, free: request.Free, names: scope.ShortNamesOf(sc.Groups)}
+	p := pass{scope: sc, dryRun: request.DryRun, free: request.Free, sweeps: true}
 	if request.TrimOnly {
 		p.mode = policy.TrimOnly
 	}
@@ -48,7 +45,7 @@ func (s *Service) Clean(ctx context.Context, request CleanRequest) (*Response, e
 
 	if request.Pick != nil && found.Size() > 0 {
 		var confirmed bool
-		found, confirmed, err = pick(request.Pick, found, p.names)
+		found, confirmed, err = pick(request.Pick, found, scope.ShortNamesOf(sc.Groups))
 		if err != nil {
 			return nil, err
 		}
@@ -58,28 +55,16 @@ func (s *Service) Clean(ctx context.Context, request CleanRequest) (*Response, e
 			return response, nil
 		}
 	}
-	var expired []catalog.Dated
-	if len(request.Worktrees) == 0 && !request.TrimOnly && request.Pick == nil {
-		expired = s.archives.Expire(ctx, s.archives.WithExpiry(ctx, sc.AllIn(s.archives.List(ctx, sc))), request.DryRun)
+	p.survey = func() (plan.Survey, error) { return found, nil } // a bad name or a closed list has changed nothing
+	p.problems = func([]Result) []error { return sc.Problems }
+	isWhole := len(request.Worktrees) == 0 && !request.TrimOnly && request.Pick == nil
+	if isWhole {
+		p.expiring = s.archives.WithExpiry(ctx, sc.AllIn(s.archives.List(ctx, sc)))
+		p.deduplicating = sc.Groups
 	}
-	if !request.DryRun {
-		s.archives.SweepStores(ctx, sc)
-	}
-	results, err := s.runPass(ctx, p, found)
-	if !request.DryRun {
-		s.archives.TidyStores(ctx, sc)
-	}
-	if err != nil && len(results) == 0 {
-		return nil, err
-	}
-	response := newResponse(results, expired, request.DryRun)
-	response.Outcome = document.OutcomeOf(slices.Concat(sc.Problems, FailuresOf(results), []error{err})...)
-	response.Scope = sc.Summary()
-	if len(request.Worktrees) == 0 && !request.TrimOnly && request.Pick == nil && request.Free == 0 {
+	response, err := s.runPass(ctx, p)
+	if err == nil && isWhole && request.Free == 0 {
 		response.Overruns = plan.OverrunsAfter(sc, found.Linked)
 	}
-	if len(request.Worktrees) == 0 && !request.TrimOnly && request.Pick == nil && !request.DryRun {
-		response.Shared = s.deduplicateInPass(ctx, sc.Groups)
-	}
-	return response, nil
+	return response, err
 }

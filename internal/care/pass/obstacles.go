@@ -53,6 +53,17 @@ func (w *obstacleWatch) addWorktree(worktree *inventory.Worktree, verdict policy
 	}
 }
 
+// addSlips returns the errors for the misspelt keys in worktrees' own config.
+func (w *obstacleWatch) addSlips(assessed []reclaim.Assessment) (slips []error) {
+	for _, a := range assessed {
+		if slip := misspeltIn(a.Worktree); slip != nil {
+			slips = append(slips, slip)
+			w.addWorktree(a.Worktree, a.Verdict, slip)
+		}
+	}
+	return slips
+}
+
 // passedBy reports whether the pass would have met the obstacle, had it still been there.
 func (w *obstacleWatch) passedBy(o state.Obstacle) bool {
 	switch o.Reach {

@@ -12,11 +12,14 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"worktree-care/internal/catalog"
 	"worktree-care/internal/config"
+	"worktree-care/internal/document"
 	"worktree-care/internal/failpoint"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
+	"worktree-care/internal/inventory"
 	"worktree-care/internal/lookup"
 	"worktree-care/internal/plan"
 	"worktree-care/internal/policy"
@@ -29,17 +32,49 @@ import (
 
 // pass is one round of acting on the verdicts of a survey.
 type pass struct {
+	scope  scope.Scope
 	mode   policy.Mode
 	dryRun bool
-	// automatic is set for a pass that nobody watches, which logs a failure only the first time that it meets it.
+	wanted plan.Selection
+	free   int64 // stop once this many bytes are freed; 0 for no limit
+	// automatic is set if nobody watches. Such a pass logs a failure only the first time that it meets it.
 	automatic bool
-	free      int64 // stop once this many bytes are freed; 0 for no limit
-	names     scope.ShortNames
-	wanted    plan.Selection
+
+	expiring      []catalog.Dated // those of them whose time is up go first
+	sweeps        bool            // the stores, before and after
+	deduplicating []inventory.Group
+
+	survey func() (plan.Survey, error)
+	// problems returns what the command counts as one, besides the failures among the results.
+	problems func([]Result) []error
 }
 
-// runPass returns a result for each worktree that it came to, in the order of the survey.
-func (s *Service) runPass(ctx context.Context, p pass, found plan.Survey) ([]Result, error) {
+// runPass serves clean, trim, remove and automatic passes alike.
+func (s *Service) runPass(ctx context.Context, p pass) (*Response, error) {
+	expired := s.archives.Expire(ctx, p.expiring, p.dryRun)
+	if p.sweeps && !p.dryRun {
+		s.archives.SweepStores(ctx, p.scope)
+		defer s.archives.TidyStores(ctx, p.scope)
+	}
+	found, err := p.survey()
+	if err != nil {
+		return nil, err
+	}
+	results, err := s.act(ctx, p, found)
+	if err != nil && len(results) == 0 {
+		return nil, err
+	}
+	response := newResponse(results, expired, p.dryRun)
+	response.Outcome = document.OutcomeOf(slices.Concat(p.problems(results), FailuresOf(results), []error{err})...)
+	response.Scope = p.scope.Summary()
+	if !p.dryRun {
+		response.Shared = s.deduplicateInPass(ctx, p.deduplicating)
+	}
+	return response, nil
+}
+
+// act returns a result for each worktree that it came to, in the order of the survey.
+func (s *Service) act(ctx context.Context, p pass, found plan.Survey) ([]Result, error) {
 	for _, a := range found.Linked {
 		if fault.Is(a.Worktree.Err, inuse.Unknown) {
 			return nil, a.Worktree.Err
@@ -69,6 +104,7 @@ const mostEntriesAtOnce = 110_000
 
 // applyAll works on several worktrees at once. Trims come first, since they make room for archives.
 func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessment, finished func(Result)) []Result {
+	names := scope.ShortNamesOf(p.scope.Groups)
 	workers := runtime.GOMAXPROCS(0) + 1 // one more, for the waits on git and the disk
 	queue := slices.Clone(plans)
 	if p.free > 0 {
@@ -87,21 +123,21 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 	for _, action := range []policy.Action{policy.Trim, policy.Remove, policy.Keep} {
 		var pool errgroup.Group
 		pool.SetLimit(workers)
-		for _, plan := range queue {
-			if plan.Verdict.Action != action || ctx.Err() != nil {
+		for _, a := range queue {
+			if a.Verdict.Action != action || ctx.Err() != nil {
 				continue
 			}
-			weight := min(plan.Worktree.Entries, mostEntriesAtOnce)
+			weight := min(a.Worktree.Entries, mostEntriesAtOnce)
 			if err := entries.Acquire(ctx, weight); err != nil {
 				continue // the pass was interrupted
 			}
 			pool.Go(func() error {
 				defer entries.Release(weight)
-				result := s.apply(ctx, p, plan, gain.Load())
+				result := s.apply(ctx, p, a, names, gain.Load())
 				gain.Add(result.Gain())
 				lock.Lock()
 				defer lock.Unlock()
-				byWorktree[plan.Worktree.Worktree] = result
+				byWorktree[a.Worktree.Worktree] = result
 				finished(result)
 				return nil
 			})
@@ -110,38 +146,40 @@ func (s *Service) applyAll(ctx context.Context, p pass, plans []reclaim.Assessme
 	}
 
 	var results []Result
-	for _, plan := range plans {
-		if result, reached := byWorktree[plan.Worktree.Worktree]; reached {
+	for _, a := range plans {
+		if result, reached := byWorktree[a.Worktree.Worktree]; reached {
 			results = append(results, result)
 		}
 	}
 	return results
 }
 
-func (s *Service) apply(ctx context.Context, p pass, plan reclaim.Assessment, freedSoFar int64) Result {
-	if plan.Verdict.Action != policy.Keep && p.free > 0 && freedSoFar >= p.free {
-		return resultOf(plan, reclaim.Result{Verdict: policy.KeepAsEnough()}, p.names)
+func (s *Service) apply(
+	ctx context.Context, p pass, a reclaim.Assessment, names scope.ShortNames, freedSoFar int64,
+) Result {
+	if a.Verdict.Action != policy.Keep && p.free > 0 && freedSoFar >= p.free {
+		return resultOf(a, reclaim.Result{Verdict: policy.KeepAsEnough()}, names)
 	}
-	if plan.Verdict.Action == policy.Keep || p.dryRun {
-		return ExpectedResult(plan, p.names)
+	if a.Verdict.Action == policy.Keep || p.dryRun {
+		return ExpectedResult(a, names)
 	}
 	if p.wanted.UsesFacts() {
 		failpoint.Reached("selected")
-		plan.Selector = p.wanted.PicksByFacts
+		a.Selector = p.wanted.PicksByFacts
 	}
 	if p.automatic {
-		return resultOf(plan, s.run.Engine.Apply(ctx, plan), p.names)
+		return resultOf(a, s.run.Engine.Apply(ctx, a), names)
 	}
-	return s.ApplyNow(ctx, plan, p.names)
+	return s.ApplyNow(ctx, a, names)
 }
 
 // ApplyNow acts on one plan, and logs a failure.
-func (s *Service) ApplyNow(ctx context.Context, plan reclaim.Assessment, names scope.ShortNames) Result {
-	done := s.run.Engine.Apply(ctx, plan)
+func (s *Service) ApplyNow(ctx context.Context, a reclaim.Assessment, names scope.ShortNames) Result {
+	done := s.run.Engine.Apply(ctx, a)
 	if done.Failure != nil && ctx.Err() == nil {
-		s.run.Log.Write(ctx, plan.Event(state.Failure, done.Failure.Error()))
+		s.run.Log.Write(ctx, a.Event(state.Failure, done.Failure.Error()))
 	}
-	return resultOf(plan, done, names)
+	return resultOf(a, done, names)
 }
 
 // applyToRecord deletes a record that has no worktree, if its verdict says so.

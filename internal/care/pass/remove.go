@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"worktree-care/internal/archive"
-	"worktree-care/internal/document"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/invocation"
 	"worktree-care/internal/lists"
@@ -37,38 +36,38 @@ func (s *Service) Remove(ctx context.Context, request RemoveRequest) (*Response,
 	if err != nil {
 		return nil, err
 	}
-	p := pass{mode: policy.ByHand, dryRun: request.DryRun, names: scope.ShortNamesOf(sc.Groups), wanted: request.Selection}
+	p := pass{scope: sc, mode: policy.ByHand, dryRun: request.DryRun, wanted: request.Selection}
 	if request.Force {
 		p.mode = policy.Forced
 	}
-	var found plan.Survey
+	p.survey = func() (plan.Survey, error) { return s.surveyForRemoval(ctx, sc, request, p.mode) }
+	p.problems = func(results []Result) []error {
+		refusals := refusalsOf("remove", policy.Remove, results)
+		if request.Selection.Narrows() { // a repository that cannot be read may have more that fits
+			return slices.Concat(sc.Problems, refusals)
+		}
+		return refusals
+	}
+	return s.runPass(ctx, p)
+}
+
+func (s *Service) surveyForRemoval(
+	ctx context.Context, sc scope.Scope, request RemoveRequest, mode policy.Mode,
+) (found plan.Survey, err error) {
 	switch {
 	case request.Selection.Narrows() == (len(request.Worktrees) > 0):
-		err = invocation.Usage("remove", "remove needs either WORKTREE... or flags that select worktrees, such as --merged or --task")
+		const message = "remove needs either WORKTREE... or flags that select worktrees, such as --merged or --task"
+		err = invocation.Usage("remove", message)
 	case request.Selection.Narrows():
-		found, err = s.surveyForBulkRemoval(ctx, sc, request, p.mode)
+		found, err = s.surveyForBulkRemoval(ctx, sc, request, mode)
 	default:
-		found, err = s.planner.SurveyForRemoval(ctx, sc, request.Worktrees, p.mode)
+		found, err = s.planner.SurveyForRemoval(ctx, sc, request.Worktrees, mode)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if request.Stop {
+	if err == nil && request.Stop {
 		found.Linked = lists.Map(found.Linked, func(a reclaim.Assessment) reclaim.Assessment { return a.WithStop(true) })
 		reclaim.Weigh(found.Linked)
 	}
-	results, err := s.runPass(ctx, p, found)
-	if err != nil && len(results) == 0 {
-		return nil, err
-	}
-	var unread []error
-	if request.Selection.Narrows() { // they may have held more that fits
-		unread = sc.Problems
-	}
-	response := newResponse(results, nil, request.DryRun)
-	response.Outcome = document.OutcomeOf(
-		slices.Concat(unread, refusalsOf("remove", policy.Remove, results), FailuresOf(results), []error{err})...)
-	return response, nil
+	return found, err
 }
 
 // surveyForBulkRemoval refuses a selection that is likely to take more than was meant.

@@ -101,7 +101,8 @@ func (s *Service) deduplicateIn(ctx context.Context, repo *inventory.Repository)
 			byDisk[disk.Mount] = append(byDisk[disk.Mount], path)
 		}
 	}
-	before := s.run.Dirs.ReadShared(repo.GitDir)
+	cache := state.Cache[folder.Done]{Dirs: s.run.Dirs, Name: "shared-2-" + state.Key(repo.GitDir)}
+	before := cache.Read()
 	done := folder.Done{}
 	var all []Deduplication
 	var problems []error
@@ -121,7 +122,7 @@ func (s *Service) deduplicateIn(ctx context.Context, repo *inventory.Repository)
 		all = append(all, sharing)
 	}
 	if !maps.Equal(done, before) {
-		_ = s.run.Dirs.WriteShared(repo.GitDir, done) // without it, the next run is only slower
+		cache.Write(done)
 	}
 	return all, errors.Join(problems...)
 }

@@ -4,12 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"worktree-care/internal/document"
 	"worktree-care/internal/invocation"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/plan"
 	"worktree-care/internal/policy"
-	"worktree-care/internal/scope"
 )
 
 // TrimRequest names worktrees, or selects them. With neither, it is for all in the scope.
@@ -34,27 +32,17 @@ func (s *Service) Trim(ctx context.Context, request TrimRequest) (*Response, err
 	if err != nil {
 		return nil, err
 	}
-	p := pass{mode: policy.TrimAll, dryRun: request.DryRun, names: scope.ShortNamesOf(sc.Groups), wanted: request.Selection}
-	var found plan.Survey
-	if named {
-		p.mode = policy.TrimNamed
-		found, err = s.planner.SurveyNamed(ctx, sc, request.Worktrees, p.mode)
-	} else {
-		found, err = s.planner.SurveySelected(ctx, sc, request.Selection, p.mode)
+	p := pass{scope: sc, mode: policy.TrimAll, dryRun: request.DryRun, wanted: request.Selection}
+	if !named {
+		p.survey = func() (plan.Survey, error) { return s.planner.SurveySelected(ctx, sc, request.Selection, p.mode) }
+		p.problems = func([]Result) []error { return sc.Problems }
+		return s.runPass(ctx, p)
 	}
-	if err != nil {
-		return nil, err
+	p.mode = policy.TrimNamed
+	p.survey = func() (plan.Survey, error) { return s.planner.SurveyNamed(ctx, sc, request.Worktrees, p.mode) }
+	p.problems = func(results []Result) []error {
+		hadOutput := lists.Filter(results, func(r Result) bool { return !r.HadNothingToTrim() })
+		return slices.Concat(sc.Problems, refusalsOf("trim", policy.Trim, hadOutput))
 	}
-	results, err := s.runPass(ctx, p, found)
-	if err != nil && len(results) == 0 {
-		return nil, err
-	}
-	var refusals []error
-	if named {
-		refusals = refusalsOf("trim", policy.Trim, lists.Filter(results, func(r Result) bool { return !r.HadNothingToTrim() }))
-	}
-	response := newResponse(results, nil, request.DryRun)
-	response.Outcome = document.OutcomeOf(slices.Concat(sc.Problems, refusals, FailuresOf(results), []error{err})...)
-	response.Scope = sc.Summary()
-	return response, nil
+	return s.runPass(ctx, p)
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // Missing is what a worktree lacks that only a build or an installer brings back.
@@ -24,14 +24,14 @@ type MissingFolder struct {
 }
 
 // lackingIn returns what trims and removals took from the worktree at path, and it still lacks, the largest first.
-func lackingIn(path string) []inventory.TrimmedFolder {
+func lackingIn(path string) []trimnote.Folder {
 	admin, err := git.DirOf(path)
 	if err != nil { // it is no linked worktree
 		return nil
 	}
-	note, _ := inventory.ReadTrimNote(admin) // whoever puts its folders back reports what is wrong with it
-	lacking := lists.Filter(note.Lacking(path).Folders, func(f inventory.TrimmedFolder) bool { return !f.RefillsItself() })
-	slices.SortStableFunc(lacking, func(a, b inventory.TrimmedFolder) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	note, _ := trimnote.Read(admin) // whoever puts its folders back reports what is wrong with it
+	lacking := lists.Filter(note.Lacking(path).Folders, func(f trimnote.Folder) bool { return !f.RefillsItself() })
+	slices.SortStableFunc(lacking, func(a, b trimnote.Folder) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return lacking
 }
 
@@ -41,15 +41,15 @@ func missingIn(path string, noRoom ...MissingFolder) Missing {
 	for _, f := range noRoom {
 		waiting[f.Path] = true
 	}
-	lacking := lists.Filter(lackingIn(path), func(f inventory.TrimmedFolder) bool { return !waiting[f.Path] })
+	lacking := lists.Filter(lackingIn(path), func(f trimnote.Folder) bool { return !waiting[f.Path] })
 	missing := Missing{
-		Folders: lists.Map(lacking, func(f inventory.TrimmedFolder) MissingFolder {
+		Folders: lists.Map(lacking, func(f trimnote.Folder) MissingFolder {
 			return MissingFolder{Path: f.Path, Bytes: f.Bytes}
 		}),
 		Commands: []text.Raw{},
 	}
 	// A build needs what the installers bring.
-	installed := lists.Filter(lacking, func(f inventory.TrimmedFolder) bool { return f.Dependencies })
+	installed := lists.Filter(lacking, func(f trimnote.Folder) bool { return f.Dependencies })
 	for _, f := range slices.Concat(installed, lacking) {
 		command := text.Raw(text.CommandIn(filepath.Join(path, string(f.CommandDir)), f.Command))
 		if f.Command != "" && !slices.Contains(missing.Commands, command) {

@@ -7,13 +7,14 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/lookup"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/scope"
 	"worktree-care/internal/task"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // OpenRequest names a worktree that may have been reclaimed, or a folder inside it.
@@ -85,7 +86,7 @@ func (s *Service) locate(ctx context.Context, sc scope.Scope, name string) (stri
 		return "", nil, err
 	}
 	// It may be a folder inside a worktree, which is archived or there.
-	found = stored.Holding(pathname.Real(name))
+	found = stored.ArchiveAround(pathname.Real(name))
 	if found != nil && !git.IsCheckout(string(found.Path)) {
 		return string(found.Path), found, nil
 	}
@@ -111,12 +112,12 @@ func checkOpened(ctx context.Context, path string, from *archive.Archive, restor
 // isWorktreeOf reports whether the checkout at the archive's path is on its branch, or was restored from it.
 func isWorktreeOf(ctx context.Context, a *archive.Archive) bool {
 	path := string(a.Path)
-	repo, err := git.Open(ctx, inventory.GitDirAt(path))
+	repo, err := git.Open(ctx, search.GitDirAt(path))
 	if err != nil {
 		return false
 	}
 	admin, _ := git.DirOf(path) // "" for a main worktree
-	restored := slices.Contains(inventory.RestoredFrom(admin), a.ID)
+	restored := slices.Contains(trimnote.RestoredFrom(admin), a.ID)
 	branch := repo.BranchAt(ctx, path)
 	if branch == "" { // as after a restore whose branch had moved
 		return restored
@@ -130,7 +131,7 @@ func recordAt(path string) *task.Managed {
 	if err != nil {
 		return nil
 	}
-	records := task.Store{GitDir: inventory.GitDirAt(path)}
+	records := task.Store{GitDir: search.GitDirAt(path)}
 	record := records.Get(task.RecordIDOf(git.Worktree{Admin: admin}))
 	if record == nil || record.Err != nil {
 		return nil

@@ -8,10 +8,12 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 const postRestoreKey = "worktreeCare.postRestore"
@@ -28,7 +30,7 @@ type postRestore struct {
 
 // awaitsPostRestore reports whether the worktree lacks something for which that command has not succeeded yet.
 func awaitsPostRestore(path string) bool {
-	return slices.ContainsFunc(lackingIn(path), func(f inventory.TrimmedFolder) bool { return !f.Attended })
+	return slices.ContainsFunc(lackingIn(path), func(f trimnote.Folder) bool { return !f.PostRestoreDone })
 }
 
 // duePostRestore returns nil if no command is due in the worktree at path. It goes by the repository's config,
@@ -38,7 +40,7 @@ func duePostRestore(ctx context.Context, path string, restored bool) (*postResto
 	if admin == "" || os.Getenv(insidePostRestore) == path || (!restored && !awaitsPostRestore(path)) {
 		return nil, nil
 	}
-	repo, err := inventory.Open(ctx, inventory.GitDirAt(path))
+	repo, err := inventory.Open(ctx, search.GitDirAt(path))
 	if err != nil {
 		return nil, err
 	}
@@ -89,5 +91,5 @@ func (s *Service) runPostRestore(
 		return fault.Failed("post-restore", "%s is there, but may not be ready: %w", text.Tilde(path), err).
 			Next("mend the cause, and run it again: %s", text.CommandIn(path, due.script))
 	}
-	return s.run.Engine.MarkAttended(ctx, due.worktree.Worktree)
+	return s.run.Engine.MarkPostRestoreDone(ctx, due.worktree.Worktree)
 }

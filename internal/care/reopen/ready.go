@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/proc"
 	"worktree-care/internal/text"
 )
@@ -86,7 +87,7 @@ func needsFollowUp(ctx context.Context, path string, restored bool) bool {
 	if lacksStoredFolders(w) {
 		return true
 	}
-	if repo, err := inventory.Open(ctx, inventory.GitDirAt(path)); err == nil && warmsUnasked(ctx, repo, w) {
+	if repo, err := inventory.Open(ctx, search.GitDirAt(path)); err == nil && warmsUnasked(ctx, repo, w) {
 		return true
 	}
 	due, err := duePostRestore(ctx, path, restored)

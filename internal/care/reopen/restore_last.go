@@ -12,11 +12,12 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/known"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/scope"
 	"worktree-care/internal/state"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // RestoreLastRequest asks to undo the last command or pass that took something from the scope.
@@ -155,19 +156,19 @@ func nothingToUntrim(taken state.Event, archives []*archive.Archive, request Res
 	if err != nil { // the restore says what has become of the worktree
 		return ""
 	}
-	note, err := inventory.ReadTrimNote(admin)
-	lacking := lists.Filter(note.Lacking(path).Folders, func(f inventory.TrimmedFolder) bool {
+	note, err := trimnote.Read(admin)
+	lacking := lists.Filter(note.Lacking(path).Folders, func(f trimnote.Folder) bool {
 		return f.Archive == string(*taken.Archive)
 	})
 	switch {
-	case err != nil, slices.ContainsFunc(lacking, inventory.TrimmedFolder.ComesBack):
+	case err != nil, slices.ContainsFunc(lacking, trimnote.Folder.ComesBack):
 		return ""
 	case len(lacking) > 0:
 		return fmt.Sprintf("%s comes back by its installer: %s", lacking[0].Path, lacking[0].Command)
 	}
 	// A worktree that was made anew at that path has no note of the trim.
 	i := slices.IndexFunc(archives, func(a *archive.Archive) bool { return a.ID == string(*taken.Archive) })
-	isThere := func(d archive.Dependency) bool { return !inventory.LacksInstall(filepath.Join(path, string(d.Path))) }
+	isThere := func(d archive.Dependency) bool { return !known.LacksInstall(filepath.Join(path, string(d.Path))) }
 	if i >= 0 && !slices.ContainsFunc(archives[i].Dependencies, isThere) {
 		return ""
 	}

@@ -10,10 +10,10 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inuse"
-	"worktree-care/internal/inventory"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // resume brings back the worktree that a session was in last, and returns the session's lease on it, if any.
@@ -39,7 +39,7 @@ func (s *Service) resume(ctx context.Context, session inuse.Lease, later followU
 // `claude --worktree NAME --resume ID` makes one before any hook runs.
 func wasMadeAnewSince(a *archive.Archive) bool {
 	admin, _ := git.DirOf(string(a.Path)) // "" if no worktree is there
-	if admin == "" || a.Work != policy.Local || slices.Contains(inventory.RestoredFrom(admin), a.ID) {
+	if admin == "" || a.Work != policy.Local || slices.Contains(trimnote.RestoredFrom(admin), a.ID) {
 		return false
 	}
 	link, err := os.Stat(filepath.Join(admin, "commondir")) // git writes it once
@@ -50,10 +50,10 @@ func wasMadeAnewSince(a *archive.Archive) bool {
 // It returns "" if the session was in none, and an archive only if that has the last word.
 func (s *Service) lastWorktreeOf(ctx context.Context, session inuse.Lease) (text.Raw, *archive.Archive) {
 	near := string(session.Dir)
-	sketches := s.archives.Headers(ctx, near, nil, func(o archive.Outline) bool {
+	headers := s.archives.Headers(ctx, near, nil, func(o archive.Header) bool {
 		return slices.Contains(o.SessionIDs, string(session.ID))
 	})
-	remembering := archive.Catalog{Archives: s.archives.ReadWhole(ctx, near, nil, sketches.Archives...)}
+	remembering := archive.Catalog{Archives: s.archives.ReadWhole(ctx, near, nil, headers.Archives...)}
 	from, when := remembering.LastOfSession(session.ID)
 
 	lease, leased := s.run.Leases.LastInWorktree(session, reclaim.Vacant)

@@ -125,14 +125,14 @@ func (s *Service) leaseAndReopen(
 	if err := s.run.Leases.Renew(lease); err != nil {
 		return nil, err
 	}
-	if err := s.run.Engine.AwaitWorkAround(ctx, dir); err != nil {
+	if err := s.run.Engine.WaitForTransactions(ctx, dir); err != nil {
 		return nil, err
 	}
 	if !reclaim.Vacant(dir) {
 		return nil, nil
 	}
 	if from == nil {
-		from = s.archives.ListNear(ctx, dir, s.run.Global(ctx).Settings).Holding(dir)
+		from = s.archives.ListNear(ctx, dir, s.run.Global(ctx).Settings).ArchiveAround(dir)
 	}
 	if from == nil {
 		return nil, nil

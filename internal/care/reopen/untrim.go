@@ -11,17 +11,19 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/lookup"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/scope"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // lacksStoredFolders reports whether a trim took a folder that the store can give back.
 func lacksStoredFolders(w git.Worktree) bool {
-	note, err := inventory.ReadTrimNote(w.Admin)
-	return err != nil || slices.ContainsFunc(note.Lacking(w.Path).Folders, inventory.TrimmedFolder.ComesBack)
+	note, err := trimnote.Read(w.Admin)
+	return err != nil || slices.ContainsFunc(note.Lacking(w.Path).Folders, trimnote.Folder.ComesBack)
 }
 
 // findTrimmed finds a worktree that is there, and that a trim has taken something from.
@@ -30,7 +32,7 @@ func (s *Service) findTrimmed(ctx context.Context, sc scope.Scope, name string) 
 	if err != nil || t.Worktree.Admin == "" || !git.IsCheckout(t.Path()) {
 		return t, false
 	}
-	byTrim := func(f inventory.TrimmedFolder) bool { return !f.ByRemoval }
+	byTrim := func(f trimnote.Folder) bool { return !f.ByRemoval }
 	return t, lacksStoredFolders(t.Worktree) || slices.ContainsFunc(lackingIn(t.Path()), byTrim)
 }
 
@@ -75,7 +77,7 @@ func (s *Service) untrimIfLacking(ctx context.Context, dir string) (git.Worktree
 	if admin == "" || !lacksStoredFolders(w) {
 		return w, reclaim.Untrimmed{}, nil
 	}
-	repo, err := inventory.Open(ctx, inventory.GitDirAt(path))
+	repo, err := inventory.Open(ctx, search.GitDirAt(path))
 	if err != nil {
 		return w, reclaim.Untrimmed{}, err
 	}
@@ -150,7 +152,7 @@ func untrimmedOf(ctx context.Context, w git.Worktree, done reclaim.Untrimmed) *R
 		WasThere:     true,
 	}
 	restored.addFolders(done)
-	if repo, err := git.Open(ctx, inventory.GitDirAt(w.Path)); err == nil {
+	if repo, err := git.Open(ctx, search.GitDirAt(w.Path)); err == nil {
 		restored.Branch = text.OrNil(repo.BranchAt(ctx, w.Path))
 		restored.Detached = restored.Branch == nil
 	}

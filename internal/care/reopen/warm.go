@@ -12,6 +12,8 @@ import (
 	"worktree-care/internal/fault"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/known"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/lookup"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/task"
@@ -87,7 +89,7 @@ func (s *Service) WarmIfWanted(ctx context.Context, dir string, asked *bool) *Wa
 		return nil
 	}
 	w := git.Worktree{Path: path, Admin: admin}
-	repo, err := inventory.Open(ctx, inventory.GitDirAt(path))
+	repo, err := inventory.Open(ctx, search.GitDirAt(path))
 	if err != nil || repo.CheckLinks(w) != nil || (asked == nil && !warmsUnasked(ctx, repo, w)) {
 		return nil
 	}
@@ -136,7 +138,7 @@ func (s *Service) warm(ctx context.Context, repo *inventory.Repository, w git.Wo
 		switch {
 		case need.Project == nil:
 			err = need.Problem
-		case !inventory.LacksInstall(filepath.Join(w.Path, need.Folder)):
+		case !known.LacksInstall(filepath.Join(w.Path, need.Folder)):
 			err = reclaim.ErrInstalled
 		case donors.prefersOwnTrim(need.Folder, unasked):
 			err = errors.New("a trim has stored its own, which may differ from any other")

@@ -12,10 +12,12 @@ import (
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/donor"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/scope"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // donors are the places from which one worktree may get dependency folders, in the order in which they are tried.
@@ -55,14 +57,14 @@ func (s *Service) donorsFor(ctx context.Context, repo *inventory.Repository, w g
 // prefersOwnTrim reports whether the folder at rel should come back from the worktree's own trim. Unless the user
 // asked, it always should. If they did, it should when it is for this lock file, and may be more than a plain install.
 func (d donors) prefersOwnTrim(rel string, unasked bool) bool {
-	note, _ := inventory.ReadTrimNote(d.worktree.Admin) // `restore` reports what is wrong with it
+	note, _ := trimnote.Read(d.worktree.Admin) // `restore` reports what is wrong with it
 	for _, trimmed := range note.Folders {
 		if string(trimmed.Path) != rel || !trimmed.ComesBack() {
 			continue
 		}
 		for _, a := range d.archives() {
 			if held, found := a.Folder(rel); found && a.ID == trimmed.Archive {
-				locks := inventory.LockFiles{Path: d.worktree.Path}
+				locks := donor.LockFiles{Path: d.worktree.Path}
 				return unasked || (held.About().Recipe == "" && !locks.Changed(held.About().InstalledFor))
 			}
 		}
@@ -71,7 +73,7 @@ func (d donors) prefersOwnTrim(rel string, unasked bool) bool {
 }
 
 // give tries one donor after another. Refusals says what was wrong with each that has the folders.
-func (d donors) give(ctx context.Context, p *inventory.Project) (given []WarmedFolder, refusals []text.Raw, err error) {
+func (d donors) give(ctx context.Context, p *donor.Project) (given []WarmedFolder, refusals []text.Raw, err error) {
 	to := reclaim.Warming{Repo: d.repo, Worktree: d.worktree, Project: p}
 	refusals = []text.Raw{}
 	for _, checkout := range d.checkouts {
@@ -79,7 +81,7 @@ func (d donors) give(ctx context.Context, p *inventory.Project) (given []WarmedF
 		if endsTheSearch(ctx, err) {
 			return given, refusals, err
 		}
-		if !errors.Is(err, inventory.ErrNotInstalled) {
+		if !errors.Is(err, donor.ErrNotInstalled) {
 			refusals = append(refusals, text.Raw(fmt.Sprintf("%s: %v", text.Tilde(checkout), err)))
 		}
 	}
@@ -113,8 +115,8 @@ func endsTheSearch(ctx context.Context, err error) bool {
 		errors.Is(err, reclaim.ErrInstalled) || errors.Is(err, reclaim.ErrGone)
 }
 
-func warmedFolders(folders []reclaim.Given, from text.Raw, archiveID *string) []WarmedFolder {
-	return lists.Map(folders, func(given reclaim.Given) WarmedFolder {
+func warmedFolders(folders []reclaim.Installed, from text.Raw, archiveID *string) []WarmedFolder {
+	return lists.Map(folders, func(given reclaim.Installed) WarmedFolder {
 		return WarmedFolder{
 			Path:    text.Raw(given.Path),
 			Method:  given.Method,

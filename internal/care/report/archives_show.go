@@ -44,7 +44,7 @@ type OnlyCopy struct {
 // onlyCopyOf adds what has become an only copy since the archive was written.
 func onlyCopyOf(d catalog.Dated) *OnlyCopy {
 	written := d.OnlyCopy
-	if d.IsTrim() && d.SoleCopy {
+	if d.IsTrim() && d.IsOnlyCopy {
 		written = &archive.OnlyCopy{}
 		for _, folder := range d.Dependencies {
 			if folder.OnlyCopy != "" {
@@ -52,7 +52,7 @@ func onlyCopyOf(d catalog.Dated) *OnlyCopy {
 			}
 		}
 	}
-	if written == nil || !d.Life.SoleCopy {
+	if written == nil || !d.Life.IsOnlyCopy {
 		return nil
 	}
 	files := append([]text.Raw{}, written.Files...)
@@ -79,7 +79,7 @@ func (s *Service) ShowArchive(ctx context.Context, request ShowArchiveRequest) (
 		return nil, err
 	}
 	d := s.archives.WithExpiry(ctx, []*archive.Archive{found})[0]
-	files, err := d.Holdings(ctx, d.Repo)
+	files, err := d.ChangedFiles(ctx, d.Repo)
 	if err != nil {
 		return nil, err
 	}

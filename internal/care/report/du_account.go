@@ -8,6 +8,7 @@ import (
 
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/policy"
 	"worktree-care/internal/reclaim"
@@ -85,7 +86,7 @@ func (s *Service) account(ctx context.Context, sc scope.Scope, assessed []reclai
 			return "git -C " + text.ShellPath(path) + " gc"
 		})
 		account.Uncovered = c.piles(ctx, uncovered, func(path string) string {
-			return "git -C " + text.ShellPath(git.PathOf(inventory.GitDirAt(path))) + " worktree-care du"
+			return "git -C " + text.ShellPath(git.PathOf(search.GitDirAt(path))) + " worktree-care du"
 		})
 	}
 	account.Caches = lists.Map(caches, func(cache inventory.PackageCache) Cache {
@@ -135,7 +136,7 @@ func (c accountant) strays(ctx context.Context, found []inventory.Stray) []Stray
 	for i, w := range (inventory.Scanner{Dirs: c.s.run.Dirs}).ScanStrays(ctx, found) {
 		a := c.s.planner.Assess(ctx, w, nil, policy.Pass)
 		var steps remedyWriter
-		steps.add(a, a.Rules().HoldOf(w.Facts, a.Verdict), text.ShellPath(w.Path))
+		steps.add(a, a.Rules().ObstructionOf(w.Facts, a.Verdict), text.ShellPath(w.Path))
 		detail := found[i].Detail()
 		if guard, blocked := policy.Blocker(policy.Removing, policy.Forced, w.Facts); blocked {
 			detail += "; " + guard.Detail

@@ -23,7 +23,7 @@ type LastingArchive struct {
 
 func (s *Service) lastingArchives(ctx context.Context, archives []*archive.Archive) []*archive.Archive {
 	lasting := lists.Filter(s.archives.WithExpiry(ctx, archives), func(d catalog.Dated) bool {
-		return d.Life.SoleCopy && d.Life.At.IsZero() && !d.Needed
+		return d.Life.IsOnlyCopy && d.Life.At.IsZero() && !d.Needed
 	})
 	return lists.Map(lasting, func(d catalog.Dated) *archive.Archive { return d.Archive })
 }

@@ -65,7 +65,7 @@ type remedyWriter struct {
 }
 
 // add takes the word of the shell that names the worktree.
-func (r *remedyWriter) add(a reclaim.Assessment, hold policy.Hold, word string) {
+func (r *remedyWriter) add(a reclaim.Assessment, hold policy.Obstruction, word string) {
 	w := a.Worktree
 	for _, blocker := range hold.First {
 		hint := cmp.Or(blocker.Next, blocker.Detail)
@@ -149,7 +149,7 @@ func blockedOf(
 		if a.Verdict.Action == policy.Remove {
 			continue
 		}
-		hold := a.Rules().HoldOf(a.Worktree.Facts, a.Verdict)
+		hold := a.Rules().ObstructionOf(a.Worktree.Facts, a.Verdict)
 		if byCause[hold.Cause] == nil {
 			byCause[hold.Cause] = &Blocked{Cause: hold.Cause, Title: cmp.Or(causeTitles[hold.Cause], string(hold.Cause))}
 			remedies[hold.Cause] = &remedyWriter{all: sc.NeedsAllFlag()}

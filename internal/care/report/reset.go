@@ -14,6 +14,7 @@ import (
 	"worktree-care/internal/reclaim"
 	"worktree-care/internal/scope"
 	"worktree-care/internal/text"
+	"worktree-care/internal/trimnote"
 )
 
 // An agent that is given a name again may start that branch anew, whatever a removal had left on it.
@@ -35,7 +36,7 @@ const reflogLife = 30 * 24 * time.Hour
 func (s *Service) resetBranches(ctx context.Context, sc scope.Scope, listed []reclaim.Assessment) []ResetBranch {
 	// Git is asked only once there is an archive.
 	branches := sync.OnceValue(func() map[string]bool { return branchNamesIn(ctx, sc, listed) })
-	all := s.archives.Headers(ctx, ".", s.scopes.SettingsOf(ctx, sc), func(o archive.Outline) bool { return branches()[o.Branch] })
+	all := s.archives.Headers(ctx, ".", s.scopes.SettingsOf(ctx, sc), func(o archive.Header) bool { return branches()[o.Branch] })
 	found := []ResetBranch{}
 	for _, g := range sc.Groups {
 		ours := lists.Filter(all.Archives, func(a *archive.Archive) bool { return string(a.GitDir) == g.Repo.GitDir })
@@ -72,14 +73,14 @@ func branchNamesIn(ctx context.Context, sc scope.Scope, listed []reclaim.Assessm
 
 // resetSinceArchived finds the archives of unpushed commits that their branch has lost.
 func (s *Service) resetSinceArchived(
-	ctx context.Context, g inventory.Group, sketches []*archive.Archive,
+	ctx context.Context, g inventory.Group, headers []*archive.Archive,
 ) []ResetBranch {
 	var found []ResetBranch
-	for _, sketch := range leftBehind(ctx, g, sketches) {
-		if slices.ContainsFunc(found, func(r ResetBranch) bool { return string(r.Head) == string(sketch.Head) }) {
+	for _, header := range leftBehind(ctx, g, headers) {
+		if slices.ContainsFunc(found, func(r ResetBranch) bool { return string(r.Head) == string(header.Head) }) {
 			continue
 		}
-		for _, a := range s.archives.ReadWhole(ctx, ".", nil, sketch) {
+		for _, a := range s.archives.ReadWhole(ctx, ".", nil, header) {
 			hadUnpushed := a.OnlyCopy == nil || a.OnlyCopy.Commits // format 1 does not say
 			reset, lost := lostCommits(ctx, g.Repo, string(a.Branch), a.Head)
 			if !hadUnpushed || !lost {
@@ -97,13 +98,13 @@ func (s *Service) resetSinceArchived(
 }
 
 // leftBehind returns the sole copies whose branch is there, and has dropped their commit without carrying it on.
-func leftBehind(ctx context.Context, g inventory.Group, sketches []*archive.Archive) []*archive.Archive {
-	sketches = lists.Filter(sketches, func(a *archive.Archive) bool { return a.SoleCopy })
-	if len(sketches) == 0 {
+func leftBehind(ctx context.Context, g inventory.Group, headers []*archive.Archive) []*archive.Archive {
+	headers = lists.Filter(headers, func(a *archive.Archive) bool { return a.IsOnlyCopy })
+	if len(headers) == 0 {
 		return nil
 	}
 	branches, _ := g.Repo.Refs(ctx, git.BranchPrefix)
-	moved := lists.Filter(sketches, func(a *archive.Archive) bool {
+	moved := lists.Filter(headers, func(a *archive.Archive) bool {
 		tip, exists := branches[git.BranchPrefix+string(a.Branch)]
 		return exists && tip.Commit != a.Head
 	})
@@ -114,7 +115,7 @@ func leftBehind(ctx context.Context, g inventory.Group, sketches []*archive.Arch
 	unreached, _ := g.Repo.CommitIDs(ctx, git.Range{From: heads, NotNamed: true})
 	var restored []string
 	for _, w := range g.Worktrees {
-		restored = append(restored, inventory.RestoredFrom(w.Admin)...)
+		restored = append(restored, trimnote.RestoredFrom(w.Admin)...)
 	}
 	return lists.Filter(moved, func(a *archive.Archive) bool {
 		if !slices.Contains(unreached, a.Head) || slices.Contains(restored, a.ID) {
@@ -145,7 +146,7 @@ func wasCarriedOn(log []git.LogEntry, commit git.OID) bool {
 func startsAnew(entry git.LogEntry) bool { return strings.HasPrefix(entry.Message, "branch: Reset to") }
 
 // resetForSession finds what no archive holds: the commits that the branch of an agent's worktree lately lost.
-func resetForSession(ctx context.Context, w *inventory.Worktree, sketches []*archive.Archive) []ResetBranch {
+func resetForSession(ctx context.Context, w *inventory.Worktree, headers []*archive.Archive) []ResetBranch {
 	if len(w.Sessions) == 0 || w.Head.Branch == "" {
 		return nil
 	}
@@ -156,7 +157,7 @@ func resetForSession(ctx context.Context, w *inventory.Worktree, sketches []*arc
 		if !startsAnew(log[i]) || time.Since(log[i].Time) > reflogLife {
 			continue
 		}
-		if slices.ContainsFunc(sketches, func(a *archive.Archive) bool { return a.Head == before }) {
+		if slices.ContainsFunc(headers, func(a *archive.Archive) bool { return a.Head == before }) {
 			continue
 		}
 		if reset, lost := lostCommits(ctx, w.Repo, w.Head.Branch, before); lost {

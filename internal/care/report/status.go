@@ -9,6 +9,7 @@ import (
 	"worktree-care/internal/document"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/merged"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/lookup"
 	"worktree-care/internal/plan"
@@ -63,7 +64,7 @@ func (s *Service) Status(ctx context.Context, request lookup.Named) (*StatusResp
 	response := &StatusResponse{
 		Worktree:       document.WorktreeOf(a, nil),
 		LocalPaths:     w.LocalPaths,
-		Bases:          lists.Map(w.Branches.Bases, func(base inventory.Base) string { return base.Name }),
+		Bases:          lists.Map(w.Branches.Bases, func(base merged.Base) string { return base.Name }),
 		ActivitySource: w.ActivitySource,
 		BuildFolders:   w.AllBuildFolders(),
 		Disk:           s.diskOf(w.Disk, w.Settings),

@@ -12,6 +12,7 @@ import (
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/git"
 	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/plan"
@@ -43,7 +44,7 @@ func (s *Service) findUncovered(ctx context.Context, sc scope.Scope) *Uncovered 
 	defer s.run.Observer.Busy("Searching", home)()
 	searching, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
-	sightings, complete := inventory.Search(searching, append([]string{home}, agent.WorktreeFolders(s.run.Dirs)...))
+	sightings, complete := search.ByLevel(searching, append([]string{home}, agent.WorktreeFolders(s.run.Dirs)...))
 
 	reading, cancel := context.WithTimeout(ctx, readingTime)
 	defer cancel()
@@ -76,7 +77,7 @@ func (s *Service) findUncovered(ctx context.Context, sc scope.Scope) *Uncovered 
 }
 
 // openUncovered opens the repositories that have linked worktrees and are out of the scope.
-func (s *Service) openUncovered(ctx context.Context, sc scope.Scope, sightings []inventory.Sighting) []inventory.Group {
+func (s *Service) openUncovered(ctx context.Context, sc scope.Scope, sightings []search.Sighting) []inventory.Group {
 	var gitDirs []string
 	for _, sighting := range sightings {
 		isIt := func(g inventory.Group) bool { return pathname.Same(g.Repo.GitDir, sighting.GitDir) }
@@ -97,8 +98,8 @@ func (s *Service) openUncovered(ctx context.Context, sc scope.Scope, sightings [
 
 // rootFor returns the folder at the top of the home that has the repository, such as ~/code. For one that was
 // only found through a worktree, it is the repository itself.
-func rootFor(repo *inventory.Repository, home string, sightings []inventory.Sighting) string {
-	seenItself := slices.ContainsFunc(sightings, func(seen inventory.Sighting) bool { return seen.Dir == repo.Path })
+func rootFor(repo *inventory.Repository, home string, sightings []search.Sighting) string {
+	seenItself := slices.ContainsFunc(sightings, func(seen search.Sighting) bool { return seen.Dir == repo.Path })
 	beneath, inHome := strings.CutPrefix(repo.Path, home+"/")
 	if !seenItself || !inHome || strings.HasPrefix(beneath, ".") {
 		return repo.Path

@@ -1,4 +1,4 @@
-package inventory
+package merged
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 	"worktree-care/internal/proc"
 )
 
@@ -14,9 +15,9 @@ type Landing string
 
 // The ways to land.
 const (
-	Merged   Landing = "merged"
-	Rebased  Landing = "rebased"
-	Squashed Landing = "squashed"
+	ByMerge  Landing = "merged"
+	ByRebase Landing = "rebased"
+	BySquash Landing = "squashed"
 )
 
 // MergeStatus is where a commit stands against the bases and the remotes.
@@ -29,7 +30,7 @@ type MergeStatus struct {
 	Reverts []git.Revert
 	// BundleSize is about what its own commits would take in an archive. Only Scan sets it.
 	BundleSize int64
-	unsure     bool // the search for a squash could not be completed
+	Unsure     bool // the search for a squash could not be completed
 }
 
 // topic is the commits of a head that are in no base.
@@ -39,34 +40,34 @@ type topic struct {
 	forks   []git.OID // where it leaves the bases
 }
 
-// mergeResults has, by head, its status or why that is unknown.
-type mergeResults struct {
-	statuses map[git.OID]MergeStatus
-	failures map[git.OID]error
+// Results has, by head, its status or why that is unknown.
+type Results struct {
+	Statuses map[git.OID]MergeStatus
+	Failures map[git.OID]error
 }
 
-// mergeStatuses asks git about all heads at once. If git fails, it asks about each alone, so that
+// Statuses asks git about all heads at once. If git fails, it asks about each alone, so that
 // one damaged commit does not hide the others.
-func (r *Repository) mergeStatuses(ctx context.Context, b Branches, heads []git.OID) mergeResults {
+func (r Comparer) Statuses(ctx context.Context, b Branches, heads []git.OID) Results {
 	statuses, err := r.compareWithBases(ctx, b, heads)
 	if err == nil {
-		return mergeResults{statuses: statuses}
+		return Results{Statuses: statuses}
 	}
 	_, gitFailed := errors.AsType[*proc.ExitError](err) // and did not time out, which it would do again
-	results := mergeResults{statuses: map[git.OID]MergeStatus{}, failures: map[git.OID]error{}}
+	results := Results{Statuses: map[git.OID]MergeStatus{}, Failures: map[git.OID]error{}}
 	for _, head := range heads {
 		if !gitFailed || len(heads) == 1 {
-			results.failures[head] = err
+			results.Failures[head] = err
 			continue
 		}
 		alone, err := r.compareWithBases(ctx, b, []git.OID{head})
-		results.statuses[head] = alone[head]
-		results.failures[head] = err
+		results.Statuses[head] = alone[head]
+		results.Failures[head] = err
 	}
 	return results
 }
 
-func (r *Repository) compareWithBases(
+func (r Comparer) compareWithBases(
 	ctx context.Context, b Branches, heads []git.OID,
 ) (map[git.OID]MergeStatus, error) {
 	tips := b.Tips(AnyBase)
@@ -94,7 +95,7 @@ func (r *Repository) compareWithBases(
 	if err != nil {
 		return nil, err
 	}
-	isUnpushed := setOf(unpushed)
+	isUnpushed := lists.Set(unpushed)
 	var topics []topic
 	for _, head := range ahead {
 		t := topicOf(graph, head)
@@ -118,14 +119,14 @@ func (r *Repository) compareWithBases(
 			s.Landed = l.how
 			s.Into = b.nameOf(l.base)
 		}
-		s.unsure = err != nil
+		s.Unsure = err != nil
 		found[t.head.ID] = s
 	}
 	return found, ctx.Err()
 }
 
 // statusesOfMerged is for heads that some base contains.
-func (r *Repository) statusesOfMerged(
+func (r Comparer) statusesOfMerged(
 	ctx context.Context, b Branches, heads []git.OID,
 ) (map[git.OID]MergeStatus, error) {
 	found := map[git.OID]MergeStatus{}
@@ -142,7 +143,7 @@ func (r *Repository) statusesOfMerged(
 	if err != nil {
 		return nil, err
 	}
-	onMainline := setOf(mainline)
+	onMainline := lists.Set(mainline)
 	reverts, err := r.Reverts(ctx, line)
 	if err != nil {
 		return nil, err
@@ -155,9 +156,9 @@ func (r *Repository) statusesOfMerged(
 				return nil, err
 			}
 		}
-		lacks := setOf(lacking)
+		lacks := lists.Set(lacking)
 		for _, head := range heads {
-			found[head] = MergeStatus{Landed: Merged, Into: b.nameOf(tip), Mainline: onMainline[head], Reverts: reverts}
+			found[head] = MergeStatus{Landed: ByMerge, Into: b.nameOf(tip), Mainline: onMainline[head], Reverts: reverts}
 		}
 		heads = slices.DeleteFunc(heads, func(head git.OID) bool { return !lacks[head] })
 	}
@@ -185,25 +186,17 @@ func topicOf(graph map[git.OID]git.Commit, head git.OID) topic {
 	return t
 }
 
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
 // Landed returns those of the heads whose work a base has, by a merge, a rebase or a squash. In doubt, it has not.
-func (r *Repository) Landed(ctx context.Context, heads []git.OID) map[git.OID]bool {
+func (r Comparer) Landed(ctx context.Context, heads []git.OID) map[git.OID]bool {
 	landed := map[git.OID]bool{}
 	if len(heads) == 0 {
 		return landed
 	}
-	branches, err := r.Branches(ctx)
+	branches, err := r.ReadBranches(ctx)
 	if err != nil {
 		return landed
 	}
-	for head, status := range r.mergeStatuses(ctx, branches, slices.Compact(slices.Sorted(slices.Values(heads)))).statuses {
+	for head, status := range r.Statuses(ctx, branches, slices.Compact(slices.Sorted(slices.Values(heads)))).Statuses {
 		landed[head] = status.Landed != ""
 	}
 	return landed

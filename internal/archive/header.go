@@ -10,35 +10,35 @@ import (
 	"worktree-care/internal/text"
 )
 
-// Outline is what the index keeps of a manifest: whose the archive is.
-// A change to its fields needs one in outlineTable, and a new version in the name of the index's file.
-type Outline struct {
+// Header is what the index keeps of a manifest: whose the archive is.
+// A change to its fields needs a new version in the name of the index's file.
+type Header struct {
 	ID                   string
 	CreatedNanos         int64
 	GitDir, Path, Branch string
 	Head                 string
-	SoleCopy             bool // when it was written
+	IsOnlyCopy           bool // when it was written
 	SessionIDs           []string
 }
 
 // Created is when the archive was written.
-func (o Outline) Created() time.Time { return time.Unix(0, o.CreatedNanos).UTC() }
+func (o Header) Created() time.Time { return time.Unix(0, o.CreatedNanos).UTC() }
 
-func outlineOf(a *Archive) Outline {
-	return Outline{
+func headerOfArchive(a *Archive) Header {
+	return Header{
 		ID:           a.ID,
 		CreatedNanos: a.Created.UnixNano(),
 		GitDir:       string(a.GitDir),
 		Path:         string(a.Path),
 		Branch:       string(a.Branch),
 		Head:         string(a.Head),
-		SoleCopy:     a.SoleCopy,
+		IsOnlyCopy:   a.IsOnlyCopy,
 		SessionIDs:   a.sessionIDs(),
 	}
 }
 
-// sketch is an Archive with only the outline's fields. It has no Dir, so nothing can be read or deleted through it.
-func (o Outline) sketch() *Archive {
+// asArchive is an Archive with only the header's fields. It has no Dir, so nothing can be read or deleted through it.
+func (o Header) asArchive() *Archive {
 	return &Archive{Manifest: Manifest{
 		ID:         o.ID,
 		Created:    o.Created(),
@@ -47,18 +47,18 @@ func (o Outline) sketch() *Archive {
 		Path:       text.Raw(o.Path),
 		Branch:     text.Raw(o.Branch),
 		Head:       git.OID(o.Head),
-		SoleCopy:   o.SoleCopy,
+		IsOnlyCopy: o.IsOnlyCopy,
 	}}
 }
 
-// Sketches lists the wanted archives under each root from a cached index, and so opens no manifest that it
-// has seen before. They have only the fields of an Outline, and serve to choose which to read with ListIDs.
-func Sketches(dirs state.Dirs, roots []string, wanted func(Outline) bool) Catalog {
+// ListHeaders lists the wanted archives under each root from a cached index, and so opens no manifest that it
+// has seen before. They have only the fields of a header, and serve to choose which to read with ListIDs.
+func ListHeaders(dirs state.Dirs, roots []string, wanted func(Header) bool) Catalog {
 	var c Catalog
 	for _, root := range roots {
-		for outline := range indexOf(dirs, root).Outlines.all() {
-			if wanted(outline) {
-				c.Archives = append(c.Archives, outline.sketch())
+		for _, header := range indexOf(dirs, root).Headers {
+			if wanted(header) {
+				c.Archives = append(c.Archives, header.asArchive())
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package inventory
+package merged
 
 import (
 	"context"
@@ -22,7 +22,7 @@ type Taken struct {
 
 // TakenBy adds to what is known the work that a target has of head, by a squash or a rebase made anywhere.
 // It returns what it found even when the search failed.
-func (r *Repository) TakenBy(ctx context.Context, target, head git.OID, known Taken) (Taken, error) {
+func (r Comparer) TakenBy(ctx context.Context, target, head git.OID, known Taken) (Taken, error) {
 	err := folder.WithTemp(ctx, func(dir string) error {
 		scratch, err := r.Scratch(dir)
 		if err != nil {
@@ -71,7 +71,7 @@ func (s search) nextLandedOf(ctx context.Context, head git.OID, isFirst bool) (g
 	// Squashes are taken in their order. By its patch alone, a later commit that undoes part of one could pass for another.
 	newestFirst := slices.Clone(topics)
 	slices.Reverse(newestFirst)
-	found, err := s.firstStanding(ctx, slices.Concat(s.landedAs(Rebased, newestFirst), s.landedAs(Squashed, topics)))
+	found, err := s.firstStanding(ctx, slices.Concat(s.landedAs(ByRebase, newestFirst), s.landedAs(BySquash, topics)))
 	if found != "" || err != nil {
 		return found, err
 	}
@@ -84,7 +84,7 @@ func (s search) nextLandedOf(ctx context.Context, head git.OID, isFirst bool) (g
 			return "", err
 		}
 	}
-	return s.firstStanding(ctx, s.landedAs(Squashed, newestFirst))
+	return s.firstStanding(ctx, s.landedAs(BySquash, newestFirst))
 }
 
 // byMergingEarlier finds a squash that held more than the topic, and that the tip has changed since. It tries the
@@ -107,7 +107,7 @@ func (s search) byMergingEarlier(ctx context.Context, newestFirst []topic) error
 }
 
 // HasUndone reports whether nothing of a change is left in a commit. In doubt, something is.
-func (r *Repository) HasUndone(ctx context.Context, commit git.OID, change git.Span) (undone bool) {
+func (r Comparer) HasUndone(ctx context.Context, commit git.OID, change git.Span) (undone bool) {
 	_ = folder.WithTemp(ctx, func(dir string) error {
 		scratch, err := r.Scratch(dir)
 		if err != nil {

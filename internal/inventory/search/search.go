@@ -1,4 +1,4 @@
-package inventory
+package search
 
 import (
 	"context"
@@ -13,9 +13,9 @@ type Sighting struct {
 	GitDir string // the shared one
 }
 
-// Search is Discover for folders that nobody has named, and that may be huge or hang. It takes the shallowest
+// ByLevel is Discover for folders that nobody has named, and that may be huge or hang. It takes the shallowest
 // folders first, and returns what it has once ctx ends.
-func Search(ctx context.Context, roots []string) (sightings []Sighting, complete bool) {
+func ByLevel(ctx context.Context, roots []string) (sightings []Sighting, complete bool) {
 	found := make(chan Sighting)
 	go func() {
 		defer close(found)
@@ -35,7 +35,7 @@ func Search(ctx context.Context, roots []string) (sightings []Sighting, complete
 }
 
 func searchByLevel(ctx context.Context, level []string, found chan<- Sighting) {
-	for depth := 0; depth <= searchDepth; depth++ {
+	for depth := 0; depth <= Depth; depth++ {
 		var next []string
 		for _, dir := range level {
 			if ctx.Err() != nil {
@@ -49,7 +49,7 @@ func searchByLevel(ctx context.Context, level []string, found chan<- Sighting) {
 					return
 				}
 			}
-			if depth == 0 || (depth < searchDepth && gitDir == "" && !belongsToPrograms(dir, depth)) {
+			if depth == 0 || (depth < Depth && gitDir == "" && !belongsToPrograms(dir, depth)) {
 				next = append(next, subfoldersOf(dir)...)
 			}
 		}

@@ -1,11 +1,11 @@
-package inventory_test
+package search_test
 
 import (
 	"context"
 	"os/exec"
 	"testing"
 
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 )
 
 func TestASearchEndsWithItsTime(t *testing.T) {
@@ -15,12 +15,12 @@ func TestASearchEndsWithItsTime(t *testing.T) {
 	if err := create.Run(); err != nil {
 		t.Fatal(err)
 	}
-	if found, complete := inventory.Search(t.Context(), []string{home}); len(found) != 1 || !complete {
+	if found, complete := search.ByLevel(t.Context(), []string{home}); len(found) != 1 || !complete {
 		t.Errorf("with time: found %v, complete %t", found, complete)
 	}
 	over, cancel := context.WithCancel(t.Context())
 	cancel()
-	if found, complete := inventory.Search(over, []string{home}); len(found) != 0 || complete {
+	if found, complete := search.ByLevel(over, []string{home}); len(found) != 0 || complete {
 		t.Errorf("with no time: found %v, complete %t", found, complete)
 	}
 }

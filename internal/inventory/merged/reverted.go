@@ -1,4 +1,4 @@
-package inventory
+package merged
 
 import (
 	"context"
@@ -77,8 +77,8 @@ func (s search) lacking(ctx context.Context, commit git.OID, changes []git.Span)
 	return lacked, err
 }
 
-// revertsAny reports whether a base has reverted one of the commits. A revert among them is the work's own.
-func revertsAny(reverts []git.Revert, commits []git.OID) bool {
+// RevertsAny reports whether a base has reverted one of the commits. A revert among them is the work's own.
+func RevertsAny(reverts []git.Revert, commits []git.OID) bool {
 	return slices.ContainsFunc(reverts, func(r git.Revert) bool {
 		return slices.Contains(commits, r.Undone) && !slices.Contains(commits, r.By)
 	})

@@ -1,4 +1,5 @@
-package inventory
+// Package donor reads what npm and yarn have installed, and tells whether another checkout could use it as it is.
+package donor
 
 import (
 	"encoding/json"
@@ -18,10 +19,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"worktree-care/internal/fileio"
+	"worktree-care/internal/inventory/known"
 )
 
 const (
-	nodeModules  = "node_modules"
 	manifestName = "package.json"
 	yarnLock     = "yarn.lock"
 )
@@ -95,7 +96,7 @@ func (p *Project) readInput(rel string) ([]byte, error) {
 	if !fileio.Exists(p.path(rel)) {
 		return nil, nil
 	}
-	data, err := fileio.ReadFile(p.path(rel), maxInput)
+	data, err := fileio.ReadFile(p.path(rel), MaxInput)
 	p.inputs[rel] = digestOfInput(rel, data)
 	return data, err
 }
@@ -144,7 +145,7 @@ func (p *Project) findMembers(manifest packageManifest) {
 	for _, pattern := range workspaces.Packages {
 		// A pattern that is bad, or that leads outside, matches nothing.
 		_ = doublestar.GlobWalk(os.DirFS(p.path(".")), path.Clean(pattern), func(rel string, e fs.DirEntry) error {
-			if e.IsDir() && e.Name() == nodeModules {
+			if e.IsDir() && e.Name() == known.NodeModules {
 				return doublestar.SkipDir
 			}
 			candidates = append(candidates, rel)
@@ -153,7 +154,7 @@ func (p *Project) findMembers(manifest packageManifest) {
 	}
 	for _, rel := range candidates {
 		isInside := rel != "" && path.Clean(rel) != "." && filepath.IsLocal(path.Join(p.Dir, rel))
-		if isInside && !isInNodeModules(rel) && fileio.Exists(p.path(rel+"/"+manifestName)) {
+		if isInside && !IsInNodeModules(rel) && fileio.Exists(p.path(rel+"/"+manifestName)) {
 			p.members = append(p.members, rel)
 		}
 	}
@@ -161,7 +162,9 @@ func (p *Project) findMembers(manifest packageManifest) {
 	p.members = slices.Compact(p.members)
 }
 
-func isInNodeModules(rel string) bool { return strings.Contains("/"+rel+"/", "/"+nodeModules+"/") }
+func IsInNodeModules(rel string) bool {
+	return strings.Contains("/"+rel+"/", "/"+known.NodeModules+"/")
+}
 
 // readPatches adds the files of patch-package and of `yarn patch`.
 func (p *Project) readPatches(manifest packageManifest) error {
@@ -180,7 +183,7 @@ func (p *Project) readPatches(manifest packageManifest) error {
 			continue
 		}
 		err := fs.WalkDir(os.DirFS(p.path(dir)), ".", func(rel string, e fs.DirEntry, err error) error {
-			if err != nil || IsDesktopLitter(e.Name()) {
+			if err != nil || known.IsDesktopLitter(e.Name()) {
 				return err
 			}
 			p.hasScripts = true
@@ -201,13 +204,13 @@ func (p *Project) readPatches(manifest packageManifest) error {
 }
 
 // TopFolder is the node_modules beside the lock file, relative to the checkout.
-func (p *Project) TopFolder() string { return path.Join(p.Dir, nodeModules) }
+func (p *Project) TopFolder() string { return path.Join(p.Dir, known.NodeModules) }
 
 // Folders lists where an install may make folders, relative to the checkout. The TopFolder is last.
 func (p *Project) Folders() []string {
 	var folders []string
 	for _, member := range p.members {
-		folders = append(folders, path.Join(p.Dir, member, nodeModules))
+		folders = append(folders, path.Join(p.Dir, member, known.NodeModules))
 	}
 	return append(folders, p.TopFolder())
 }

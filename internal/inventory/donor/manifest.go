@@ -1,4 +1,4 @@
-package inventory
+package donor
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package inventory
+package donor
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 )
 
 // npmPackage is an entry of npm's lock file or of its stamp, which have one format.
@@ -80,7 +81,7 @@ var errOtherPlatform = errors.New("it was installed for another platform")
 
 // checkStamp compares what the installer says that it did with what a plain install here would do.
 func (p *Project) checkStamp(name string, folders map[string]*folder.Node) error {
-	data, err := fileio.ReadFile(p.path(nodeModules+"/"+name), maxInput)
+	data, err := fileio.ReadFile(p.path(known.NodeModules+"/"+name), MaxInput)
 	if err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (p *Project) checkNpmPackages(installed map[string]npmPackage, folders map[
 		have := installed[rel]
 		want, isLocked := p.locked[rel]
 		switch {
-		case !isInNodeModules(rel):
+		case !IsInNodeModules(rel):
 		case !have.OS.admits(runtime.GOOS) || !have.CPU.admits(nodeCPU()):
 			return errOtherPlatform
 		case p.locked != nil && (!isLocked || have.Version != want.Version):
@@ -107,7 +108,7 @@ func (p *Project) checkNpmPackages(installed map[string]npmPackage, folders map[
 		}
 	}
 	for _, rel := range slices.Sorted(maps.Keys(p.locked)) {
-		if _, isInstalled := installed[rel]; !isInstalled && isInNodeModules(rel) && p.locked[rel].isRequired() {
+		if _, isInstalled := installed[rel]; !isInstalled && IsInNodeModules(rel) && p.locked[rel].isRequired() {
 			return fmt.Errorf("it lacks %s", rel)
 		}
 	}

@@ -8,19 +8,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// sealedFiles is the size of a Seal's sample.
-const sealedFiles = 256
+// stampedFiles is the size of a TreeStamp's sample.
+const stampedFiles = 256
 
-// Seal tells, for a fraction of a walk, whether some trees seem to be as a walk saw them. It covers every
+// TreeStamp tells, for a fraction of a walk, whether some trees seem to be as a walk saw them. It covers every
 // folder, whose times move when an entry comes or goes, and a sample of the files, whose links come and go
 // with no sign in any folder. So it misses a write into a file that is not in the sample.
-type Seal struct {
+type TreeStamp struct {
 	Paths []byte // relative, each ended by a zero byte, and compressed
 	Sum   uint64 // of the entries at those paths
 }
 
-// SealOf seals the trees at some paths beneath n.
-func (n *Node) SealOf(trees []string) Seal {
+// StampOf stamps the trees at some paths beneath n.
+func (n *Node) StampOf(trees []string) TreeStamp {
 	var paths []byte
 	sum := newEntrySum()
 	add := func(rel string, entry *Node) {
@@ -28,7 +28,7 @@ func (n *Node) SealOf(trees []string) Seal {
 		paths = append(paths, 0)
 		sum.add(entry)
 	}
-	files := Sampler{Most: sealedFiles}
+	files := Sampler{Most: stampedFiles}
 	for _, tree := range trees {
 		n.Find(tree).EachIn(Parent(tree), func(dir string, entry *Node) {
 			if entry.IsDir() {
@@ -41,11 +41,11 @@ func (n *Node) SealOf(trees []string) Seal {
 	for _, file := range files.Sample() {
 		add(file.Path, file.Node)
 	}
-	return Seal{Paths: s2.Encode(nil, paths), Sum: sum.digest.Sum64()}
+	return TreeStamp{Paths: s2.Encode(nil, paths), Sum: sum.digest.Sum64()}
 }
 
-// IsUnbroken reports whether the sealed entries beneath root are all as they were.
-func (s Seal) IsUnbroken(root string) bool {
+// Matches reports whether the stamped entries beneath root are all as they were.
+func (s TreeStamp) Matches(root string) bool {
 	paths, err := s2.Decode(nil, s.Paths)
 	if err != nil {
 		return false

@@ -1,4 +1,4 @@
-package inventory
+package donor
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 )
 
 // Install is the dependency folders of a project in one checkout, which another can use as they are.
@@ -22,11 +23,11 @@ type Install struct {
 
 // InstallIn returns the install of another checkout that would serve the project, or else why there is none.
 func (p *Project) InstallIn(ctx context.Context, checkout string) (*Install, error) {
-	if isVacant(filepath.Join(checkout, p.TopFolder())) {
+	if known.IsVacant(filepath.Join(checkout, p.TopFolder())) {
 		return nil, ErrNotInstalled
 	}
 	for _, rel := range slices.Sorted(maps.Keys(p.inputs)) { // which is quicker than reading the whole project
-		data, err := fileio.ReadFile(filepath.Join(checkout, p.Dir, rel), maxInput)
+		data, err := fileio.ReadFile(filepath.Join(checkout, p.Dir, rel), MaxInput)
 		if err != nil || digestOfInput(rel, data) != p.inputs[rel] {
 			return nil, fmt.Errorf("its %s differs", filepath.Join(p.Dir, rel))
 		}
@@ -42,7 +43,7 @@ func (p *Project) InstallIn(ctx context.Context, checkout string) (*Install, err
 	if err != nil {
 		return nil, err
 	}
-	return install, theirs.checkInstall(install.Folders)
+	return install, theirs.CheckInstall(install.Folders)
 }
 
 func (p *Project) readInstall(ctx context.Context) (*Install, error) {
@@ -72,7 +73,7 @@ func (i *Install) walk(ctx context.Context, rel string) (tree *folder.Node, cach
 	}
 	var packages []folder.Node
 	for _, child := range tree.Children {
-		if IsToolCache(child.Name) {
+		if known.IsToolCache(child.Name) {
 			caches = append(caches, rel+"/"+child.Name)
 		} else {
 			packages = append(packages, child)

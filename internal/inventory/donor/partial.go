@@ -1,4 +1,4 @@
-package inventory
+package donor
 
 import (
 	"bytes"
@@ -15,6 +15,7 @@ import (
 
 	"worktree-care/internal/fileio"
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 )
 
 // The checks in this file find an install that is less than a plain one here would be.
@@ -57,12 +58,12 @@ func (p *Project) checkOptionalPackages(installed map[string]npmPackage) error {
 	for rel, locked := range p.locked {
 		_, isInstalled := installed[rel]
 		for name := range locked.OptionalDependencies {
-			wanted[nodeModules+"/"+name] = wanted[nodeModules+"/"+name] || isInstalled || !isInNodeModules(rel)
+			wanted[known.NodeModules+"/"+name] = wanted[known.NodeModules+"/"+name] || isInstalled || !IsInNodeModules(rel)
 		}
 	}
 	for _, rel := range slices.Sorted(maps.Keys(p.locked)) {
 		locked := p.locked[rel]
-		if _, isInstalled := installed[rel]; isInstalled || !isInNodeModules(rel) || !locked.suitsThisMachine(rel) {
+		if _, isInstalled := installed[rel]; isInstalled || !IsInNodeModules(rel) || !locked.suitsThisMachine(rel) {
 			continue
 		}
 		if (locked.isNative() && !locked.Peer) || (wanted[rel] && !hasSome) {
@@ -107,7 +108,7 @@ var ignoreScriptsPattern = regexp.MustCompile(`(?m)^\s*(--)?ignore-scripts[ =]+"
 // skipsScripts reports whether the project's own settings make a plain install run none.
 func (p *Project) skipsScripts() bool {
 	return slices.ContainsFunc([]string{".npmrc", ".yarnrc"}, func(name string) bool {
-		settings, _ := fileio.ReadFile(p.path(name), maxInput) // most projects have neither
+		settings, _ := fileio.ReadFile(p.path(name), MaxInput) // most projects have neither
 		return ignoreScriptsPattern.Match(settings)
 	})
 }
@@ -123,7 +124,7 @@ func (p *Project) checkAddonsBuilt(installed map[string]npmPackage, folders map[
 		if !have.HasInstallScript || len(have.OptionalDependencies) > 0 || dir.Child("binding.gyp") == nil {
 			continue
 		}
-		if dir.Child("build") == nil && !holdsAny(dir, patterns{"*.node"}) && !p.skipsScripts() {
+		if dir.Child("build") == nil && !known.HoldsAny(dir, known.Patterns{"*.node"}) && !p.skipsScripts() {
 			return fmt.Errorf("%w: %s is not built", errWithoutScripts, rel)
 		}
 	}
@@ -133,7 +134,7 @@ func (p *Project) checkAddonsBuilt(installed map[string]npmPackage, folders map[
 // checkPatched requires each line that a patch of patch-package adds.
 func (p *Project) checkPatched() error {
 	for _, rel := range p.patches {
-		patch, _ := fileio.ReadFile(p.path(rel), maxInput) // it has been read as an input
+		patch, _ := fileio.ReadFile(p.path(rel), MaxInput) // it has been read as an input
 		var content []byte
 		for line := range bytes.Lines(fileio.DecodeText(patch)) {
 			line = bytes.TrimSpace(line)
@@ -141,7 +142,7 @@ func (p *Project) checkPatched() error {
 			added, adds := bytes.CutPrefix(line, []byte("+"))
 			switch {
 			case isHeader: // a file that is not there may be in a member's folder
-				content, _ = fileio.ReadFile(p.path(strings.TrimPrefix(string(file), "b/")), maxInput)
+				content, _ = fileio.ReadFile(p.path(strings.TrimPrefix(string(file), "b/")), MaxInput)
 			case adds && content != nil && !bytes.Contains(content, added) && !p.skipsScripts():
 				return fmt.Errorf("%w: %s is not applied", errWithoutScripts, rel)
 			}

@@ -1,4 +1,4 @@
-package inventory
+package donor
 
 import (
 	"errors"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"worktree-care/internal/folder"
+	"worktree-care/internal/inventory/known"
 )
 
 // The files that npm, yarn 1 and later yarns write into the top folder when they have installed it.
@@ -25,13 +26,13 @@ const coarseTime = time.Second
 // ErrNotInstalled is for a checkout that lacks the dependency folders of a project.
 var ErrNotInstalled = errors.New("it is not installed")
 
-// checkInstall says why the project's folders, given by their paths, should not be copied to another checkout.
-func (p *Project) checkInstall(folders map[string]*folder.Node) error {
+// CheckInstall says why the project's folders, given by their paths, should not be copied to another checkout.
+func (p *Project) CheckInstall(folders map[string]*folder.Node) error {
 	top := folders[p.TopFolder()]
 	if top == nil {
 		return ErrNotInstalled
 	}
-	stamp := newestStamp(top)
+	stamp := NewestStamp(top)
 	if stamp == nil || top.Child(".modules.yaml") != nil {
 		return errors.New("neither npm nor yarn has finished an install there")
 	}
@@ -42,7 +43,7 @@ func (p *Project) checkInstall(folders map[string]*folder.Node) error {
 		lockSlack = coarseTime
 	}
 	if stamp.Name != npmStamp || p.hasScripts {
-		editSlack = installSlack
+		editSlack = InstallSlack
 	}
 	if p.Changed.After(stamp.ModTime().Add(lockSlack)) {
 		return errors.New("its install is older than its lock file or its patches")
@@ -65,7 +66,7 @@ func (p *Project) checkInstall(folders map[string]*folder.Node) error {
 // firstFileAfter returns the path of the first file that is newer than then and is no tool's cache, or "".
 func firstFileAfter(top string, dir *folder.Node, then time.Time) (found string) {
 	dir.Visit(top, func(rel string, n *folder.Node) bool {
-		if found != "" || n.Name == ".git" || IsToolCache(n.Name) || IsDesktopLitter(n.Name) {
+		if found != "" || n.Name == ".git" || known.IsToolCache(n.Name) || known.IsDesktopLitter(n.Name) {
 			return false
 		}
 		if n.IsFile() && n.ModTime().After(then) {
@@ -76,9 +77,9 @@ func firstFileAfter(top string, dir *folder.Node, then time.Time) (found string)
 	return found
 }
 
-func newestStamp(top *folder.Node) *folder.Node {
+func NewestStamp(top *folder.Node) *folder.Node {
 	var newest *folder.Node
-	for _, stamp := range (patterns{npmStamp, yarnOneStamp, yarnStamp}).files(top) {
+	for _, stamp := range (known.Patterns{npmStamp, yarnOneStamp, yarnStamp}).Files(top) {
 		if newest == nil || stamp.ModTime().After(newest.ModTime()) {
 			newest = stamp
 		}
@@ -86,14 +87,10 @@ func newestStamp(top *folder.Node) *folder.Node {
 	return newest
 }
 
-// IsToolCache reports whether an entry at the top of a dependency folder is made by using the packages.
-// It is about the checkout's own sources, often by their absolute paths, and so is no part of an install.
-func IsToolCache(name string) bool { return toolCaches.matchName(name) }
-
 // checkEntries looks for what a copy cannot have, and for the hand edits that leave no newer file.
 func (p *Project) checkEntries(top string, dir *folder.Node, installEnd time.Time) (problem error) {
 	dir.Visit(top, func(rel string, n *folder.Node) bool {
-		if problem != nil || IsToolCache(n.Name) {
+		if problem != nil || known.IsToolCache(n.Name) {
 			return false
 		}
 		switch {
@@ -114,7 +111,7 @@ func (p *Project) checkEntries(top string, dir *folder.Node, installEnd time.Tim
 // holdsByProduct reports whether a folder has an entry that may have come with no edit, and moved its time.
 func holdsByProduct(dir *folder.Node) bool {
 	for i := range dir.Children {
-		if name := dir.Children[i].Name; IsToolCache(name) || IsDesktopLitter(name) {
+		if name := dir.Children[i].Name; known.IsToolCache(name) || known.IsDesktopLitter(name) {
 			return true
 		}
 	}
@@ -136,3 +133,7 @@ func (p *Project) checkLink(rel string, link *folder.Node, installEnd time.Time)
 	}
 	return nil
 }
+
+// InstallSlack is the longest pause between the files of one package, and how long after its stamp an install may
+// still write files.
+const InstallSlack = 10 * time.Second

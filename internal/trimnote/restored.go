@@ -1,4 +1,4 @@
-package inventory
+package trimnote
 
 import (
 	"errors"

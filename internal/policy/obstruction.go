@@ -3,8 +3,8 @@ package policy
 // StaleLocked is the cause of a Hold by the lock of a dead agent. Its verdict says Locked.
 const StaleLocked Reason = "stale-lock"
 
-// Hold is what keeps a worktree on the disk, and what it takes to remove it by hand.
-type Hold struct {
+// Obstruction is what keeps a worktree on the disk, and what it takes to remove it by hand.
+type Obstruction struct {
 	Cause Reason
 	// First are the findings that the user must deal with, since no flag gets past them.
 	First []Verdict
@@ -14,10 +14,10 @@ type Hold struct {
 	NeedsLockLapse bool
 }
 
-// HoldOf takes the verdict of a pass that does not remove the worktree. A use is named as the cause before
+// ObstructionOf takes the verdict of a pass that does not remove the worktree. A use is named as the cause before
 // all else, and a guard before a wait, which would end with the guard still there.
-func (r Rules) HoldOf(f Facts, verdict Verdict) Hold {
-	var hold Hold
+func (r Rules) ObstructionOf(f Facts, verdict Verdict) Obstruction {
+	var hold Obstruction
 	f = r.withoutLapsedLock(f)
 	step := Removing
 	if f.Has(Missing) {
@@ -43,7 +43,7 @@ func (r Rules) HoldOf(f Facts, verdict Verdict) Hold {
 	return hold
 }
 
-func (h *Hold) add(blocker Verdict, f Facts) {
+func (h *Obstruction) add(blocker Verdict, f Facts) {
 	cause := blocker.Reason
 	switch {
 	case cause == Locked && f.StaleLock != nil:

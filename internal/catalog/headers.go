@@ -8,7 +8,7 @@ import (
 	"worktree-care/internal/archive"
 	"worktree-care/internal/config"
 	"worktree-care/internal/git"
-	"worktree-care/internal/inventory"
+	"worktree-care/internal/inventory/search"
 	"worktree-care/internal/lists"
 	"worktree-care/internal/pathname"
 	"worktree-care/internal/scope"
@@ -16,25 +16,25 @@ import (
 )
 
 // Hooks, `list` and automatic passes must not slow down as archives pile up. So they choose among the
-// sketches of a cached index, and read the manifests of only those that they show or act on.
+// headers of a cached index, and read the manifests of only those that they show or act on.
 
-// Headers is catalog for the wanted archives, with only the fields of an archive.Outline.
+// Headers is catalog for the wanted archives, with only the fields of an archive.Header.
 func (s *Service) Headers(
-	ctx context.Context, near string, settings []config.Settings, wanted func(archive.Outline) bool,
+	ctx context.Context, near string, settings []config.Settings, wanted func(archive.Header) bool,
 ) archive.Catalog {
-	stored := archive.Sketches(s.run.Dirs, s.Roots(settings...), wanted)
+	stored := archive.ListHeaders(s.run.Dirs, s.Roots(settings...), wanted)
 	stored.Follow(ctx, s.formerHomes(), s.whereabouts(ctx, near))
 	return stored
 }
 
-// ReadWhole is catalog for the archives of some sketches.
+// ReadWhole is catalog for the archives of some headers.
 func (s *Service) ReadWhole(
-	ctx context.Context, near string, settings []config.Settings, sketches ...*archive.Archive,
+	ctx context.Context, near string, settings []config.Settings, headers ...*archive.Archive,
 ) []*archive.Archive {
-	if len(sketches) == 0 {
+	if len(headers) == 0 {
 		return nil
 	}
-	ids := lists.Map(sketches, func(a *archive.Archive) string { return a.ID })
+	ids := lists.Map(headers, func(a *archive.Archive) string { return a.ID })
 	stored := archive.ListIDs(s.Roots(settings...), ids)
 	stored.Follow(ctx, s.formerHomes(), s.whereabouts(ctx, near))
 	return stored.Archives
@@ -57,7 +57,7 @@ func (l liveGitDirs) resolve(gitDir string) string {
 
 // NewestArchiveOfBranch is for the branch that the worktree at dir has checked out. It may return nil.
 func (s *Service) NewestArchiveOfBranch(ctx context.Context, dir string) *archive.Archive {
-	gitDir := inventory.GitDirAt(dir)
+	gitDir := search.GitDirAt(dir)
 	// Git is asked only once there is an archive that may be this repository's.
 	branch := sync.OnceValue(func() string {
 		repo, err := git.Open(ctx, gitDir)
@@ -67,16 +67,16 @@ func (s *Service) NewestArchiveOfBranch(ctx context.Context, dir string) *archiv
 		return repo.BranchAt(ctx, dir)
 	})
 	gitDirs := liveGitDirs{}
-	sketches := s.Headers(ctx, dir, nil, func(o archive.Outline) bool {
+	headers := s.Headers(ctx, dir, nil, func(o archive.Header) bool {
 		live := gitDirs.resolve(o.GitDir)
 		mayBeOurs := live == gitDir || live == ""
 		return mayBeOurs && o.Branch != "" && o.Branch == branch()
 	})
-	for _, sketch := range sketches.Archives {
-		if string(sketch.GitDir) != gitDir {
+	for _, header := range headers.Archives {
+		if string(header.GitDir) != gitDir {
 			continue
 		}
-		if found := s.ReadWhole(ctx, dir, nil, sketch); len(found) > 0 {
+		if found := s.ReadWhole(ctx, dir, nil, header); len(found) > 0 {
 			return found[0]
 		}
 	}
@@ -98,7 +98,7 @@ func (s *Service) ArchivesOlderBy(
 		hasSettings[g.Repo.GitDir] = true
 	}
 	gitDirs := liveGitDirs{}
-	stored := s.Headers(ctx, ".", settings, func(o archive.Outline) bool {
+	stored := s.Headers(ctx, ".", settings, func(o archive.Header) bool {
 		live := gitDirs.resolve(o.GitDir)
 		if live != "" && !hasSettings[live] { // its own config may say anything
 			return sc.Covers(text.Raw(git.PathOf(live)))

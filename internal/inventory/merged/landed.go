@@ -1,4 +1,4 @@
-package inventory
+package merged
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"worktree-care/internal/folder"
 	"worktree-care/internal/git"
+	"worktree-care/internal/lists"
 )
 
 // landing is work found in a base under other commit ids.
@@ -25,7 +26,7 @@ type search struct {
 }
 
 // findLanded returns what it found even when part of the search failed.
-func (r *Repository) findLanded(ctx context.Context, tips []git.OID, topics []topic) (map[git.OID]landing, error) {
+func (r Comparer) findLanded(ctx context.Context, tips []git.OID, topics []topic) (map[git.OID]landing, error) {
 	if len(topics) == 0 {
 		return nil, nil
 	}
@@ -111,7 +112,7 @@ func (s search) byMerging(ctx context.Context, topics []topic) error {
 	}
 	noops, err = s.withNothingPending(ctx, noops)
 	for _, noop := range slices.Backward(noops) { // the first base wins
-		s.landed[noop.head.ID] = landing{how: Squashed, base: noop.tip}
+		s.landed[noop.head.ID] = landing{how: BySquash, base: noop.tip}
 	}
 	return errors.Join(mergeErr, err)
 }
@@ -208,12 +209,12 @@ func (s search) byPatch(ctx context.Context, topics []topic) error {
 	}
 	twins, _, _ := pairUp(wanted, offered, digests)
 	for _, t := range topics {
-		for how, spans := range map[Landing][]git.Span{Squashed: {t.whole()}, Rebased: t.commitSpans()} {
+		for how, spans := range map[Landing][]git.Span{BySquash: {t.whole()}, ByRebase: t.commitSpans()} {
 			base, err := s.baseWithAll(ctx, t, spans, twins)
 			if err != nil {
 				return err
 			}
-			if base != "" && s.landed[t.head.ID].how != Squashed {
+			if base != "" && s.landed[t.head.ID].how != BySquash {
 				s.landed[t.head.ID] = landing{how, base}
 			}
 		}
@@ -242,7 +243,7 @@ type twinSpans map[git.Span][]git.Span
 
 // pairUp matches spans by digest, given those of wanted and then offered, and returns the ones that found a match.
 func pairUp(wanted, offered []git.Span, digests []git.Digest) (twins twinSpans, stillWanted, stillOffered []git.Span) {
-	sought := setOf(digests[:len(wanted)])
+	sought := lists.Set(digests[:len(wanted)])
 	byDigest := map[git.Digest][]git.Span{}
 	for i, span := range offered {
 		digest := digests[len(wanted)+i]
@@ -285,7 +286,7 @@ func (s search) baseWithAll(ctx context.Context, t topic, spans []git.Span, twin
 
 // allAmong reports whether each span has a twin among the commits. No commit stands for two spans.
 func (twins twinSpans) allAmong(spans []git.Span, commits []git.OID) bool {
-	unused := setOf(commits)
+	unused := lists.Set(commits)
 	for _, span := range spans {
 		i := slices.IndexFunc(twins[span], func(twin git.Span) bool { return unused[twin.To] })
 		if i < 0 {

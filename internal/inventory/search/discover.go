@@ -1,4 +1,5 @@
-package inventory
+// Package search finds repositories beneath folders.
+package search
 
 import (
 	"context"
@@ -14,8 +15,8 @@ import (
 	"worktree-care/internal/pathname"
 )
 
-// searchDepth is how many levels beneath a root are searched.
-const searchDepth = 6
+// Depth is how many levels beneath a root are searched.
+const Depth = 6
 
 // Discover returns the shared git folder of each repository, ordinary or bare, that is under
 // one of the roots or has a worktree there. It does not search inside a checkout or follow symlinks.
@@ -28,7 +29,7 @@ func Discover(ctx context.Context, roots []string) (gitDirs []string) {
 				return
 			}
 		}
-		if depth == searchDepth || ctx.Err() != nil {
+		if depth == Depth || ctx.Err() != nil {
 			return
 		}
 		entries, _ := os.ReadDir(dir) // what cannot be read cannot be cleaned either

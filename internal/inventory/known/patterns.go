@@ -1,4 +1,5 @@
-package inventory
+// Package known recognises files and folders by their names.
+package known
 
 import (
 	"strings"
@@ -8,38 +9,38 @@ import (
 	"worktree-care/internal/folder"
 )
 
-// patterns are globs of the rules table, in which {a,b} is either of two, and ** any number of folders.
-type patterns []string
+// Patterns are globs of the rules table, in which {a,b} is either of two, and ** any number of folders.
+type Patterns []string
 
-// matchName reports whether any of the patterns fits a name.
-func (ps patterns) matchName(name string) bool {
+// MatchName reports whether any of the patterns fits a name.
+func (ps Patterns) MatchName(name string) bool {
 	for _, pattern := range ps {
-		if matches(pattern, name) {
+		if Matches(pattern, name) {
 			return true
 		}
 	}
 	return false
 }
 
-// matchEntry is for an entry of a build folder, whose path from there, such as "/debug/app", is inner.
+// MatchEntry is for an entry of a build folder, whose path from there, such as "/debug/app", is inner.
 // A pattern that starts with a slash must fit that path, and any other the entry's name. One that ends in a slash
 // fits only a folder.
-func (ps patterns) matchEntry(inner string, n *folder.Node) bool {
+func (ps Patterns) MatchEntry(inner string, n *folder.Node) bool {
 	for _, pattern := range ps {
 		subject := n.Name
 		if pattern[0] == '/' {
 			subject = inner
 		}
 		pattern, onlyFolder := strings.CutSuffix(pattern, "/")
-		if (n.IsDir() || !onlyFolder) && matches(pattern, subject) {
+		if (n.IsDir() || !onlyFolder) && Matches(pattern, subject) {
 			return true
 		}
 	}
 	return false
 }
 
-// files returns the files that the patterns name, by their paths from dir.
-func (ps patterns) files(dir *folder.Node) map[string]*folder.Node {
+// Files returns the files that the patterns name, by their paths from dir.
+func (ps Patterns) Files(dir *folder.Node) map[string]*folder.Node {
 	found := map[string]*folder.Node{}
 	for _, pattern := range ps {
 		addFiles(found, "", dir, pattern)
@@ -67,14 +68,14 @@ func childrenMatching(dir *folder.Node, pattern string) (children []*folder.Node
 		return children
 	}
 	for i := range dir.Children {
-		if matches(pattern, dir.Children[i].Name) {
+		if Matches(pattern, dir.Children[i].Name) {
 			children = append(children, &dir.Children[i])
 		}
 	}
 	return children
 }
 
-func matches(pattern, name string) bool {
+func Matches(pattern, name string) bool {
 	// Every file of every build folder comes here, and matching is slow. Nearly all fail at the last byte.
 	last := pattern[len(pattern)-1]
 	endsInWildcard := last == '*' || last == '?' || last == ']' || last == '}'
@@ -82,4 +83,12 @@ func matches(pattern, name string) bool {
 		return false
 	}
 	return doublestar.MatchUnvalidated(pattern, name)
+}
+
+// HoldsAny looks at any depth for a file with one of the names.
+func HoldsAny(dir *folder.Node, names Patterns) (found bool) {
+	if len(names) > 0 {
+		dir.Each(func(n *folder.Node) { found = found || (n.IsFile() && names.MatchName(n.Name)) })
+	}
+	return found
 }
