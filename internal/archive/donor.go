@@ -28,7 +28,9 @@ func (a *Archive) InstallFor(recipe string) []StoredDependency {
 
 // BuildForAnother is Build for a worktree that the folder was not installed in. All entries get one mtime.
 // It leaves out the caches that tools keep at the folder's top, and returns their paths in the worktree.
-func (h StoredDependency) BuildForAnother(ctx context.Context, dir string, modified time.Time) (caches []string, err error) {
+func (h StoredDependency) BuildForAnother(
+	ctx context.Context, dir string, modified time.Time,
+) (caches []string, err error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}

@@ -35,12 +35,14 @@ func (k *keeper) keepOwnLFS(ctx context.Context, x extras, differing []git.Entry
 	if err != nil {
 		return err
 	}
-	staged := slices.DeleteFunc(slices.Clone(k.staged), func(e git.Entry) bool { return !e.ID.Valid() || e.Mode == git.ModeSubmodule })
+	staged := slices.DeleteFunc(slices.Clone(k.staged),
+		func(e git.Entry) bool { return !e.ID.Valid() || e.Mode == git.ModeSubmodule })
 	for _, object := range inventory.FindLFSObjects(ctx, k.Git, storage, slices.Concat(differing, staged)) {
 		sums = append(sums, object.SHA256)
 	}
 	for _, sum := range slices.Compact(slices.Sorted(slices.Values(sums))) {
-		if err := k.keepLFSObject(inventory.LFSObject{Path: filepath.Join(storage, git.LFSPath(sum)), SHA256: sum}); err != nil {
+		object := inventory.LFSObject{Path: filepath.Join(storage, git.LFSPath(sum)), SHA256: sum}
+		if err := k.keepLFSObject(object); err != nil {
 			return err
 		}
 	}

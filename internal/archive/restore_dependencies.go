@@ -112,7 +112,8 @@ func (d Dependency) remedy(worktree, does string) string {
 	return "; `" + text.CommandIn(filepath.Join(worktree, string(d.CommandDir)), d.Command) + "` " + does
 }
 
-// danglingLinks finds the symlinks in a folder that lead out of the worktree, as to an installer's store, and to nothing.
+// danglingLinks finds the symlinks in a folder that lead out of the worktree, as to an installer's store, and
+// to nothing.
 func danglingLinks(ctx context.Context, worktree, top string) (links []string) {
 	root, err := folder.Walk(ctx, filepath.Join(worktree, top))
 	if err != nil {

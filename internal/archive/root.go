@@ -40,7 +40,8 @@ func CheckRoot(dirs state.Dirs, root string) error {
 		Next("mount that disk; if it is gone for good, forget it: %s", forget)
 }
 
-// guessMount is for a root whose disk an earlier release did not note. An unmounted disk leaves an empty folder or none.
+// guessMount is for a root whose disk an earlier release did not note. An unmounted disk leaves an empty
+// folder or none.
 func guessMount(root string) string {
 	parent := filepath.Dir(root)
 	if entries, _ := os.ReadDir(parent); len(entries) > 0 {

@@ -20,6 +20,7 @@ func (s *Service) ListNear(ctx context.Context, near string, settings ...config.
 	return stored
 }
 
+// Roots lists the folders of archives: the default one, those used before, and those that the settings name.
 func (s *Service) Roots(settings ...config.Settings) []string {
 	folders, err := s.run.Dirs.ArchiveDirs().List()
 	s.run.Warn(err)

@@ -31,6 +31,7 @@ type Description struct {
 	Stray  bool `json:"-"` // it has no branch, head or ref
 }
 
+// Describe gives an archive as commands show it.
 func Describe(d Dated) Description {
 	whole := lists.Filter(d.Dependencies, archive.Dependency.IsWhole)
 	ref := ""

@@ -32,6 +32,7 @@ type Dated struct {
 	CommitsUnreached bool // its commits have become an only copy since it was written
 }
 
+// PassesOn reports whether an automatic pass may expire the archive.
 func (d Dated) PassesOn() bool { return d.Settings != nil && policy.PassesOn(*d.Settings) }
 
 // WithExpiry gathers the facts of archives, and asks the policy when each expires.
@@ -66,9 +67,10 @@ func (s *Service) computeExpiry(ctx context.Context, gitDir string, group []*Dat
 		}
 		d.Needed = users.Need(d.Archive)
 		d.HeadLanded = landed[d.Head] && d.OnlyCopy != nil && d.OnlyCopy.JustHead
+		isSettled := d.HeadLanded && d.IsOnlyCopyJustOfHead()
 		facts := policy.ArchiveFacts{
 			Created:        d.Created,
-			IsOnlyCopy:     (d.IsOnlyCopy && !(d.HeadLanded && d.IsOnlyCopyJustOfHead())) || len(d.LostTwins()) > 0,
+			IsOnlyCopy:     (d.IsOnlyCopy && !isSettled) || len(d.LostTwins()) > 0,
 			HasBundle:      d.Bundle != nil,
 			Expiry:         d.Expiry,
 			SoleCopyExpiry: d.SoleCopyExpiry,
@@ -178,6 +180,7 @@ func (s *Service) warnUnlessBusy(ctx context.Context, d Dated, work string, err 
 	}
 }
 
+// Drop deletes an archive, and its refs wherever its repository may be now.
 func (s *Service) Drop(ctx context.Context, a *archive.Archive, kind state.EventKind) error {
 	if err := s.run.Engine.Drop(ctx, a, kind); err != nil {
 		return err

@@ -51,7 +51,8 @@ func (s *Service) SetRoomAside(ctx context.Context, known []inventory.Group) {
 
 // DropReserves gives the room back once no pass runs by itself any more.
 func (s *Service) DropReserves(ctx context.Context, repos []*git.Repo) {
-	if installed, err := s.run.Dirs.Repositories().List(); err != nil || len(installed) > 0 || s.run.Dirs.Global().IsSet() {
+	if installed, err := s.run.Dirs.Repositories().List(); err != nil || len(installed) > 0 ||
+		s.run.Dirs.Global().IsSet() {
 		return
 	}
 	settings := []config.Settings{s.run.Global(ctx).Settings}
@@ -78,6 +79,7 @@ type StoreUse struct {
 	Reserve int64
 }
 
+// MeasureStores adds up the stores of the scope, and shares them out among the archives.
 func (s *Service) MeasureStores(ctx context.Context, sc scope.Scope, stored archive.Catalog) StoreUse {
 	byStore := map[store.Store][]*archive.Archive{}
 	for _, root := range s.Roots(s.scopes.SettingsOf(ctx, sc)...) {

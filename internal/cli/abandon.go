@@ -20,7 +20,8 @@ func (a *app) abandon() *command {
 }
 
 func (a *app) runAbandon(c *cli.Context) error {
-	response, err := ask(c, a.tasks, (*managed.Service).Abandon, managed.ArchiveRequest{Named: named(c), Force: c.Bool("force")})
+	response, err := ask(c, a.tasks, (*managed.Service).Abandon,
+		managed.ArchiveRequest{Named: named(c), Force: c.Bool("force")})
 	if err != nil {
 		return err
 	}

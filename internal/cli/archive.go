@@ -24,7 +24,8 @@ func archiveFlags() []cli.Flag {
 }
 
 func (a *app) runArchive(c *cli.Context) error {
-	made, err := ask(c, a.tasks, (*managed.Service).Archive, managed.ArchiveRequest{Named: named(c), Force: c.Bool("force")})
+	made, err := ask(c, a.tasks, (*managed.Service).Archive,
+		managed.ArchiveRequest{Named: named(c), Force: c.Bool("force")})
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,8 @@ func (a *app) dropByID(c *cli.Context) (*pass.DropResponse, error) {
 			return nil, a.usage("--%s needs --older-than", flag)
 		}
 	}
-	return ask(c, a.passes, (*pass.Service).DropArchives, pass.DropRequest{IDs: c.Args().Slice(), DryRun: c.Bool("dry-run")})
+	return ask(c, a.passes, (*pass.Service).DropArchives,
+		pass.DropRequest{IDs: c.Args().Slice(), DryRun: c.Bool("dry-run")})
 }
 
 func (a *app) dropByAge(c *cli.Context) (*pass.DropResponse, error) {

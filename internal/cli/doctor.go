@@ -29,7 +29,8 @@ var levelStyles = map[setup.Level]ui.Style{setup.Advice: ui.Yellow, setup.Proble
 
 func (a *app) diagnose(c *cli.Context) (*machine.DoctorResponse, error) {
 	if c.Bool("self-test") {
-		return ask(c, a.machine, (*machine.Service).SelfTest, machine.SelfTestRequest{All: c.Bool("all"), Build: versionLine()})
+		return ask(c, a.machine, (*machine.Service).SelfTest,
+			machine.SelfTestRequest{All: c.Bool("all"), Build: versionLine()})
 	}
 	service, err := a.machine(c)
 	if err != nil {

@@ -45,7 +45,9 @@ func (a *app) runDu(c *cli.Context) error {
 	})
 }
 
-var pressureStyles = map[config.Pressure]ui.Style{config.Normal: ui.Blue, config.High: ui.Yellow, config.Critical: ui.Red}
+var pressureStyles = map[config.Pressure]ui.Style{
+	config.Normal: ui.Blue, config.High: ui.Yellow, config.Critical: ui.Red,
+}
 
 // usageChart is a table of sizes, each with a bar for its part of the whole.
 type usageChart struct {

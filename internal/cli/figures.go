@@ -29,7 +29,8 @@ func (a *app) sayWhyLessIsFreed(b document.Bytes) {
 		a.out.Say(ui.Plain, "Not all that goes is freed: %s.", why)
 	}
 	if matters(b.InSnapshot, b.Reclaimable) {
-		a.out.Say(ui.Plain, "Snapshots hold %s of what can be freed; the disk gains that when they go.", text.Size(b.InSnapshot))
+		a.out.Say(ui.Plain, "Snapshots hold %s of what can be freed; the disk gains that when they go.",
+			text.Size(b.InSnapshot))
 	}
 }
 

@@ -34,7 +34,9 @@ func (o *observer) UseColor(setting string) {
 	o.app.errs.SetColor(setting)
 }
 
-func (o *observer) Scanning(rows []document.Worktree, manyRepositories bool) (scanned func(document.Worktree), end func()) {
+func (o *observer) Scanning(
+	rows []document.Worktree, manyRepositories bool,
+) (scanned func(document.Worktree), end func()) {
 	a := o.app
 	rowOf := map[text.Raw]int{}
 	for i, row := range rows {

@@ -26,7 +26,8 @@ func (a *app) open() *command {
 
 func (a *app) runOpen(c *cli.Context) error {
 	a.observer.onReopened = func(restored reopen.Restored) { sayRestored(a.errs, restored) }
-	response, err := ask(c, a.reopener, (*reopen.Service).Open, reopen.OpenRequest{Named: named(c), Command: a.userCommand()})
+	response, err := ask(c, a.reopener, (*reopen.Service).Open,
+		reopen.OpenRequest{Named: named(c), Command: a.userCommand()})
 	if err != nil {
 		return err
 	}

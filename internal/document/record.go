@@ -29,6 +29,7 @@ type Record struct {
 	StoredTaskState policy.TaskState `json:"-"`
 }
 
+// RecordOf gives nil for nil.
 func RecordOf(m *task.Managed) *Record {
 	if m == nil {
 		return nil

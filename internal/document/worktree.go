@@ -49,6 +49,7 @@ type Worktree struct {
 	StaysAs    policy.Reason `json:"-"` // what keeps it in the end, if it has no RemovalDue
 }
 
+// WorktreeOf describes a worktree with its verdict.
 func WorktreeOf(a reclaim.Assessment, names scope.ShortNames) Worktree {
 	w := a.Worktree
 	out := Worktree{
@@ -81,6 +82,7 @@ func WorktreeOf(a reclaim.Assessment, names scope.ShortNames) Worktree {
 	return out
 }
 
+// SetVerdict fills in the fields that the verdict gives.
 func (w *Worktree) SetVerdict(v policy.Verdict) {
 	w.Action = v.Action
 	w.Reason = v.Reason

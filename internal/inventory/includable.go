@@ -15,7 +15,9 @@ import (
 
 // Includable picks, of some ignored files of a checkout, those that may be copied to another: none in build output or
 // in another checkout. The notes are about the folders that were named as a whole, and stay out.
-func (r *Repository) Includable(ctx context.Context, checkout string, paths []string) (kept, notes []string, err error) {
+func (r *Repository) Includable(
+	ctx context.Context, checkout string, paths []string,
+) (kept, notes []string, err error) {
 	if !slices.ContainsFunc(paths, func(rel string) bool { return strings.Contains(rel, "/") }) {
 		return paths, nil, nil
 	}

@@ -120,6 +120,7 @@ func (s *Invocation) BeginActingUnless(ctx context.Context, dryRun bool) error {
 	return s.BeginLooking(ctx)
 }
 
+// FindGit makes sure that there is a git, and that it is new enough.
 func (s *Invocation) FindGit(ctx context.Context) (err error) {
 	s.GitVersion, err = git.Installed(ctx)
 	return err
@@ -150,6 +151,7 @@ func Usage(command, format string, args ...any) error {
 	return fault.Usage("usage", format, args...).Next("see %s -h", text.Command(command))
 }
 
+// UpdateRecord changes the record of a managed worktree, under its lock.
 func (s *Invocation) UpdateRecord(
 	ctx context.Context,
 	repo *inventory.Repository,

@@ -146,6 +146,7 @@ type Named struct {
 	All      bool   // look in every known repository
 }
 
+// FindNamed opens the scope, and finds the worktree of a request.
 func (s *Finder) FindNamed(ctx context.Context, named Named) (Target, error) {
 	sc, err := s.scopes.Open(ctx, named.All)
 	if err != nil {
@@ -167,6 +168,7 @@ func (s *Finder) FindLinked(ctx context.Context, named Named) (Target, error) {
 		Next("use git itself there")
 }
 
+// Path is that of the worktree, or the one that the record names.
 func (t Target) Path() string {
 	if t.Lost != nil {
 		return PathOfRecord(t.Lost)

@@ -133,7 +133,8 @@ func (s *Finder) StraysNamed(ctx context.Context, sc scope.Scope, name string) [
 		return s.unlisted(ctx, sc, []inventory.Stray{stray})
 	}
 	all := s.FindCheckouts(ctx, sc).Strays
-	if exact := lists.Filter(all, func(stray inventory.Stray) bool { return pathname.Same(stray.Path, path) }); exact != nil {
+	exact := lists.Filter(all, func(stray inventory.Stray) bool { return pathname.Same(stray.Path, path) })
+	if exact != nil {
 		return exact
 	}
 	ending := "/" + strings.TrimRight(name, "/")

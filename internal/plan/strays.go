@@ -15,7 +15,9 @@ import (
 )
 
 // SurveyForRemoval is surveyNamed for names that may be those of strays.
-func (s *Planner) SurveyForRemoval(ctx context.Context, sc scope.Scope, names []string, mode policy.Mode) (Survey, error) {
+func (s *Planner) SurveyForRemoval(
+	ctx context.Context, sc scope.Scope, names []string, mode policy.Mode,
+) (Survey, error) {
 	var targets []lookup.Target
 	var strays []inventory.Stray
 	for _, name := range names {

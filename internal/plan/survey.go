@@ -29,6 +29,7 @@ type Survey struct {
 	Lost   []LostRecord
 }
 
+// Size counts the worktrees and the lost records.
 func (v Survey) Size() int { return len(v.Linked) + len(v.Lost) }
 
 // LostRecord is the record of a managed worktree that git does not list.
@@ -40,8 +41,10 @@ type LostRecord struct {
 	Verdict  policy.Verdict
 }
 
+// AssessRecord asks the policy about a record that has no worktree.
 func (s *Planner) AssessRecord(repo *inventory.Repository, record *task.Managed, mode policy.Mode) LostRecord {
-	lost := LostRecord{Repo: repo, Record: record, Facts: record.FactsAlone(), Pressure: cmp.Or(s.run.Pressure, config.Normal)}
+	lost := LostRecord{Repo: repo, Record: record, Facts: record.FactsAlone(),
+		Pressure: cmp.Or(s.run.Pressure, config.Normal)}
 	rules := policy.Rules{Settings: repo.Settings, Pressure: lost.Pressure, Mode: mode, Now: time.Now()}
 	lost.Verdict = rules.DecideRecord(lost.Facts)
 	return lost
@@ -67,6 +70,7 @@ func (s *Planner) Assess(
 	return reclaim.Assess(w, record, mode, s.PressureOn(w.Disk, w.Settings))
 }
 
+// PressureOn gives the pressure that was asked for, or else the measured one.
 func (s *Planner) PressureOn(disk folder.Disk, settings config.Settings) config.Pressure {
 	fill := config.Fill{UsedPercent: disk.UsedPercent, Free: disk.Free, InodesUsedPercent: disk.InodesUsedPercent}
 	return cmp.Or(s.run.Pressure, settings.PressureAt(fill))
@@ -108,6 +112,7 @@ func (s *Planner) AssessAll(
 	return assessed, ctx.Err()
 }
 
+// BiggestGainFirst is the order of a survey.
 func BiggestGainFirst(a, b reclaim.Assessment) int {
 	return cmp.Or(
 		cmp.Compare(b.Reclaimable(), a.Reclaimable()),
@@ -136,7 +141,9 @@ func (s *Planner) Scan(
 }
 
 // SurveySelected takes in the records whose worktree is lost too.
-func (s *Planner) SurveySelected(ctx context.Context, sc scope.Scope, wanted Selection, mode policy.Mode) (Survey, error) {
+func (s *Planner) SurveySelected(
+	ctx context.Context, sc scope.Scope, wanted Selection, mode policy.Mode,
+) (Survey, error) {
 	var found Survey
 	groups := slices.Clone(sc.Groups)
 	for i, g := range groups {
@@ -174,6 +181,7 @@ func (s *Planner) SurveyNamed(ctx context.Context, sc scope.Scope, names []strin
 	return s.SurveyTargets(ctx, mode, targets...)
 }
 
+// SurveyTargets reads the given worktrees thoroughly.
 func (s *Planner) SurveyTargets(ctx context.Context, mode policy.Mode, targets ...lookup.Target) (Survey, error) {
 	var found Survey
 	var groups []inventory.Group
@@ -215,6 +223,7 @@ func (s *Planner) WeighWithSiblings(
 	return alone, err
 }
 
+// Workspaces lists those that the records name, each once.
 func (v Survey) Workspaces() []string {
 	records := lists.Map(v.Linked, func(a reclaim.Assessment) *task.Managed { return a.Record })
 	records = append(records, lists.Map(v.Lost, func(lost LostRecord) *task.Managed { return lost.Record })...)

@@ -23,7 +23,8 @@ type ArchiveFacts struct {
 	// IsTrim is set if it holds only such folders. Its time runs from Released, once no worktree needs it.
 	IsTrim   bool
 	Released time.Time
-	// Restored is when it came back whole to its own path. It is zero if that worktree is gone again with no newer archive.
+	// Restored is when it came back whole to its own path. It is zero if that worktree is gone again with no
+	// newer archive.
 	Restored time.Time
 
 	RepositoryGone bool

@@ -21,7 +21,9 @@ import (
 )
 
 // putFoldersBack needs the lock of the worktree's path. A folder that cannot come back does not keep the others away.
-func (e *Engine) putFoldersBack(ctx context.Context, w git.Worktree, folders []archive.StoredDependency) (Untrimmed, error) {
+func (e *Engine) putFoldersBack(
+	ctx context.Context, w git.Worktree, folders []archive.StoredDependency,
+) (Untrimmed, error) {
 	var done Untrimmed
 	var problems []error
 	room := folder.Room{}

@@ -17,7 +17,9 @@ import (
 
 // trim takes the build output of an inspected worktree. Compiler output goes first, since that needs no
 // room. The archive is that of the dependency folders, if there were any.
-func (e *Engine) trim(ctx context.Context, a Assessment, held *pathLock) (space Space, stored *archive.Archive, err error) {
+func (e *Engine) trim(
+	ctx context.Context, a Assessment, held *pathLock,
+) (space Space, stored *archive.Archive, err error) {
 	files := a.Worktree.Files
 	if len(files.Droppable) > 0 || len(a.Worktree.GoingOutside()) > 0 {
 		space.Deleted, err = e.dropOutput(ctx, a)

@@ -97,7 +97,8 @@ func sortOutOvertaken(
 	return wanted, overtaken, nil
 }
 
-// lockFilesInstalledAnew returns those of the archive's folders that the note names, and the worktree at path has again.
+// lockFilesInstalledAnew returns those of the archive's folders that the note names, and the worktree at path
+// has again.
 func lockFilesInstalledAnew(path string, a *archive.Archive, note trimnote.Note) map[text.Raw]bool {
 	lockFiles := map[text.Raw]bool{}
 	folders := a.FoldersByPath()

@@ -138,7 +138,8 @@ func (w Warming) wanted(incoming []Installed) []Installed {
 	return wanted
 }
 
-// installFolders builds all the folders beside the worktree, and only then moves them in. It needs the lock of the path.
+// installFolders builds all the folders beside the worktree, and only then moves them in. It needs the lock of
+// the path.
 func (e *Engine) installFolders(
 	ctx context.Context, to Warming, incoming []Installed, build func(dependency *Installed, dir string) error,
 ) ([]Installed, error) {

@@ -12,12 +12,14 @@ import (
 	"worktree-care/internal/text"
 )
 
+// ArchivesIn has the scope's archives of whole worktrees and of strays.
 func (sc Scope) ArchivesIn(catalog archive.Catalog) []*archive.Archive {
 	return lists.Filter(catalog.Archives, func(a *archive.Archive) bool {
 		return sc.Covers(a.Repository) || (a.IsStray() && sc.CoversStrayOf(a.Repository))
 	})
 }
 
+// TrimsIn has the scope's archives of trims.
 func (sc Scope) TrimsIn(catalog archive.Catalog) []*archive.Archive {
 	return lists.Filter(catalog.Trims, func(a *archive.Archive) bool { return sc.Covers(a.Repository) })
 }
@@ -32,6 +34,7 @@ func (sc Scope) CoversStrayOf(repository text.Raw) bool {
 	return sc.Covers(repository) || search.GitDirAt(string(repository)) == ""
 }
 
+// CoversEvent reports whether a line of the log is about the scope.
 func (sc Scope) CoversEvent(e state.Event) bool {
 	if e.Repository == nil {
 		return true

@@ -21,6 +21,7 @@ import (
 // audience says who asks which repositories are known. Passes that nobody asked for cover fewer.
 type audience int
 
+// The audiences.
 const (
 	ByCommands            audience = iota // also those that are known only by having a managed worktree
 	ByPasses                              // what automatic passes cover
@@ -88,6 +89,7 @@ type RepositorySet struct {
 	seen     []fs.FileInfo
 }
 
+// Add opens those of the repositories that it has not met yet.
 func (r *RepositorySet) Add(ctx context.Context, gitDirs []string) {
 	for _, gitDir := range gitDirs {
 		info, _ := os.Stat(gitDir) // nil is the same as no other

@@ -33,6 +33,7 @@ type Scope struct {
 	All      bool
 }
 
+// Summary is what a response says of the scope.
 func (sc Scope) Summary() Summary {
 	return Summary{All: sc.All, InRepository: sc.Current != "", Repositories: len(sc.Groups)}
 }
@@ -95,7 +96,8 @@ func (s *Reader) OpenRepository(ctx context.Context, all bool, repository string
 	if err != nil {
 		return sc, err
 	}
-	if clones := lists.Filter(known, func(g inventory.Group) bool { return g.Repo.HasRemote(repository) }); len(clones) > 0 {
+	clones := lists.Filter(known, func(g inventory.Group) bool { return g.Repo.HasRemote(repository) })
+	if len(clones) > 0 {
 		sc.Groups = clones
 	}
 	if len(sc.Groups) == 0 {
@@ -161,6 +163,7 @@ func (sc Scope) WithRepositoryAt(ctx context.Context, path string) (Scope, error
 	return sc, err
 }
 
+// SettingsOf returns those of the scope's repositories, and the global ones if it covers all.
 func (s *Reader) SettingsOf(ctx context.Context, sc Scope) []config.Settings {
 	settings := lists.Map(sc.Groups, func(g inventory.Group) config.Settings { return g.Repo.Settings })
 	if sc.All {

@@ -84,6 +84,7 @@ func Update(admin string, out []string, in ...Folder) error {
 	return trimNoteFormat.Write(file, note)
 }
 
+// Keeping returns the part of the note that passes the test.
 func (n Note) Keeping(keep func(Folder) bool) Note {
 	var kept Note
 	for _, f := range n.Folders {
@@ -99,6 +100,7 @@ func (n Note) Lacking(worktree string) Note {
 	return n.Keeping(func(f Folder) bool { return f.IsLackingIn(worktree) })
 }
 
+// IsLackingIn reports whether the worktree at that path is without the folder.
 func (f Folder) IsLackingIn(worktree string) bool {
 	place := filepath.Join(worktree, string(f.Path))
 	switch {

@@ -88,7 +88,8 @@ func (o *Output) write(s string) {
 	}
 }
 
-// Failure returns the error that kept some text from being written. A reader that has had enough, as head does, is none.
+// Failure returns the error that kept some text from being written. A reader that has had enough, as head
+// does, is none.
 func (o *Output) Failure() error {
 	o.screen.lock.Lock()
 	defer o.screen.lock.Unlock()

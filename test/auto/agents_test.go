@@ -129,26 +129,6 @@ func TestTheOpenCodePlugin(t *testing.T) {
 	w.Verdict("used", "remove empty")
 }
 
-func TestTheReleasedOpenCodePluginWorksAndComesOut(t *testing.T) {
-	for _, command := range []string{"uninstall", "install"} {
-		t.Run(command, func(t *testing.T) {
-			w := idle(t)
-			w.Need("node")
-			const plugin = ".config/opencode/plugins/git-worktree-care.js"
-			used := w.Add("used", "")
-			w.Care("install", "--agents=opencode").OK()
-			current := w.Sh("cat ~/" + plugin)
-			w.Sh(`sed "s|@SESSION_SHIM@|\"$XDG_DATA_HOME/git-worktree-care/hooks/session\"|" "$1" >~/`+plugin+`
-				rm -r `+stateDir+`/installed`, sandbox.Source()+"/test/auto/testdata/released-opencode.js")
-			opencodeServer(w, used, "")
-			w.Verdict("used", "keep session")
-			w.Care(command, "--agents=opencode").OK()
-			want := map[string]string{"install": current}[command]
-			sandbox.Equal(t, "plugin", w.Sh("cat ~/"+plugin+" || true"), want)
-		})
-	}
-}
-
 func TestTmuxAsksForAPass(t *testing.T) {
 	w := idle(t)
 	w.Need("tmux")

@@ -41,8 +41,8 @@ func TestAFolderCalledStoreKeepsTheUsersFiles(t *testing.T) {
 	w.Sh(`care clean`)
 	sandbox.Equal(t, "the user's folder", w.Snapshot(w.Path("docs")), before)
 	w.Add("wt", "")
-	w.Sh(`care remove wt; care clean; care uninstall; test "$(cat ~/docs/store/* | grep -ac '^mine$')" -ge 3
-		grep -qx mine ~/docs/store/reserve`)
+	w.Sh(`care remove wt; care clean; care uninstall`)
+	sandbox.Equal(t, "the user's files", len(strings.Fields(w.Sh("cd ~/docs/store; grep -lx mine -- *"))), 4)
 }
 
 func TestARestoreTakesALostBlobFromItsBundle(t *testing.T) {

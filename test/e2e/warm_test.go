@@ -95,7 +95,7 @@ func TestWarmRefusesADonorThatMayDiffer(t *testing.T) {
 	const byYarn = "rm " + stamp + "; >node_modules/.yarn-integrity echo "
 	cases := map[string]struct{ donor, worktree, reason string }{
 		"another lock file":  {"", "echo >>package-lock.json", "its package-lock.json differs"},
-		"another manifest":   {"", "echo >>package.json", "its package.json differs"},
+		"another manifest":   {"", `sed_in 's/{/{"overrides": {"p": "3"}, /' package.json`, "its package.json differs"},
 		"another workspace":  {"", `echo '{"name": "b"}' >packages/a/package.json`, "its packages/a/package.json differs"},
 		"another Node":       {"", "echo 22 >.nvmrc", "its .nvmrc differs"},
 		"a patch it lacks":   {"", addPatch, "its patches/p.patch differs"},

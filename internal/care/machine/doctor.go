@@ -44,7 +44,8 @@ func doctorResponseOf(findings []setup.Finding) *DoctorResponse {
 	response := &DoctorResponse{Findings: lists.Map(findings, func(f setup.Finding) Diagnosis {
 		return Diagnosis{Check: f.Check, Level: f.Level, Message: text.Raw(f.Message), Fix: text.OrNil(f.Fix)}
 	})}
-	if problems := lists.Filter(findings, func(f setup.Finding) bool { return f.Level == setup.Problem }); len(problems) > 0 {
+	problems := lists.Filter(findings, func(f setup.Finding) bool { return f.Level == setup.Problem })
+	if len(problems) > 0 {
 		failure := fault.Failed("doctor", "found %s", text.Count(len(problems), "problem"))
 		response.Outcome = document.OutcomeOf(failure.Next("each is shown with its fix"))
 	}

@@ -52,7 +52,8 @@ func (s *Service) Install(ctx context.Context, request SetupRequest) (*SetupResp
 		s.run.Warn(problem)
 	}
 	if !request.DryRun {
-		s.passes.StartIntervals(lists.Filter(known, func(g inventory.Group) bool { return !s.run.Dirs.Passed(g.Repo.GitDir).IsSet() }))
+		neverPassed := func(g inventory.Group) bool { return !s.run.Dirs.Passed(g.Repo.GitDir).IsSet() }
+		s.passes.StartIntervals(lists.Filter(known, neverPassed))
 		s.passes.ScheduleHooks(ctx, known, len(problems) == 0)
 		s.archives.SetRoomAside(ctx, known)
 	}

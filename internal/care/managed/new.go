@@ -76,7 +76,9 @@ func (s *Service) NewWorktree(ctx context.Context, request NewRequest) (*NewResp
 	}
 	defer s.reopener.EndLease(ctx, lease)
 	// A worktree that is made here is warmed before its postCreate, and any other afterwards.
-	warm := sync.OnceValue(func() *reopen.Warmed { return s.reopener.WarmIfWanted(ctx, string(record.Path), request.Warm) })
+	warm := sync.OnceValue(func() *reopen.Warmed {
+		return s.reopener.WarmIfWanted(ctx, string(record.Path), request.Warm)
+	})
 	if existing == nil {
 		if err := s.createOrAttach(ctx, from, record, wanted, warm); err != nil {
 			return nil, err
@@ -123,7 +125,8 @@ func (s *Service) readNewRequest(ctx context.Context, request NewRequest) (origi
 		return from, wanted, fault.Usage("usage", "--mode shared works in the current checkout, with no isolation").
 			Next("add --allow-shared if you mean that")
 	case shared && (request.Attach != "" || request.Base != "" || from.git.WorkTree == ""):
-		return from, wanted, invocation.Usage("new", "--mode shared needs a current checkout, and takes no --attach or --base")
+		return from, wanted, invocation.Usage("new",
+			"--mode shared needs a current checkout, and takes no --attach or --base")
 	case shared:
 		wanted.Existing = git.Worktree{Path: from.git.WorkTree, Admin: from.git.GitDir}
 	case request.Attach != "":

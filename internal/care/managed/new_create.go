@@ -76,7 +76,8 @@ func (s *Service) prepare(
 		return nil
 	}
 	made := inventory.Worktree{Worktree: w, Repo: from.repo, Head: git.Head{Branch: string(record.Branch)}}
-	return reopen.RunConfigured("worktreeCare.postCreate", script, w.Path, append(made.Environ(), "WORKTREE_CARE_ID="+record.ID))
+	return reopen.RunConfigured("worktreeCare.postCreate", script, w.Path,
+		append(made.Environ(), "WORKTREE_CARE_ID="+record.ID))
 }
 
 // runTask runs the command of `new`, and ends the processes that it leaves behind.

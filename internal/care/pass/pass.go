@@ -214,7 +214,8 @@ func (s *Service) saveTaskStates(ctx context.Context, assessed []reclaim.Assessm
 			continue
 		}
 		if time.Until(a.Record.Ended) > config.ClockSkew {
-			s.run.Warn(s.run.UpdateRecord(ctx, a.Worktree.Repo, a.Record.ID, func(r *task.Record) { r.Ended = time.Now().UTC() }))
+			s.run.Warn(s.run.UpdateRecord(ctx, a.Worktree.Repo, a.Record.ID,
+				func(r *task.Record) { r.Ended = time.Now().UTC() }))
 		}
 		if answer := a.Record.UnsavedAnswer; answer != "" {
 			s.run.Warn(s.run.UpdateRecord(ctx, a.Worktree.Repo, a.Record.ID, func(r *task.Record) { r.Follow(answer) }))

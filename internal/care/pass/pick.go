@@ -39,7 +39,8 @@ func pick(picker Picker, found plan.Survey, names scope.ShortNames) (picked plan
 		choices = append(choices, choiceOf(a, offered[i], names))
 	}
 	for _, lost := range found.Lost {
-		choices = append(choices, Choice{Name: lookup.PathOfRecord(lost.Record), Why: lost.Verdict.Detail, Picked: NothingPicked})
+		choices = append(choices, Choice{Name: lookup.PathOfRecord(lost.Record), Why: lost.Verdict.Detail,
+			Picked: NothingPicked})
 	}
 	confirmed, err = picker(choices)
 	if !confirmed {

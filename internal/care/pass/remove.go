@@ -84,7 +84,8 @@ func (s *Service) surveyForBulkRemoval(
 		return plan.Survey{}, fault.Usage("usage", "remove --unmanaged works on one repository at a time").
 			Next("run it inside one, or name it with --repo PATH")
 	case wanted.Unmanaged && !request.Force:
-		return plan.Survey{}, fault.Refused("needs-force", "remove --unmanaged takes worktrees that were made by other means").
+		return plan.Survey{}, fault.Refused("needs-force",
+			"remove --unmanaged takes worktrees that were made by other means").
 			Next("see them with `%s`, then add --force", text.Command("list", "--unmanaged"))
 	}
 	found, err := s.planner.SurveySelected(ctx, sc, wanted, mode)

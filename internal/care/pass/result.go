@@ -98,7 +98,8 @@ func resultOf(plan reclaim.Assessment, done reclaim.Result, names scope.ShortNam
 	for _, holder := range done.Stopped {
 		result.Signalled = append(result.Signalled, Process{PID: holder.PID, Name: text.Raw(holder.Name)})
 	}
-	result.Stopped = plan.Verdict.Action != policy.Keep && done.Verdict.Action == policy.Keep && done.Verdict.Reason != policy.Enough
+	result.Stopped = plan.Verdict.Action != policy.Keep && done.Verdict.Action == policy.Keep &&
+		done.Verdict.Reason != policy.Enough
 	result.recordID = plan.Worktree.Facts.Task.RecordID
 	result.stopAsked = plan.Worktree.Facts.StopAsked
 	if done.Archive != nil {
@@ -121,6 +122,7 @@ func (r *Result) setFailure(err error) {
 	}
 }
 
+// FailuresOf has an error for each result whose work went wrong.
 func FailuresOf(results []Result) []error {
 	var problems []error
 	for _, result := range results {

@@ -20,8 +20,10 @@ type Command struct {
 	Stdout *os.File
 }
 
+// IsGiven reports whether there is a command.
 func (c Command) IsGiven() bool { return len(c.Args) > 0 }
 
+// In prepares the command for a worktree, with more variables.
 func (c Command) In(dir string, env ...string) proc.ForegroundCommand {
 	return proc.ForegroundCommand{
 		Args:   c.Args,
@@ -37,6 +39,7 @@ type CommandResult struct {
 	StartError error `json:"-"`
 }
 
+// Run waits for a command.
 func Run(command proc.ForegroundCommand) CommandResult {
 	code, err := command.Run()
 	result := CommandResult{ExitCode: &code}
@@ -60,6 +63,7 @@ func (s *Service) LeaseForCommand(ctx context.Context, verb string, record task.
 	return s.run.Leases.Acquire(ctx, lease, s.run.Warn)
 }
 
+// EndLease gives up a lease of this process, even after Ctrl-C.
 func (s *Service) EndLease(ctx context.Context, lease inuse.Lease) {
 	s.run.Warn(s.run.Leases.Leave(context.WithoutCancel(ctx), lease, true))
 }

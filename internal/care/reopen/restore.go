@@ -70,7 +70,8 @@ func (r *Restored) lackOfRoom() error {
 	}
 	items := lists.Map(r.tooLarge, func(large reclaim.TooLarge) string { return large.Path + ": " + large.Cause.Error() })
 	path := string(r.Path)
-	return fault.Failed("disk-full", "there is no room for these folders of %s, which stay in the store", text.Tilde(path)).
+	return fault.Failed("disk-full", "there is no room for these folders of %s, which stay in the store",
+		text.Tilde(path)).
 		Naming(items).Next("make that room, and then: %s", text.Command("restore", path))
 }
 
@@ -122,7 +123,9 @@ func (s *Service) Restore(ctx context.Context, request RestoreRequest) (*Restore
 }
 
 // restoreIn takes the room that earlier restores of a dry run would leave.
-func (s *Service) restoreIn(ctx context.Context, sc scope.Scope, request RestoreRequest, room folder.Room) (*Restored, error) {
+func (s *Service) restoreIn(
+	ctx context.Context, sc scope.Scope, request RestoreRequest, room folder.Room,
+) (*Restored, error) {
 	restored, err := s.restore(ctx, sc, request, room)
 	if err != nil {
 		return nil, err
@@ -140,7 +143,9 @@ func (s *Service) restoreIn(ctx context.Context, sc scope.Scope, request Restore
 	return restored, nil
 }
 
-func (s *Service) restore(ctx context.Context, sc scope.Scope, request RestoreRequest, room folder.Room) (*Restored, error) {
+func (s *Service) restore(
+	ctx context.Context, sc scope.Scope, request RestoreRequest, room folder.Room,
+) (*Restored, error) {
 	if t, found := s.findTrimmed(ctx, sc, request.Name); found && request.To == "" {
 		return s.untrimOrRefuse(ctx, t, request, room)
 	}
@@ -179,7 +184,8 @@ func previewRestore(a *archive.Archive, to reclaim.Destination, room folder.Room
 	if err != nil {
 		return nil, err
 	}
-	restored := restoredOf(&reclaim.Restored{Archive: a, Path: to.Path, Outcome: archive.Outcome{Detached: a.Branch == ""}})
+	restored := restoredOf(&reclaim.Restored{Archive: a, Path: to.Path,
+		Outcome: archive.Outcome{Detached: a.Branch == ""}})
 	restored.addFolders(preview.Untrimmed)
 	restored.Bytes = &preview.Bytes
 	return restored, nil

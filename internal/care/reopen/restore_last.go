@@ -127,7 +127,9 @@ func lastRun(events []state.Event, sc scope.Scope) ([]state.Event, error) {
 }
 
 // nothingToRestore says why an event needs no restore, or returns "".
-func nothingToRestore(taken state.Event, log []state.Event, archives []*archive.Archive, request RestoreLastRequest) string {
+func nothingToRestore(
+	taken state.Event, log []state.Event, archives []*archive.Archive, request RestoreLastRequest,
+) string {
 	if taken.Action == state.Trimmed {
 		return nothingToUntrim(taken, archives, request)
 	}

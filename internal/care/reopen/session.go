@@ -49,7 +49,8 @@ func (s *Service) Session(ctx context.Context, request SessionRequest) (*Session
 	lease := inuse.Lease{ID: text.Raw(request.ID), Agent: "tool", Dir: text.Raw(pathname.Real(cmp.Or(request.Dir, ".")))}
 	if request.PID != 0 {
 		if request.Event != SessionEnd && !proc.Alive(request.PID) {
-			return nil, invocation.Usage("session", "no process has the --pid %d, so its lease would protect nothing", request.PID)
+			return nil, invocation.Usage("session", "no process has the --pid %d, so its lease would protect nothing",
+				request.PID)
 		}
 		lease.TieTo(request.PID)
 	}

@@ -36,7 +36,8 @@ const reflogLife = 30 * 24 * time.Hour
 func (s *Service) resetBranches(ctx context.Context, sc scope.Scope, listed []reclaim.Assessment) []ResetBranch {
 	// Git is asked only once there is an archive.
 	branches := sync.OnceValue(func() map[string]bool { return branchNamesIn(ctx, sc, listed) })
-	all := s.archives.Headers(ctx, ".", s.scopes.SettingsOf(ctx, sc), func(o archive.Header) bool { return branches()[o.Branch] })
+	all := s.archives.Headers(ctx, ".", s.scopes.SettingsOf(ctx, sc),
+		func(o archive.Header) bool { return branches()[o.Branch] })
 	found := []ResetBranch{}
 	for _, g := range sc.Groups {
 		ours := lists.Filter(all.Archives, func(a *archive.Archive) bool { return string(a.GitDir) == g.Repo.GitDir })

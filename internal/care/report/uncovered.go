@@ -71,7 +71,9 @@ func (s *Service) findUncovered(ctx context.Context, sc scope.Scope) *Uncovered 
 	reclaim.Weigh(plans)
 	slices.SortFunc(plans, plan.BiggestGainFirst)
 	names := scope.ShortNamesOf(groups)
-	found.Worktrees = lists.Map(plans, func(a reclaim.Assessment) document.Worktree { return document.WorktreeOf(a, names) })
+	found.Worktrees = lists.Map(plans, func(a reclaim.Assessment) document.Worktree {
+		return document.WorktreeOf(a, names)
+	})
 	found.Bytes = document.BytesOf(plans...)
 	return found
 }

@@ -77,6 +77,7 @@ func firstFileAfter(top string, dir *folder.Node, then time.Time) (found string)
 	return found
 }
 
+// NewestStamp returns the file that an installer last wrote at the end of its work, or nil.
 func NewestStamp(top *folder.Node) *folder.Node {
 	var newest *folder.Node
 	for _, stamp := range (known.Patterns{npmStamp, yarnOneStamp, yarnStamp}).Files(top) {

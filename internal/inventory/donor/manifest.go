@@ -34,7 +34,8 @@ func digestOfInput(rel string, data []byte) string {
 	var keys map[string]any
 	var manifest packageManifest
 	decoded := fileio.DecodeText(data)
-	if path.Base(rel) != manifestName || json.Unmarshal(decoded, &keys) != nil || json.Unmarshal(decoded, &manifest) != nil {
+	if path.Base(rel) != manifestName || json.Unmarshal(decoded, &keys) != nil ||
+		json.Unmarshal(decoded, &manifest) != nil {
 		return digestOf(data)
 	}
 	scripts := installScriptsOf(manifest.Scripts)

@@ -162,6 +162,7 @@ func (p *Project) findMembers(manifest packageManifest) {
 	p.members = slices.Compact(p.members)
 }
 
+// IsInNodeModules reports whether a path is or lies in one.
 func IsInNodeModules(rel string) bool {
 	return strings.Contains("/"+rel+"/", "/"+known.NodeModules+"/")
 }

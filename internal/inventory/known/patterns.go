@@ -75,6 +75,7 @@ func childrenMatching(dir *folder.Node, pattern string) (children []*folder.Node
 	return children
 }
 
+// Matches reports whether one pattern fits a name.
 func Matches(pattern, name string) bool {
 	// Every file of every build folder comes here, and matching is slow. Nearly all fail at the last byte.
 	last := pattern[len(pattern)-1]

@@ -68,7 +68,8 @@ func (s search) nextLandedOf(ctx context.Context, head git.OID, isFirst bool) (g
 	if err := s.byPatch(ctx, topics); err != nil {
 		return "", err
 	}
-	// Squashes are taken in their order. By its patch alone, a later commit that undoes part of one could pass for another.
+	// Squashes are taken in their order. By its patch alone, a later commit that undoes part of one could pass
+	// for another.
 	newestFirst := slices.Clone(topics)
 	slices.Reverse(newestFirst)
 	found, err := s.firstStanding(ctx, slices.Concat(s.landedAs(ByRebase, newestFirst), s.landedAs(BySquash, topics)))
